@@ -1,0 +1,60 @@
+package llm
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// Client speaks one wire API to one model.
+type Client interface {
+	// Stream makes one attempt, calling onDelta as pieces arrive. A reply that
+	// was cut off is an error, never a short Reply. Server faults are *Error.
+	Stream(ctx context.Context, request Request, onDelta func(Delta)) (Reply, error)
+}
+
+// Request is everything a model is given for one step.
+type Request struct {
+	System   string
+	Tools    []ToolSpec
+	Messages []Message
+	// CacheKey is stable for a session, for servers that route their prompt cache by one.
+	CacheKey string
+}
+
+// ToolSpec describes a tool to the model.
+type ToolSpec struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Parameters  json.RawMessage `json:"parameters"`
+}
+
+// Delta is a piece of a reply in flight.
+type Delta struct {
+	Text, Reasoning string
+	// Calling names the tool whose arguments are arriving, and ArgumentBytes counts them so far.
+	Calling       string
+	ArgumentBytes int
+}
+
+// Reply is a model's finished answer.
+type Reply struct {
+	Message Message
+	Usage   Usage
+	// Truncated is set when the model ran into its output limit.
+	Truncated bool
+}
+
+// Usage is what the server counted. Zero means that it did not say.
+type Usage struct {
+	// InputTokens is the whole prompt, cached tokens included.
+	InputTokens  int `json:"input_tokens"`
+	OutputTokens int `json:"output_tokens"`
+	CachedTokens int `json:"cached_tokens,omitempty"`
+	// Cost is in US dollars.
+	Cost float64 `json:"cost,omitempty"`
+}
+
+// Add returns the sum of two usages.
+func (u Usage) Add(v Usage) Usage {
+	return Usage{u.InputTokens + v.InputTokens, u.OutputTokens + v.OutputTokens, u.CachedTokens + v.CachedTokens, u.Cost + v.Cost}
+}
