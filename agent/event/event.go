@@ -7,6 +7,7 @@ package event
 import (
 	"encoding/json"
 	"io/fs"
+	"time"
 
 	"sayso/agent/llm"
 	"sayso/config"
@@ -32,6 +33,8 @@ type Prefix struct {
 	Model  string         `json:"model"`
 	System string         `json:"system"`
 	Tools  []llm.ToolSpec `json:"tools"`
+	// Mode is the one that System describes.
+	Mode config.Mode `json:"mode"`
 }
 
 // Source says where a UserMessage came from.
@@ -55,6 +58,8 @@ type UserMessage struct {
 	// Text is the message's words: for the shell, "$ command" and then its output.
 	Text        string       `json:"text"`
 	Attachments []Attachment `json:"attachments,omitempty"`
+	// Mode is set on the message that announces a new one.
+	Mode config.Mode `json:"mode,omitempty"`
 }
 
 // Attachment is a file, part of one, or an image that goes with a prompt.
@@ -138,7 +143,8 @@ const (
 
 // FilesChanged records changes that reached the disk.
 type FilesChanged struct {
-	Cause Cause `json:"cause"`
+	Cause Cause     `json:"cause"`
+	At    time.Time `json:"at,omitzero"`
 	// Turn is the number of the prompt that the change belongs to or, for an undo or redo, acts on.
 	Turn  int          `json:"turn"`
 	Files []FileChange `json:"files"`
@@ -222,4 +228,6 @@ type RunEnd struct {
 	Steps  int     `json:"steps"`
 	llm.Usage
 	DurationMS int64 `json:"duration_ms"`
+	// Withdrawn takes the turn's prompt out of the model's context, as the server would not accept it.
+	Withdrawn bool `json:"withdrawn,omitempty"`
 }

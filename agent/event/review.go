@@ -49,6 +49,8 @@ type ReviewFile struct {
 	// Ticked is the content that starts out ticked. Nil means everything.
 	Ticked   *diff.File
 	Warnings []string
+	// Allowed marks a file that needs no approval, and is shown because another does.
+	Allowed bool
 }
 
 // Request is a command or another action that waits for a yes or no.
@@ -75,6 +77,8 @@ type Verdict struct {
 	Note     string
 	// Grant keeps the review's Rules, if it is set.
 	Grant Scope
+	// Unattended says that there was nobody to ask. The model goes on, and a draft is kept.
+	Unattended bool
 }
 
 // Scope says how long a granted rule lasts.
