@@ -1,0 +1,175 @@
+package shell
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	defaultLines = 2000
+	defaultBytes = 50_000
+	lineRunes    = 2000
+	// reserveLines and reserveBytes leave room in a report for sayso's own words.
+	reserveLines, reserveBytes = 2, 200
+	// rawFactor is how much more is kept than shown, as cleaning shrinks it.
+	rawFactor = 4
+
+	liveInterval = 100 * time.Millisecond
+	liveBytes    = 8 << 10
+)
+
+// capture keeps the two ends of a stream and counts the rest. Only what is
+// shown gets cleaned, so a flood costs little more than reading it.
+type capture struct {
+	maxLines, maxBytes int
+
+	mu         sync.Mutex
+	head, tail []byte
+	// size and breaks count all the bytes and newlines, and shown the bytes that show has dealt with.
+	size, breaks, shown int64
+	midLine, finished   bool
+}
+
+func newCapture(maxLines, maxBytes int) *capture {
+	return &capture{
+		maxLines: max(cmp.Or(maxLines, defaultLines)-reserveLines, 2),
+		maxBytes: max(cmp.Or(maxBytes, defaultBytes)-reserveBytes, reserveBytes),
+	}
+}
+
+func (c *capture) Write(p []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.finished {
+		return len(p), nil // A job must still be able to write.
+	}
+	c.size += int64(len(p))
+	c.breaks += int64(bytes.Count(p, []byte{'\n'}))
+	keep := max(rawFactor*c.maxBytes, liveBytes)
+	c.head = append(c.head, p[:min(len(p), keep-len(c.head))]...)
+	c.tail = append(c.tail, p...)
+	if len(c.tail) > 3*keep {
+		c.tail = append(c.tail[:0], c.tail[len(c.tail)-keep:]...)
+	}
+	return len(p), nil
+}
+
+// show hands what is new to output, if that is set.
+func (c *capture) show(output func(string), last bool) {
+	if output == nil {
+		return
+	}
+	if text := c.news(last); text != "" {
+		output(text)
+	}
+}
+
+func (c *capture) news(last bool) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	raw := c.tail[len(c.tail)-int(min(c.size-c.shown, liveBytes)):]
+	skipped := c.size-c.shown > liveBytes
+	if skipped {
+		raw = raw[bytes.IndexByte(raw, '\n')+1:]
+	}
+	c.shown = c.size
+	if !last {
+		ready := settled(raw)
+		c.shown -= int64(len(raw) - ready)
+		raw = raw[:ready]
+	}
+	text := string(clean(raw))
+	if text == "" {
+		return ""
+	}
+	if skipped {
+		text = "…\n" + text
+	}
+	// What is shown cannot be redrawn, so a redrawn line comes as a new one.
+	if c.midLine && (skipped || raw[0] == '\r' && text[0] != '\n') {
+		text = "\n" + text
+	}
+	c.midLine = !strings.HasSuffix(text, "\n")
+	return text
+}
+
+// finish returns the bounded text, and drops whatever is written afterwards.
+func (c *capture) finish() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	head, tail := c.head, c.tail
+	c.head, c.tail, c.finished = nil, nil, true
+	total := c.breaks
+	if len(tail) > 0 && tail[len(tail)-1] != '\n' {
+		total++
+	}
+	if int64(len(tail)) < c.size {
+		return c.ends(cleanLines(head), cleanLines(tail), total)
+	}
+	lines := cleanLines(tail)
+	if fit(lines, c.maxLines, c.maxBytes) == len(lines) {
+		return strings.Join(lines, "")
+	}
+	split := max(1, fit(lines, c.maxLines/2, c.maxBytes/2))
+	return c.ends(lines[:split], lines[split:], total)
+}
+
+// ends joins as much as fits of the start of head and the end of tail.
+func (c *capture) ends(head, tail []string, total int64) string {
+	room := c.maxBytes / 2
+	head = leading(head, c.maxLines/2, room)
+	slices.Reverse(tail)
+	tail = leading(tail, c.maxLines/2, room)
+	slices.Reverse(tail)
+	gap := "part"
+	if missing := total - int64(len(head)+len(tail)); missing > 0 {
+		gap = fmt.Sprintf("%d of %d lines", missing, total)
+	}
+	return fmt.Sprintf("%s\n[… %s left out; the output was %d bytes …]\n%s",
+		strings.TrimSuffix(strings.Join(head, ""), "\n"), gap, c.size, strings.Join(tail, ""))
+}
+
+// leading returns the first lines that fit or, if none does, the start of the first.
+func leading(lines []string, maxLines, maxBytes int) []string {
+	n := fit(lines, maxLines, maxBytes)
+	if n == 0 && len(lines) > 0 {
+		return []string{strings.ToValidUTF8(lines[0][:maxBytes], "") + "…\n"}
+	}
+	return lines[:n]
+}
+
+func fit(lines []string, maxLines, maxBytes int) int {
+	for i, line := range lines {
+		if maxBytes -= len(line); maxBytes < 0 || i == maxLines {
+			return i
+		}
+	}
+	return len(lines)
+}
+
+// cleanLines returns clean lines with their ends, each cut in the middle if it is too long.
+func cleanLines(raw []byte) []string {
+	var lines []string
+	for line := range strings.Lines(string(clean(raw))) {
+		if len(line) > lineRunes {
+			line = clip(line)
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func clip(line string) string {
+	runes := []rune(line)
+	if len(runes) <= lineRunes+1 {
+		return line
+	}
+	const mark = " [… line cut to 2,000 characters …] "
+	half := (lineRunes - len(mark)) / 2
+	return string(runes[:half]) + mark + string(runes[len(runes)-half:])
+}

@@ -1,0 +1,5 @@
+//go:build unix && !linux
+
+package group
+
+func processGroups(session int) []int { return leadingGroup(session) }
