@@ -1,0 +1,73 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// maxInstructionBytes bounds one document, which is sent with every request.
+const maxInstructionBytes = 64 << 10
+
+// Document is a file of instructions for the model.
+type Document struct{ Path, Text string }
+
+// Instructions reads the user's AGENTS.md, then each one from the repository's root down to the workspace.
+// CLAUDE.md serves in a folder that has none. The documents are good even with an error,
+// which only names what was skipped or cut.
+func Instructions(dirs Dirs, workspace string) ([]Document, error) {
+	var documents []Document
+	var problems []error
+	add := func(dir string, read func(path string) (string, error)) {
+		doc, err := instructionsIn(dir, read)
+		problems = append(problems, err)
+		repeated := slices.ContainsFunc(documents, func(d Document) bool { return d.Text == doc.Text })
+		if doc.Text != "" && !repeated {
+			documents = append(documents, doc)
+		}
+	}
+	if dirs.Config != "" {
+		add(dirs.Config, ReadText)
+	}
+	folders := foldersFromRoot(workspace)
+	for _, dir := range folders {
+		add(dir, func(path string) (string, error) { return readWithin(folders[0], path) })
+	}
+	return documents, errors.Join(problems...)
+}
+
+func instructionsIn(dir string, read func(path string) (string, error)) (Document, error) {
+	for _, name := range []string{"AGENTS.md", "agents.md", "CLAUDE.md"} {
+		path := filepath.Join(dir, name)
+		text, err := read(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if text = strings.TrimSpace(text); len(text) > maxInstructionBytes {
+			text = strings.ToValidUTF8(text[:maxInstructionBytes], "") + "\n[The rest of this file is left out.]"
+			err = fmt.Errorf("%s is longer than the limit of 64 KB, so the model gets only its start", path)
+		}
+		return Document{Path: path, Text: text}, err
+	}
+	return Document{}, nil
+}
+
+// foldersFromRoot lists the folders from the repository's root down to the workspace,
+// or the workspace alone outside a repository.
+func foldersFromRoot(workspace string) []string {
+	var folders []string
+	for dir := filepath.Clean(workspace); ; dir = filepath.Dir(dir) {
+		folders = append(folders, dir)
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			slices.Reverse(folders)
+			return folders
+		}
+		if dir == filepath.Dir(dir) {
+			return folders[:1]
+		}
+	}
+}
