@@ -1,0 +1,103 @@
+package diff
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// ErrOverlap says that a change cannot be made without harming another made to the same file.
+var ErrOverlap = errors.New("the changes overlap")
+
+// Rebase carries a change over to a file that has moved on from its Before. The result goes from onto to
+// a file that has both sets of changes. If that is in any doubt, the error is ErrOverlap, with where or why.
+func Rebase(c Change, onto File) (Change, error) {
+	merged, err := mergeFiles(c, onto)
+	if err != nil {
+		return Change{}, err
+	}
+	c.Before, c.After = onto, merged
+	return c, nil
+}
+
+func overlap(why string) error { return fmt.Errorf("%w: %s", ErrOverlap, why) }
+
+func sameContent(f, g File) bool {
+	return f.Exists && g.Exists && isLink(f) == isLink(g) && bytes.Equal(f.Data, g.Data)
+}
+
+func mergeFiles(c Change, onto File) (File, error) {
+	base, ours := c.Before, c.After
+	switch {
+	case onto.Equal(base), !ours.Exists && sameContent(onto, base):
+		return ours, nil
+	case c.Empty(), onto.Equal(ours), !base.Exists && sameContent(onto, ours):
+		return onto, nil
+	case !onto.Exists:
+		return File{}, overlap("the file has been deleted")
+	case !base.Exists:
+		return File{}, overlap("a file of that name has been created")
+	case !ours.Exists:
+		return File{}, overlap("the file to delete has been changed")
+	case isLink(base) || isLink(ours) || isLink(onto):
+		return File{}, overlap("a symbolic link has been changed")
+	}
+	// Each permission bit has two values, so two changes to one always agree.
+	merged := File{Exists: true, Mode: base.Mode ^ ((base.Mode ^ ours.Mode) | (base.Mode ^ onto.Mode))}
+	var err error
+	switch {
+	case sameContent(onto, base):
+		merged.Data = ours.Data
+	case sameContent(ours, base), sameContent(ours, onto):
+		merged.Data = onto.Data
+	default:
+		merged.Data, err = mergeText(split(base, c.Charset), split(ours, c.Charset), split(onto, c.Charset))
+	}
+	return merged, err
+}
+
+func mergeText(base, ours, theirs side) ([]byte, error) {
+	switch {
+	case base.codec.Binary() || ours.codec.Binary() || theirs.codec.Binary():
+		return nil, overlap("binary content has been changed")
+	case !base.codec.Compatible(ours.codec) || !base.codec.Compatible(theirs.codec):
+		return nil, overlap("the encoding has been changed")
+	}
+	// A missing final newline is set aside. Otherwise appending a line would count as changing the last one.
+	baseLines, ourLines, theirLines := base.raw(), ours.raw(), theirs.raw()
+	end := lastEnd(string(encode(base.codec, "\n")), baseLines, theirLines, ourLines)
+	baseOpen, oursOpen, open := terminate(baseLines, end), terminate(ourLines, end), terminate(theirLines, end)
+
+	theirEdits := editsOf(baseLines, theirLines, true)
+	lines, err := mergeLines(baseLines, editsOf(baseLines, ourLines, false), theirEdits)
+	if err != nil {
+		return nil, err
+	}
+	theyWroteTheEnd := slices.ContainsFunc(theirEdits, func(e edit) bool { return e.end == len(baseLines) })
+	if open == baseOpen && !theyWroteTheEnd {
+		open = oursOpen
+	}
+	if open && len(lines) > 0 && lines[len(lines)-1].Text != "" {
+		lines[len(lines)-1].End = ""
+	}
+
+	data := theirs.codec.BOM()
+	if bytes.Equal(data, base.codec.BOM()) {
+		data = ours.codec.BOM()
+	}
+	data = slices.Grow(data, max(len(ours.data), len(theirs.data)))
+	for _, line := range lines {
+		data = append(append(data, line.Text...), line.End...)
+	}
+	return data, nil
+}
+
+// terminate gives the last line an end, and reports whether it lacked one.
+func terminate(lines []Line, end string) bool {
+	if len(lines) == 0 || lines[len(lines)-1].End != "" {
+		return false
+	}
+	lines[len(lines)-1].End = end
+	return true
+}
