@@ -1,0 +1,54 @@
+//go:build unix
+
+package workspace
+
+import (
+	"io/fs"
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+const plainFileOnly = unix.O_NOFOLLOW | unix.O_NONBLOCK
+
+// The umask can be read only by setting it, which is safe only before other goroutines create files.
+var newFileMode = func() fs.FileMode {
+	mask := unix.Umask(0o077)
+	unix.Umask(mask)
+	return 0o666 &^ fs.FileMode(mask)
+}()
+
+func writable(abs string) bool {
+	err := unix.Access(abs, unix.W_OK)
+	return err == nil || missing(err)
+}
+
+func hardLinked(_ string, info fs.FileInfo) bool {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return ok && stat.Nlink > 1
+}
+
+// copyIdentity gives f the owner, group and extended attributes of the file at abs.
+func copyIdentity(f *os.File, abs string, info fs.FileInfo) error {
+	own, err := f.Stat()
+	if err != nil {
+		return err
+	}
+	want, have := info.Sys().(*syscall.Stat_t), own.Sys().(*syscall.Stat_t)
+	if want.Uid != have.Uid || want.Gid != have.Gid {
+		if err := f.Chown(int(want.Uid), int(want.Gid)); err != nil {
+			return err
+		}
+	}
+	return copyAttributes(f.Name(), abs)
+}
+
+// lock takes a lock that ends when f is closed or its process dies.
+func lock(f *os.File, wait bool) error {
+	how := unix.LOCK_EX
+	if !wait {
+		how |= unix.LOCK_NB
+	}
+	return unix.Flock(int(f.Fd()), how)
+}
