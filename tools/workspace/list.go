@@ -11,9 +11,9 @@ import (
 
 // List returns the entries of a folder in order of name, and the number that it left out as ignored.
 func (w *Workspace) List(dir Path) (entries []Entry, ignored int, err error) {
-	all, err := w.readDir(dir.Abs)
+	all, err := w.ReadDir(dir)
 	if err != nil {
-		return nil, 0, readError(dir, err)
+		return nil, 0, err
 	}
 	rules, _ := w.rulesIn(dir.Abs)
 	entries = w.visible(dir.Abs, rules, all)
@@ -28,7 +28,7 @@ func (w *Workspace) Files(ctx context.Context, limit int) []string {
 	queue := []walkJob{{dir: w.root, rules: loader.Start(w.root)}}
 	for ; len(queue) > 0 && len(names) < limit && ctx.Err() == nil; queue = queue[1:] {
 		job := queue[0]
-		all, _ := w.readDir(job.dir) // One closed folder must not hide the others.
+		all, _ := w.ReadDir(Path{Abs: job.dir}) // One closed folder must not hide the others.
 		if job.unread {
 			job.rules = loader.Enter(job.rules, job.dir, all)
 		}
@@ -50,6 +50,12 @@ func (w *Workspace) visible(dir string, rules *ignore.Rules, all []fs.DirEntry) 
 			entries = append(entries, Entry{w.pathAt(abs), entry})
 		}
 	}
-	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Abs, b.Abs) })
 	return entries
+}
+
+// ReadDir returns all the entries of a folder in order of name, ignored or not.
+func (w *Workspace) ReadDir(dir Path) ([]fs.DirEntry, error) {
+	entries, err := w.readDir(dir.Abs)
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return entries, readError(dir, err)
 }

@@ -1,0 +1,139 @@
+package tools
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	// maxLineLength is the most characters of one line that a model is shown.
+	maxLineLength = 2000
+	// noteRoom is the bytes kept free for the lines that say what was cut.
+	noteRoom = 300
+)
+
+// Bound cuts the middle out of a text that has too many lines or bytes, and says what it left out.
+// Long lines are clipped. A limit of zero means the default.
+func Bound(text string, maxLines, maxBytes int) string {
+	maxLines, maxBytes = (&Env{MaxLines: maxLines, MaxBytes: maxBytes}).Limits()
+	body, ended := strings.CutSuffix(text, "\n")
+	lines := strings.Split(body, "\n")
+	end, size := "", 0
+	if ended {
+		end = "\n"
+	}
+	for i, line := range lines {
+		lines[i] = clip(line, maxLineLength)
+		size += len(lines[i]) + 1
+	}
+	if len(lines) <= maxLines && size-1+len(end) <= maxBytes {
+		return strings.Join(lines, "\n") + end
+	}
+	room := max(maxBytes-noteRoom, maxBytes/2)
+	head, tail := 0, len(lines)
+	for taken := 0; taken < maxLines-1; taken++ {
+		next := head
+		if taken%2 == 1 {
+			next = tail - 1
+		}
+		if room -= len(lines[next]) + 1; room < 0 {
+			break
+		}
+		if next == head {
+			head++
+		} else {
+			tail--
+		}
+	}
+	if head == 0 {
+		lines[0], head = clip(lines[0], maxBytes/(2*utf8.UTFMax)), 1
+	}
+	note := fmt.Sprintf("[%s left out here: a result holds %d lines or %d bytes]", count(tail-head, "line"), maxLines, maxBytes)
+	return strings.Join(append(append(lines[:head:head], note), lines[tail:]...), "\n") + end
+}
+
+// clip cuts a line after a number of characters, and says so.
+func clip(line string, limit int) string {
+	if len(line) <= limit {
+		return line
+	}
+	characters := 0
+	for at := range line {
+		if characters++; characters > limit {
+			return fmt.Sprintf("%s… [line cut at %d characters]", line[:at], limit)
+		}
+	}
+	return line
+}
+
+// page collects the lines of a result until it is full.
+type page struct {
+	text               strings.Builder
+	lines              int
+	maxLines, maxBytes int
+}
+
+func newPage(env *Env) *page {
+	maxLines, maxBytes := env.Limits()
+	return &page{maxLines: maxLines, maxBytes: max(maxBytes-noteRoom, maxBytes/2)}
+}
+
+// add appends a line if it fits. The first always does, in part if need be, so that paging makes progress.
+func (p *page) add(line string) bool {
+	if p.lines == 0 && len(line) >= p.maxBytes {
+		line = clip(line, p.maxBytes/utf8.UTFMax)
+	} else if p.lines >= p.maxLines || p.text.Len()+len(line) >= p.maxBytes {
+		return false
+	}
+	p.text.WriteString(line + "\n")
+	p.lines++
+	return true
+}
+
+// limit names the bound that stopped the page.
+func (p *page) limit() string {
+	if p.lines >= p.maxLines {
+		return "the limit of " + count(p.maxLines, "line")
+	}
+	return "the limit of " + byteSize(int64(p.maxBytes+noteRoom))
+}
+
+// note appends a remark that is not part of what was asked for.
+func (p *page) note(format string, args ...any) {
+	p.text.WriteString("[" + fmt.Sprintf(format, args...) + "]\n")
+}
+
+// String returns the page as valid UTF-8, which a model's server insists on.
+func (p *page) String() string { return valid(strings.TrimSuffix(p.text.String(), "\n")) }
+
+// valid replaces each stray byte with U+FFFD.
+func valid(s string) string {
+	if utf8.ValidString(s) {
+		return s
+	}
+	return string([]rune(s))
+}
+
+// count words a number of things, given their singular.
+func count(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "ch"):
+		noun += "es"
+	case strings.HasSuffix(noun, "y"):
+		noun = noun[:len(noun)-1] + "ies"
+	default:
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+func byteSize(n int64) string {
+	for i, unit := range []string{"GB", "MB", "KB"} {
+		if size := int64(1) << (30 - 10*i); n >= size {
+			return strings.TrimSuffix(fmt.Sprintf("%.1f", float64(n)/float64(size)), ".0") + " " + unit
+		}
+	}
+	return count(int(n), "byte")
+}

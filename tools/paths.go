@@ -1,0 +1,87 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"strings"
+
+	"sayso/tools/workspace"
+)
+
+// maxSuggestions bounds the names offered in place of a missing one.
+const maxSuggestions = 5
+
+type runFunc = func(ctx context.Context, output func(string)) (Result, error)
+
+// worded makes every failure of a run, other than being stopped, an *Error.
+func worded(run runFunc) runFunc {
+	return func(ctx context.Context, output func(string)) (Result, error) {
+		if err := ctx.Err(); err != nil {
+			return Result{}, err
+		}
+		result, err := run(ctx, output)
+		if err != nil && ctx.Err() == nil {
+			return result, AsError(err)
+		}
+		return result, err
+	}
+}
+
+// filePath returns the required path of a file.
+func filePath(args Args) (string, error) {
+	name, err := args.String("path")
+	if err == nil && strings.TrimSpace(name) == "" {
+		return "", Errorf(`The argument "path" is empty. Send the call again with the path of a file.`)
+	}
+	return name, err
+}
+
+// optionalPath resolves a path that is the root unless given.
+func optionalPath(env *Env, args Args) (workspace.Path, error) {
+	name, err := args.Text("path")
+	if err != nil {
+		return workspace.Path{}, err
+	}
+	return resolve(env, name)
+}
+
+func resolve(env *Env, name string) (workspace.Path, error) {
+	p, err := env.Workspace.Resolve(name)
+	if err != nil {
+		return p, AsError(err)
+	}
+	return p, nil
+}
+
+// stat describes what is at p, which has to exist.
+func stat(env *Env, p workspace.Path) (fs.FileInfo, error) {
+	info, err := env.Workspace.Stat(p)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, notFound(env, p, "Find it with glob or list_files.")
+	}
+	return info, err
+}
+
+// notFound says that p is missing, and offers the neighbours that differ from it only in case, extension or ending.
+func notFound(env *Env, p workspace.Path, advice string) error {
+	stem := func(name string) string {
+		name = strings.ToLower(path.Base(name))
+		return strings.TrimSuffix(name, path.Ext(name))
+	}
+	var similar []string
+	if dir, err := env.Workspace.Resolve(path.Dir(p.Name)); err == nil {
+		entries, _, _ := env.Workspace.List(dir) // The folder may be missing too.
+		for _, entry := range entries {
+			a, b := stem(p.Name), stem(entry.Path.Name)
+			if len(similar) < maxSuggestions && a != "" && b != "" && (strings.HasPrefix(a, b) || strings.HasPrefix(b, a)) {
+				similar = append(similar, entry.Path.Name)
+			}
+		}
+	}
+	if len(similar) > 0 {
+		advice = "Did you mean " + strings.Join(similar, " or ") + "? " + advice
+	}
+	return Errorf("%s does not exist. %s", p.Name, advice)
+}

@@ -1,0 +1,100 @@
+// Package tools holds what a model can do: the Tool interface, the registry, and the built-in tools, a file each.
+package tools
+
+import (
+	"context"
+	"encoding/json"
+
+	"sayso/tools/shell"
+	"sayso/tools/workspace"
+)
+
+// The bounds of one result where Env names none.
+const (
+	DefaultMaxLines = 2000
+	DefaultMaxBytes = 50 << 10
+)
+
+// Definition describes a tool to the model. Parameters is a JSON Schema.
+type Definition struct {
+	Name, Description string
+	Parameters        json.RawMessage
+}
+
+// Tool is something that a model can call.
+type Tool interface {
+	Definition() Definition
+	// Plan checks the arguments and says what the call would do. It has no side effect and never asks.
+	Plan(env *Env, args Args) (Plan, error)
+}
+
+// Effect is the kind of thing that a call does, which decides the permission it needs.
+type Effect int
+
+// The effects.
+const (
+	Reads Effect = iota // reads files
+	Edits               // stages a change in the draft
+	Runs                // runs a shell command
+	Calls               // calls an MCP tool
+)
+
+// Plan is a call that is ready to be judged and run.
+type Plan struct {
+	Effect Effect
+	// Path is set for Reads and Edits.
+	Path workspace.Path
+	// Command and Network are set for Runs.
+	Command string
+	Network bool
+	// Server and Tool are set for Calls.
+	Server, Tool string
+	// Run does the work, passing any live output to output. An edit only stages into Env.Draft,
+	// and words its Result as it will be true once the change lands as proposed.
+	Run func(ctx context.Context, output func(string)) (Result, error)
+}
+
+// Result is the outcome of a call that ran.
+type Result struct {
+	// Output is for the model; Summary is a few words for the screen.
+	Output, Summary string
+	// Unsuccessful marks a result that is no error of the tool's but bad news, such as a non-zero exit.
+	Unsuccessful bool
+	// Hash is the blob.Hash of the version of Plan.Path that the model now knows, if it does.
+	Hash string
+}
+
+// Env is what tools work with.
+type Env struct {
+	Workspace *workspace.Workspace
+	Draft     *workspace.Draft
+	Shell     *shell.Runner
+	Confine   shell.Confine
+	// Known returns the hash that the model last knew for a file, or "". Nil knows none.
+	Known func(name string) string
+	// Readable is false for secrets and denied files: grep leaves them out, and an edit quotes nothing of them. Nil allows all.
+	Readable func(workspace.Path) bool
+	// MaxLines and MaxBytes bound one result. Zero means the default.
+	MaxLines, MaxBytes int
+}
+
+// Limits returns the bounds of one result, with the defaults filled in.
+func (e *Env) Limits() (maxLines, maxBytes int) {
+	maxLines, maxBytes = DefaultMaxLines, DefaultMaxBytes
+	if e.MaxLines > 0 {
+		maxLines = e.MaxLines
+	}
+	if e.MaxBytes > 0 {
+		maxBytes = e.MaxBytes
+	}
+	return maxLines, maxBytes
+}
+
+func (e *Env) known(p workspace.Path) string {
+	if e.Known == nil {
+		return ""
+	}
+	return e.Known(p.Name)
+}
+
+func (e *Env) readable(p workspace.Path) bool { return e.Readable == nil || e.Readable(p) }
