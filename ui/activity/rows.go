@@ -1,0 +1,88 @@
+package activity
+
+import (
+	"strings"
+	"time"
+
+	"sayso/diffview/paint"
+	"sayso/ui/label"
+)
+
+const (
+	// SpinnerStep is how often the spinner turns, and so how often SetNow is worth calling.
+	SpinnerStep = 125 * time.Millisecond
+	// liveRows is how many lines of output stand under a running command.
+	liveRows = 4
+	// maxTarget bounds the bytes of a target that a row looks at.
+	maxTarget = 1 << 10
+)
+
+// A status is how a call stands.
+type status struct {
+	sign, words paint.Span
+	took        string
+}
+
+func (m *Model) statusOf(c *call) status {
+	t := m.theme
+	switch {
+	case c.end != nil:
+		sign, words := label.Outcome(t, *c.end)
+		s := status{sign: sign, words: paint.Span{Text: words, Style: sign.Style}}
+		if sign.Style == t.Good {
+			s.words.Style = t.Dim
+		}
+		s.took = label.Duration(time.Duration(c.end.DurationMS) * time.Millisecond)
+		return s
+	case c.review != "":
+		return status{sign: paint.Span{Text: "◐", Style: t.Warning}, words: paint.Span{Text: "in review", Style: t.Warning}}
+	case m.reviewing():
+		return status{sign: paint.Span{Text: "○", Style: t.Dim}, words: paint.Span{Text: "waiting", Style: t.Dim}}
+	}
+	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+	var running time.Duration
+	if !c.started.IsZero() {
+		running = max(m.now.Sub(c.started), 0)
+	}
+	s := status{sign: paint.Span{Text: string(frames[int(running/SpinnerStep)%len(frames)]), Style: t.Accent}}
+	if running >= time.Second {
+		s.took = label.Duration(running)
+	}
+	return s
+}
+
+// callRow draws the sign, tool, target, outcome and time, the last two flush right.
+// In a narrow pane the target, which says most, gets the room of column padding and of short times.
+func (m *Model) callRow(c *call, width int) paint.Line {
+	const roomy, nameColumn, timeColumn = 48, 10, 5
+	t, s := m.theme, m.statusOf(c)
+	name := paint.Line{{Text: paint.OneLine(c.Name), Style: t.Dim}}.Truncate(max(width/3, nameColumn))
+	right := paint.Line{s.words}.Truncate(width / 3)
+	took := paint.Span{Text: " " + s.took, Style: t.Faint}
+	if width >= roomy {
+		name = name.Pad(nameColumn, t.Text)
+		took.Text = paint.Spaces(timeColumn-len(s.took)) + took.Text
+	}
+	if width >= roomy || s.took != "" && (s.words.Text == "" || !strings.HasSuffix(s.took, "ms")) {
+		right = append(right, took)
+	}
+	row := append(append(paint.Line{s.sign, {Text: " "}}, name...), paint.Span{Text: " "})
+	room := width - right.Width()
+	row = append(row, m.target(c, room-row.Width()-1)...)
+	return append(row.Pad(room, t.Text), right...)
+}
+
+func (m *Model) target(c *call, width int) paint.Line {
+	text, _, more := strings.Cut(strings.TrimSpace(c.Target[:min(len(c.Target), maxTarget)]), "\n")
+	if more {
+		text += " …"
+	}
+	if strings.HasSuffix(c.Name, "_file") {
+		return label.Path(m.theme, text, width)
+	}
+	return m.theme.Reveal(paint.Line{{Text: text}}).Truncate(width)
+}
+
+func (m *Model) outputRow(line string) paint.Line {
+	return paint.Line{{Text: "  ┊ ", Style: m.theme.Faint}, {Text: line, Style: m.theme.Dim}}
+}

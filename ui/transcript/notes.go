@@ -1,0 +1,148 @@
+package transcript
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"sayso/agent/event"
+	"sayso/diffview/paint"
+	"sayso/ui/label"
+)
+
+// A call is a finished command or a call that failed. The event pane has the others.
+type call struct {
+	target string
+	end    event.ToolEnd
+}
+
+const shellTool = "bash"
+
+func worthALine(end event.ToolEnd) bool {
+	failed := end.Status == event.Failed || end.Status == event.Stale
+	// A refused command is named by its review's verdict.
+	return failed || end.Name == shellTool && end.Status != event.Rejected
+}
+
+func (k call) draw(c canvas, _ int) []paint.Line {
+	sign, words := label.Outcome(c.Theme, k.end)
+	if k.end.Status == event.Failed && k.end.Output != "" {
+		words, _, _ = strings.Cut(clip(k.end.Output, gistBytes), "\n")
+		words = paint.OneLine(strings.TrimPrefix(words, "["+k.end.ErrorKind+"] "))
+	} else if k.end.Status == event.Done {
+		words = joinFacts(words, label.Duration(time.Duration(k.end.DurationMS)*time.Millisecond))
+	}
+	name := " " + k.end.Name + " "
+	if k.end.Name == shellTool {
+		name = " $ "
+	}
+	target, _, more := strings.Cut(strings.TrimSpace(clip(k.target, gistBytes)), "\n")
+	if more {
+		target += " …"
+	}
+	what := c.Reveal(c.dim(name + target)).Truncate(max(c.width-3-paint.Width(words), c.width/2))
+	return []paint.Line{append(append(paint.Line{sign}, what...), paint.Span{Text: "  " + words, Style: c.Faint})}
+}
+
+// A verdict is what the user said in a review, beyond yes.
+type verdict event.ReviewClose
+
+func (v verdict) draw(c canvas, _ int) []paint.Line {
+	var rows []paint.Line
+	if len(v.Declined) > 0 {
+		sign := paint.Span{Text: "⊘ ", Style: c.Warning}
+		rows = c.paragraph(sign, "declined: "+some(v.Declined, ", "), c.Dim)
+		if len(rows) > foldedRows {
+			rows = append(rows[:foldedRows-1], c.dim("  …"))
+		}
+	}
+	you := paint.Span{Text: "↳ ", Style: c.Accent}
+	for _, comment := range v.Comments {
+		rows = append(rows, c.paragraph(you, "you, on "+place(comment)+": "+comment.Text, c.Text)...)
+	}
+	if v.Note != "" {
+		rows = append(rows, c.paragraph(you, "you: "+v.Note, c.Text)...)
+	}
+	return rows
+}
+
+func place(c event.Comment) string {
+	switch {
+	case c.Line == 0:
+		return c.Path
+	case c.EndLine > c.Line:
+		return fmt.Sprintf("%s:%d-%d", c.Path, c.Line, c.EndLine)
+	default:
+		return fmt.Sprintf("%s:%d", c.Path, c.Line)
+	}
+}
+
+// some joins the first few names and counts the rest.
+func some(names []string, separator string) string {
+	const most = 8
+	if len(names) <= most {
+		return strings.Join(names, separator)
+	}
+	return fmt.Sprintf("%s%sand %d more", strings.Join(names[:most], separator), separator, len(names)-most)
+}
+
+type notice event.Notice
+
+func (n notice) draw(c canvas, _ int) []paint.Line {
+	if n.Warning {
+		return c.paragraph(paint.Span{Text: "! ", Style: c.Warning.Bold()}, n.Text, c.Warning)
+	}
+	return c.paragraph(paint.Span{Text: "· ", Style: c.Dim}, n.Text, c.Dim)
+}
+
+type compaction event.Compaction
+
+func (k compaction) words() string {
+	if k.Summary == "" {
+		return "context compacted: old tool output dropped"
+	}
+	return "context compacted: earlier messages summarised"
+}
+
+func (k compaction) draw(c canvas, _ int) []paint.Line {
+	line := paint.Line{{Text: "── ", Style: c.Border}, {Text: k.words() + " ", Style: c.Dim}}
+	return []paint.Line{append(line, paint.Span{Text: strings.Repeat("─", max(c.width-line.Width(), 0)), Style: c.Border})}
+}
+
+// An interruption follows a reply that was cut short.
+type interruption struct{}
+
+func (interruption) draw(c canvas, _ int) []paint.Line {
+	return []paint.Line{{{Text: "⊘ reply interrupted", Style: c.Warning}}}
+}
+
+type turnEnd event.RunEnd
+
+func (e turnEnd) draw(c canvas, _ int) []paint.Line {
+	rows := c.paragraph(paint.Span{Text: "✗ ", Style: c.Bad.Bold()}, e.Error, c.Bad)
+	return append(rows, c.paragraph(paint.Span{}, e.figures(), c.Faint)...)
+}
+
+func (e turnEnd) figures() string {
+	var facts []string
+	switch e.Status {
+	case event.RunInterrupted:
+		facts = append(facts, "stopped")
+	case event.RunFailed:
+		facts = append(facts, "failed")
+	}
+	facts = append(facts, label.Count(e.Steps, "step"))
+	if e.InputTokens+e.OutputTokens > 0 {
+		cached := ""
+		if e.CachedTokens > 0 {
+			cached = " (" + label.Tokens(e.CachedTokens) + " cached)"
+		}
+		facts = append(facts, label.Tokens(e.InputTokens)+" in"+cached, label.Tokens(e.OutputTokens)+" out")
+	}
+	if e.Cost > 0 {
+		facts = append(facts, label.Cost(e.Cost))
+	}
+	return joinFacts(append(facts, label.Duration(time.Duration(e.DurationMS)*time.Millisecond))...)
+}
+
+func joinFacts(facts ...string) string { return strings.TrimPrefix(strings.Join(facts, " · "), " · ") }

@@ -1,0 +1,205 @@
+// Package transcript is the pane that shows the conversation.
+//
+// It keeps a list of entries, each made of parts small enough to draw at once. Only the
+// parts on screen are drawn, outward from the scroll position, so no total height is ever
+// known and nothing costs more as the session grows.
+package transcript
+
+import (
+	"slices"
+
+	"sayso/agent/event"
+	"sayso/diffview/paint"
+	"sayso/ui/markdown"
+)
+
+// Model is the transcript. It is not safe for concurrent use.
+type Model struct {
+	theme         *paint.Theme
+	width, height int
+
+	items []*item
+	// thinking and writing are the reply in flight. They stay last, where a replay would put them.
+	thinking, writing *item
+	// targets holds what each open call is about.
+	targets map[string]string
+
+	// top is the first row on screen while scrolled. Otherwise the view follows the end.
+	top      position
+	scrolled bool
+	// bookmark counts the letters before top in its part, from a resize until the next scroll.
+	bookmark   int
+	bookmarked bool
+
+	cache  cache
+	search search
+	// unfolded is what ToggleFolds last chose, which new entries follow.
+	unfolded bool
+}
+
+// New returns an empty transcript.
+func New(theme *paint.Theme) *Model {
+	return &Model{theme: theme, targets: map[string]string{}}
+}
+
+// Apply takes in an event. It draws nothing.
+func (m *Model) Apply(e event.Event) {
+	switch e := e.(type) {
+	case event.Loaded:
+		*m = Model{theme: m.theme, width: m.width, height: m.height, unfolded: m.unfolded, targets: map[string]string{}}
+		for _, past := range e.History {
+			m.Apply(past)
+		}
+	case event.UserMessage:
+		m.addMessage(e)
+	case event.MessageUpdate:
+		m.addPieces(e)
+	case event.MessageReset, event.ModelStart:
+		m.discardReply()
+	case event.ModelEnd:
+		m.finishReply(e)
+	case event.ToolStart:
+		m.targets[e.ID] = e.Target
+	case event.ToolEnd:
+		if worthALine(e) {
+			m.add(call{m.targets[e.ID], e})
+		}
+		delete(m.targets, e.ID)
+	case event.FilesChanged:
+		if len(e.Files)+len(e.Uncovered) > 0 {
+			m.add(changes(e))
+		}
+	case event.ReviewClose:
+		if len(e.Declined)+len(e.Comments)+len(e.Note) > 0 {
+			m.add(verdict(e))
+		}
+	case event.Notice:
+		m.add(notice(e))
+	case event.Compaction:
+		m.add(compaction(e))
+	case event.Rewound:
+		m.rewind(e.Prompt)
+	case event.RunEnd:
+		m.discardReply()
+		m.add(turnEnd(e))
+	}
+}
+
+// Print adds a block of plain, preformatted text that is no part of the session, and scrolls to it.
+func (m *Model) Print(title, text string) {
+	m.add(&printed{title: title, text: longText{whole: text}})
+	m.Bottom()
+}
+
+// PrintLines adds styled lines that are no part of the session. Their text must be safe already.
+func (m *Model) PrintLines(lines []paint.Line) { m.add(styled(lines)) }
+
+func (m *Model) addMessage(e event.UserMessage) {
+	switch e.Source {
+	case event.FromPrompt:
+		m.add(&prompt{UserMessage: e, text: longText{whole: e.Text}})
+	case event.FromShell:
+		m.add(&shell{text: longText{whole: e.Text}})
+	}
+}
+
+func (m *Model) addPieces(e event.MessageUpdate) {
+	if e.Reasoning != "" {
+		m.liveReasoning().Append(e.Reasoning)
+	}
+	if e.Text != "" {
+		m.liveAnswer().Append(e.Text)
+		if m.thinking != nil && m.liveReasoning().live {
+			m.liveReasoning().live = false
+			m.thinking.version++
+		}
+	}
+}
+
+func (m *Model) liveReasoning() *reasoning {
+	if m.thinking == nil {
+		m.thinking = m.add(&reasoning{Document: markdown.New(""), live: true})
+	}
+	return m.thinking.entry.(*reasoning)
+}
+
+func (m *Model) liveAnswer() answer {
+	if m.writing == nil {
+		m.writing = m.insert(len(m.items), answer{markdown.New("")})
+	}
+	return m.writing.entry.(answer)
+}
+
+// finishReply puts the reply's own text into the items that streamed, which keeps their folds and the scroll position.
+func (m *Model) finishReply(e event.ModelEnd) {
+	if text := e.Message.Reasoning(); !isBlank(text) {
+		*m.liveReasoning() = reasoning{Document: markdown.New(text)}
+		m.thinking.version++
+		m.thinking = nil
+	}
+	m.remove(&m.thinking)
+	if text := e.Message.Text(); !isBlank(text) {
+		m.liveAnswer()
+		m.writing.entry = answer{markdown.New(text)}
+		m.writing.version++
+		m.writing = nil
+	}
+	m.remove(&m.writing)
+	if e.Interrupted {
+		m.add(interruption{})
+	}
+}
+
+func (m *Model) discardReply() {
+	m.remove(&m.writing)
+	m.remove(&m.thinking)
+}
+
+func (m *Model) rewind(number int) {
+	m.discardReply()
+	at := slices.IndexFunc(m.items, func(it *item) bool {
+		p, ok := it.entry.(*prompt)
+		return ok && p.Number == number
+	})
+	if at >= 0 {
+		m.items = slices.Delete(m.items, at, len(m.items))
+		m.ClearFind()
+		m.Bottom()
+	}
+}
+
+// add appends an entry, ahead of the reply in flight.
+func (m *Model) add(e entry) *item {
+	at := len(m.items)
+	for at > 0 && (m.items[at-1] == m.thinking || m.items[at-1] == m.writing) {
+		at--
+	}
+	return m.insert(at, e)
+}
+
+func (m *Model) insert(at int, e entry) *item {
+	it := &item{entry: e, open: m.unfolded}
+	m.items = slices.Insert(m.items, at, it)
+	if m.scrolled && m.top.item >= at {
+		m.top.item++
+	}
+	return it
+}
+
+// remove takes out an item of the reply in flight, if there is one, and forgets it.
+func (m *Model) remove(live **item) {
+	if *live == nil {
+		return
+	}
+	at := len(m.items) - 1
+	for m.items[at] != *live {
+		at--
+	}
+	m.items, *live = slices.Delete(m.items, at, at+1), nil
+	switch {
+	case m.top.item > at:
+		m.top.item--
+	case m.top.item == at:
+		m.top = position{item: at}
+	}
+}
