@@ -70,7 +70,7 @@ func (s *Store) Put(data []byte) (hash string, err error) {
 	if err := write(path, data); err != nil {
 		return "", fmt.Errorf("cannot store undo data: %w", err)
 	}
-	if s.grown.Add(onDisk(int64(len(data)))) > s.limit/8 {
+	if s.grown.Add(OnDisk(int64(len(data)))) > s.limit/8 {
 		// The content is safe either way, and the next Prune reports what this one could not do.
 		_ = s.Prune()
 	}

@@ -19,8 +19,8 @@ const (
 	block     = 4096
 )
 
-// onDisk rounds a size up to whole blocks, as most contents are small.
-func onDisk(size int64) int64 { return max(block, (size+block-1)/block*block) }
+// OnDisk returns how much of the limit a content of this size takes: whole blocks, as most are small.
+func OnDisk(size int64) int64 { return max(block, (size+block-1)/block*block) }
 
 // Epoch returns a word that changes whenever any process removes contents.
 // While it stays the same, what was in the store still is.
@@ -74,8 +74,8 @@ func (s *Store) list() (all []stored, total int64, err error) {
 		case strings.HasPrefix(entry.Name(), tempPrefix) && time.Since(info.ModTime()) > abandoned:
 			return remove(path)
 		case valid(filepath.Base(filepath.Dir(path)) + entry.Name()):
-			all = append(all, stored{path, onDisk(info.Size()), info.ModTime()})
-			total += onDisk(info.Size())
+			all = append(all, stored{path, OnDisk(info.Size()), info.ModTime()})
+			total += OnDisk(info.Size())
 		}
 		return nil
 	})

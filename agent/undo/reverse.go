@@ -1,0 +1,107 @@
+package undo
+
+import (
+	"maps"
+	"slices"
+
+	"sayso/agent/event"
+	"sayso/diffview/diff"
+	"sayso/tools/blob"
+	"sayso/tools/workspace"
+)
+
+const movedHeadWarning = "Changed by a command that moved git's HEAD, so that part starts unticked."
+
+// Plan is how to take some changes back. Making it writes nothing.
+type Plan struct {
+	// Files go from the disk as it is to the restored content, in order of path.
+	// Ticked leaves out the changes of commands that moved git's HEAD.
+	Files []event.ReviewFile
+	// Conflicts names, as "path: why", the files that cannot be taken back without harm.
+	Conflicts []string
+	// Uncovered names the changes that were never recorded.
+	Uncovered []string
+}
+
+// Reverse plans to take back changes, given oldest first, keeping all else that has happened to their files.
+func Reverse(w *workspace.Workspace, s *blob.Store, changes []event.FilesChanged) Plan {
+	var plan Plan
+	all := steps(changes)
+	unmoved := steps(slices.DeleteFunc(slices.Clone(changes), func(e event.FilesChanged) bool { return e.MovedHead }))
+	for _, path := range slices.Sorted(maps.Keys(all)) {
+		file, err := reverseFile(w, s, path, all[path], unmoved[path])
+		if err != nil {
+			plan.Conflicts = append(plan.Conflicts, path+": "+err.Error())
+		}
+		if !file.Change.Empty() {
+			plan.Files = append(plan.Files, file)
+		}
+	}
+	plan.dropBlocked(w, all)
+	for _, e := range changes {
+		plan.Uncovered = append(plan.Uncovered, e.Uncovered...)
+	}
+	slices.Sort(plan.Uncovered)
+	plan.Uncovered = slices.Compact(plan.Uncovered)
+	slices.Sort(plan.Conflicts)
+	return plan
+}
+
+// steps returns each file's changes, oldest first. Those with nothing between them are
+// joined, and dropped if they cancel out, so a step stands for a stretch without the user.
+func steps(changes []event.FilesChanged) map[string][]event.FileChange {
+	byPath := map[string][]event.FileChange{}
+	for _, e := range changes {
+		for _, f := range e.Files {
+			step, earlier := event.FileChange{Path: f.Path, Before: f.Before, After: f.After}, byPath[f.Path]
+			if n := len(earlier); n > 0 && earlier[n-1].After == step.Before {
+				step.Before, earlier = earlier[n-1].Before, earlier[:n-1]
+			}
+			if step.Before != step.After {
+				earlier = append(earlier, step)
+			}
+			if byPath[f.Path] = earlier; len(earlier) == 0 {
+				delete(byPath, f.Path)
+			}
+		}
+	}
+	return byPath
+}
+
+// reverseFile may return both a file and an error: the steps that did not move HEAD can be taken back, but not all.
+func reverseFile(w *workspace.Workspace, s *blob.Store, path string, all, unmoved []event.FileChange) (event.ReviewFile, error) {
+	disk, err := w.Load(path)
+	if err != nil {
+		return event.ReviewFile{}, err
+	}
+	file := event.ReviewFile{Change: diff.Change{Path: path, Before: disk, Charset: w.Charset(path)}}
+	file.Change.After, err = takeBack(s, file.Change, all)
+	if slices.Equal(all, unmoved) {
+		return file, err
+	}
+	// If these steps conflict by themselves, nothing starts ticked.
+	ticked, _ := takeBack(s, file.Change, unmoved)
+	if err != nil {
+		file.Change.After = ticked
+	} else if !ticked.Equal(file.Change.After) {
+		file.Ticked, file.Warnings = &ticked, []string{movedHeadWarning}
+	}
+	return file, err
+}
+
+// takeBack rebases the inverse of each step, newest first, on c's Before. With an error it returns that unchanged.
+func takeBack(s *blob.Store, c diff.Change, steps []event.FileChange) (diff.File, error) {
+	content := c.Before
+	for _, step := range slices.Backward(steps) {
+		made, err := load(s, step, c.Charset)
+		if err != nil {
+			return c.Before, err
+		}
+		back, err := diff.Rebase(made.Inverse(), content)
+		if err != nil {
+			return c.Before, err
+		}
+		content = back.After
+	}
+	return content, nil
+}

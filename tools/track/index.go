@@ -1,0 +1,100 @@
+package track
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"sayso/tools/blob"
+)
+
+// The index is a cache of the settled files' hashes, one for each workspace. It is the hash of
+// the rest, then for each file its folder (empty for the same again), name and hash, each ended
+// by a NUL, and its stamp. One that is damaged, or that cannot be written, only costs time.
+const (
+	indexSuffix = ".index1"
+	// indexLife is how long the index of a workspace that is no longer used is kept.
+	indexLife = 60 * 24 * time.Hour
+)
+
+func (t *Tracker) indexPath() string {
+	return filepath.Join(t.cacheDir, blob.Hash([]byte(t.w.Root()))[:32]+indexSuffix)
+}
+
+func (t *Tracker) loadIndex() *snapshot {
+	s := &snapshot{folders: map[string]folder{}}
+	data, _ := os.ReadFile(t.indexPath())
+	sum, data, _ := bytes.Cut(data, []byte{0})
+	if string(sum) != blob.Hash(data) {
+		return s
+	}
+	field := func() string {
+		var value []byte
+		value, data, _ = bytes.Cut(data, []byte{0})
+		return string(value)
+	}
+	for dir := ""; len(data) > 0; {
+		dir = cmp.Or(field(), dir)
+		e := entry{name: field(), hash: field(), settled: true}
+		n, err := binary.Decode(data, binary.LittleEndian, &e.stamp)
+		if err != nil {
+			break
+		}
+		s.folders[dir], data = append(s.folders[dir], e), data[n:]
+	}
+	return s
+}
+
+// saveIndex writes the index once a hundredth of it is out of date, so that most commands do not pay for it.
+func (t *Tracker) saveIndex() {
+	entries := 0
+	for _, f := range t.known.folders {
+		entries += len(f)
+	}
+	if t.unsaved == 0 || t.unsaved*100 < entries {
+		return
+	}
+	t.unsaved = 0
+	var data []byte
+	previous := ""
+	for _, f := range t.known.watched(func(e *entry) bool { return e.settled }) {
+		if f.dir != previous {
+			data, previous = append(data, f.dir...), f.dir
+		}
+		data = append(data, "\x00"+f.name+"\x00"+f.hash+"\x00"...)
+		data, _ = binary.Append(data, binary.LittleEndian, &f.stamp) // A stamp has a fixed size.
+	}
+	if t.writeIndex(data) == nil {
+		t.removeOldIndexes()
+	}
+}
+
+func (t *Tracker) writeIndex(data []byte) error {
+	if err := os.MkdirAll(t.cacheDir, 0o700); err != nil {
+		return err
+	}
+	temp, err := os.CreateTemp(t.cacheDir, "tmp-*"+indexSuffix)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temp.Name())
+	_, err = temp.Write(append([]byte(blob.Hash(data)+"\x00"), data...))
+	if err = errors.Join(err, temp.Close()); err != nil {
+		return err
+	}
+	return os.Rename(temp.Name(), t.indexPath())
+}
+
+func (t *Tracker) removeOldIndexes() {
+	entries, _ := os.ReadDir(t.cacheDir)
+	for _, e := range entries {
+		if info, err := e.Info(); err == nil && strings.HasSuffix(e.Name(), indexSuffix) && time.Since(info.ModTime()) > indexLife {
+			_ = os.Remove(filepath.Join(t.cacheDir, e.Name()))
+		}
+	}
+}
