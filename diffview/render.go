@@ -1,0 +1,169 @@
+package diffview
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"sayso/diffview/paint"
+)
+
+// Tick says how much of a line, a hunk or a file is taken.
+type Tick uint8
+
+// The states of a tick.
+const (
+	// NoBox is for a diff in which nothing can be chosen.
+	NoBox Tick = iota
+	Ticked
+	// Partly is a hunk or file with some lines ticked, or a ticked line in such a hunk.
+	Partly
+	Unticked
+)
+
+// Box draws the tick, followed by a space.
+func (t Tick) Box(theme *paint.Theme) paint.Span {
+	return [...]paint.Span{
+		Ticked:   {Text: "[x] ", Style: theme.Accent},
+		Partly:   {Text: "[~] ", Style: theme.Warning},
+		Unticked: {Text: "[ ] ", Style: theme.Dim},
+	}[t]
+}
+
+// State is what the reader has done to a row.
+type State struct {
+	// Box is the tick of a Title, Rest or Head; Old and New are those of a Changed row's lines.
+	Box, Old, New Tick
+	// Active is set under the cursor and in a range.
+	Active bool
+	// Label is added to a Title's labels.
+	Label string
+}
+
+// Look is what all rows on a screen share.
+type Look struct {
+	Theme *paint.Theme
+	Width int
+	// Query is highlighted wherever it occurs.
+	Query string
+}
+
+// Renderer draws rows, and remembers the last few screens of them. The zero value is ready.
+type Renderer struct {
+	look  Look
+	drawn map[drawing][]string
+}
+
+// drawing is all that a row's lines depend on, beside the Look.
+type drawing struct {
+	file                     *File
+	row                      Row
+	state                    State
+	oldColoured, newColoured bool
+}
+
+const rememberedRows = 1000
+
+// Render returns the row's screen lines, none wider than the look's width. The caller must not change them.
+func (r *Renderer) Render(look Look, f *File, row Row, state State) []string {
+	if r.drawn == nil || look != r.look || len(r.drawn) > rememberedRows {
+		r.look, r.drawn = look, map[drawing][]string{}
+	}
+	key := drawing{f, row, state, f.old.tokensOf(row.Old) != nil, f.new.tokensOf(row.New) != nil}
+	lines, ok := r.drawn[key]
+	if !ok {
+		for _, line := range (painter{look, f, row, state}).lines() {
+			lines = append(lines, line.Truncate(look.Width).Render())
+		}
+		r.drawn[key] = lines
+	}
+	return lines
+}
+
+// painter draws one row.
+type painter struct {
+	Look
+	file  *File
+	row   Row
+	state State
+}
+
+func (p painter) lines() []paint.Line {
+	switch p.row.Kind {
+	case Title:
+		return p.title()
+	case Rest:
+		return paint.Line{p.state.Box.Box(p.Theme), {Text: p.file.Rest, Style: p.active(p.Theme.Text)}}.Wrap(p.Width)
+	case Head:
+		return []paint.Line{p.head()}
+	case Fold:
+		return []paint.Line{{{Text: "    ··· " + unchanged(p.row.Hidden), Style: p.Theme.Dim}}}
+	}
+	if p.row.Split {
+		return p.split()
+	}
+	return p.unified()
+}
+
+func (p painter) active(s paint.Style) paint.Style {
+	if p.state.Active {
+		return p.Theme.Accent.Bold().On(p.Theme.Selected)
+	}
+	return s
+}
+
+func (p painter) title() []paint.Line {
+	line := paint.Line{p.state.Box.Box(p.Theme)}
+	line = append(line, p.Theme.Reveal(paint.Line{{Text: p.file.Path, Style: p.active(p.Theme.Text.Bold())}})...)
+	line = append(line, p.file.Counts(p.Theme)...)
+	labels := p.file.Labels()
+	if p.state.Label != "" {
+		labels = append(labels, p.state.Label)
+	}
+	if len(labels) > 0 {
+		line = append(line, paint.Span{Text: "  " + strings.Join(labels, " · "), Style: p.Theme.Warning})
+	}
+	if room := p.Width - line.Width(); room > 1 {
+		line = append(line, paint.Span{Text: " " + strings.Repeat("━", room-1), Style: p.Theme.Border})
+	}
+	return line.Break(p.Width)
+}
+
+// Counts draws the numbers of added and removed lines, each after a space.
+func (f *File) Counts(theme *paint.Theme) paint.Line {
+	var line paint.Line
+	if f.Added > 0 {
+		line = append(line, paint.Span{Text: " +" + strconv.Itoa(f.Added), Style: theme.Added})
+	}
+	if f.Removed > 0 {
+		line = append(line, paint.Span{Text: " -" + strconv.Itoa(f.Removed), Style: theme.Removed})
+	}
+	return line
+}
+
+// head also counts the lines folded above it, which saves a row for each hunk.
+func (p painter) head() paint.Line {
+	line := paint.Line{p.state.Box.Box(p.Theme)}
+	if heading := p.file.headings[p.row.Hunk]; heading != "" {
+		line = append(line, p.Theme.Reveal(paint.Line{{Text: heading + " ", Style: p.Theme.Accent}})...)
+	}
+	folded := ""
+	if p.row.Hidden > 0 {
+		folded = " ↑ " + unchanged(p.row.Hidden)
+		if line.Width()+paint.Width(folded) > p.Width {
+			folded = " ↑ " + strconv.Itoa(p.row.Hidden)
+		}
+	}
+	room := p.Width - paint.Width(folded)
+	line = line.Truncate(room)
+	return append(line,
+		paint.Span{Text: strings.Repeat("┄", max(0, room-line.Width())), Style: p.Theme.Border},
+		paint.Span{Text: folded, Style: p.Theme.Dim})
+}
+
+func unchanged(lines int) string {
+	if lines == 1 {
+		return "1 unchanged line"
+	}
+	return fmt.Sprintf("%d unchanged lines", lines)
+}

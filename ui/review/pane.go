@@ -1,0 +1,167 @@
+// Package review is the screen on which the user reads a change or a command and decides on it.
+//
+// Three layers, each knowing only the one below: a file holds ticks and comments over a prepared
+// diff; a document scrolls through all the files with one cursor; the Pane turns keys into
+// operations on those, and in the end into a verdict.
+package review
+
+import (
+	"os/exec"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"sayso/agent/event"
+	"sayso/diffview/paint"
+)
+
+// Outcome is what a message asks of the pane's owner. At most one field is set.
+type Outcome struct {
+	Verdict *event.Verdict
+	// Leave asks to go back to the conversation. The review stays as it is.
+	Leave bool
+	Try   *event.Try
+	Edit  *Edit
+}
+
+// Edit asks for the terminal to be handed to Cmd. Done makes the message that the pane then needs.
+type Edit struct {
+	Cmd  *exec.Cmd
+	Done func(error) tea.Msg
+}
+
+// Pane is one review.
+type Pane struct {
+	review        event.Review
+	theme         *paint.Theme
+	width, height int
+	areas         areas
+
+	// Once loaded, a review has either a document or, when there are no files, a request.
+	doc     *document
+	request *request
+	// shown is set once that has been drawn. No answer is taken before.
+	shown bool
+	// answered is set by a verdict, so that there is only one.
+	answered bool
+
+	prompt *prompt
+	// question is what is being confirmed, and overlay what stands in place of the diff meanwhile or as help.
+	question question
+	overlay  *sheet
+	trial    *trial
+	// notice answers the last key.
+	notice string
+
+	highlighting bool
+	editing      bool
+	scratch      scratch
+}
+
+// message is the result of work that a pane did in a Cmd.
+type message struct {
+	pane  *Pane
+	apply func() (Outcome, tea.Cmd)
+}
+
+// New opens a review. The command prepares what it shows.
+func New(r event.Review, theme *paint.Theme) (*Pane, tea.Cmd) {
+	p := &Pane{review: r, theme: theme}
+	return p, func() tea.Msg {
+		if len(r.Files) == 0 {
+			loaded := newRequest(r)
+			return p.then(func() { p.request = loaded })
+		}
+		loaded := newDocument(r)
+		return p.then(func() { p.doc = loaded })
+	}
+}
+
+// then wraps a change of state that must wait for Update.
+func (p *Pane) then(change func()) tea.Msg {
+	return message{p, func() (Outcome, tea.Cmd) {
+		change()
+		return Outcome{}, nil
+	}}
+}
+
+// Update takes keys, mouse events, event.TrialOutput and the results of the pane's own
+// commands. It ignores everything else.
+func (p *Pane) Update(msg tea.Msg) (Outcome, tea.Cmd) {
+	var (
+		outcome Outcome
+		cmd     tea.Cmd
+	)
+	switch msg := msg.(type) {
+	case tea.KeyMsg:
+		p.notice = ""
+		outcome, cmd = p.key(msg)
+	case tea.MouseMsg:
+		p.mouse(msg)
+	case event.TrialOutput:
+		if msg.Review == p.review.ID && p.trial != nil {
+			p.trial.add(msg)
+		}
+	case message:
+		if msg.pane != p {
+			return Outcome{}, nil
+		}
+		outcome, cmd = msg.apply()
+	default:
+		return Outcome{}, nil
+	}
+	p.arrange()
+	return outcome, tea.Batch(cmd, p.highlight())
+}
+
+// highlight starts the next piece of syntax colouring that the view is waiting for, if any.
+func (p *Pane) highlight() tea.Cmd {
+	if p.doc == nil || p.highlighting || p.answered {
+		return nil
+	}
+	job := p.doc.highlightJob()
+	if job == nil {
+		return nil
+	}
+	p.highlighting = true
+	return func() tea.Msg {
+		colours := job()
+		return p.then(func() {
+			colours.Apply()
+			p.highlighting = false
+		})
+	}
+}
+
+// SetSize sets the size of the whole screen.
+func (p *Pane) SetSize(width, height int) {
+	p.width, p.height = width, height
+	p.arrange()
+}
+
+// SetTheme changes the colours.
+func (p *Pane) SetTheme(theme *paint.Theme) {
+	p.theme = theme
+	if p.prompt != nil {
+		p.prompt.field.SetTheme(theme)
+	}
+	p.arrange()
+}
+
+// HasWork reports whether dropping the review would lose comments or hand edits.
+func (p *Pane) HasWork() bool {
+	if p.prompt != nil && p.prompt.precious && p.prompt.field.Value() != "" {
+		return true
+	}
+	if p.doc == nil {
+		return len(p.review.Comments) > 0
+	}
+	for _, f := range p.doc.files {
+		if f.proposal != nil {
+			return true
+		}
+	}
+	return p.commentCount() > 0
+}
+
+// Close removes the pane's temporary files.
+func (p *Pane) Close() { p.scratch.remove() }

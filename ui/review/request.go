@@ -1,0 +1,131 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sayso/agent/event"
+	"sayso/diffview/paint"
+)
+
+// request is a review without files: a command, another action, or only warnings.
+type request struct {
+	event.Request
+	sheet
+	warnings []string
+	texts    []string
+	tokens   [][]paint.Token
+
+	// marks holds the lines of the sheet that point at a Span.
+	marks []int
+	// rows tells, for each line of the sheet, which line of the text ends there, or -1.
+	rows []int
+	seen []bool
+}
+
+// newRequest highlights a command, which takes time if it is long.
+func newRequest(r event.Review) *request {
+	q := &request{warnings: r.Warnings}
+	q.layout = q.draw
+	if r.Request == nil {
+		return q
+	}
+	q.Request = *r.Request
+	q.texts = strings.Split(strings.TrimSuffix(q.Text, "\n"), "\n")
+	q.seen = make([]bool, len(q.texts))
+	if r.Purpose == event.ForCommand {
+		q.tokens = paint.Highlight("bash", q.texts)
+	}
+	return q
+}
+
+func (q *request) draw(theme *paint.Theme, width int) []paint.Line {
+	lines := warningLines(q.warnings, theme, width)
+	if q.Reason != "" {
+		lines = append(lines, prose(q.Reason, theme.Text, width)...)
+	}
+	if len(q.texts) == 0 && len(lines) == 0 {
+		lines = prose("There is nothing to show.", theme.Dim, width)
+	}
+	if len(q.texts) > 0 && len(lines) > 0 {
+		lines = append(lines, nil)
+	}
+	q.marks, q.rows = nil, slices.Repeat([]int{-1}, len(lines))
+	offset := 0
+	for i, text := range q.texts {
+		gutter := q.gutter(i)
+		blank := paint.Spaces(paint.Width(gutter) - 2)
+		for _, piece := range theme.Reveal(q.colour(theme, i, offset)).Break(width - paint.Width(gutter)) {
+			lines, q.rows = append(lines, append(paint.Line{{Text: gutter, Style: theme.Faint}}, piece...)), append(q.rows, -1)
+			if carets := carets(piece); carets != "" {
+				q.marks = append(q.marks, len(lines)-1)
+				lines, q.rows = append(lines, paint.Line{{Text: blank + "  " + carets, Style: theme.Warning.Bold()}}), append(q.rows, -1)
+			}
+			gutter = blank + "↪ "
+		}
+		q.rows[len(q.rows)-1] = i
+		offset += len(text) + 1
+	}
+	return lines
+}
+
+func (q *request) gutter(line int) string {
+	if len(q.texts) == 1 {
+		return "  "
+	}
+	return fmt.Sprintf("%*d  ", len(strconv.Itoa(len(q.texts))), line+1)
+}
+
+// colour returns a line of the text, which starts at offset, with the Spans underlined.
+func (q *request) colour(theme *paint.Theme, i, offset int) paint.Line {
+	var tokens []paint.Token
+	if i < len(q.tokens) {
+		tokens = q.tokens[i]
+	}
+	line := theme.Colour(q.texts[i], tokens)
+	for _, span := range q.Spans {
+		if start, end := max(span.Start-offset, 0), min(span.End-offset, len(q.texts[i])); start < end {
+			line = line.Overlay(start, end, paint.Style{}.Underline().Bold())
+		}
+	}
+	return line
+}
+
+// carets points at the underlined parts of a line, for terminals and eyes that miss the style.
+func carets(line paint.Line) string {
+	var b strings.Builder
+	for _, span := range line {
+		mark := " "
+		if span.Style == span.Style.Underline() {
+			mark = "^"
+		}
+		b.WriteString(strings.Repeat(mark, paint.Width(span.Text)))
+	}
+	return strings.TrimRight(b.String(), " ")
+}
+
+// jump scrolls to the next line out of view that needs approval.
+func (q *request) jump(direction int) {
+	i, _ := slices.BinarySearch(q.marks, q.bottom()-1)
+	if direction < 0 {
+		i, _ = slices.BinarySearch(q.marks, q.top)
+		i--
+	}
+	if i >= 0 && i < len(q.marks) {
+		q.scroll(q.marks[i] - q.height/3 - q.top)
+	}
+}
+
+// view draws the window, and records which lines have now been seen.
+func (q *request) view() []string {
+	for _, line := range q.rows[q.top:q.bottom()] {
+		if line >= 0 {
+			q.seen[line] = true
+		}
+	}
+	return q.sheet.view()
+}
+
+func (q *request) unseen() int { return len(q.seen) - count(q.seen) }
