@@ -19,6 +19,9 @@ type Request struct {
 	Messages []Message
 	// CacheKey is stable for a session, for servers that route their prompt cache by one.
 	CacheKey string
+	// PrefixStart is the index of the first message written under this system prompt, tool list
+	// and history. Reasoning that is signed over its prefix is not sent back for earlier ones.
+	PrefixStart int
 }
 
 // ToolSpec describes a tool to the model.
