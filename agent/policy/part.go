@@ -1,0 +1,184 @@
+package policy
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// command is one simple command of a line.
+type command struct {
+	span Span
+	// env holds the assignments before the words.
+	env, words []word
+	// writes names the files that output is sent to, and writeSpan shows the last of them.
+	writes    []string
+	writeSpan Span
+	// input holds here-documents. piped says that the input is another command's output.
+	input []word
+	piped bool
+	// seen is how many findings there were before its substitutions were judged.
+	seen int
+}
+
+func (c *command) write(name string, span Span) {
+	if !slices.Contains(c.writes, name) {
+		c.writes, c.writeSpan = append(c.writes, name), span
+	}
+}
+
+// part is the judging of one command.
+type part struct {
+	*judge
+	span  Span
+	dir   string
+	piped bool
+	// concern says why the command needs approval, and mayWrite that it is not read-only.
+	concern  string
+	mayWrite bool
+	// danger says how the command destroys work.
+	danger string
+}
+
+// needs notes a reason to ask about a command that still cannot write.
+func (p *part) needs(reason string) {
+	if p.concern == "" {
+		p.concern = reason
+	}
+}
+
+// unsafe notes why a command is not read-only.
+func (p *part) unsafe(reason string) {
+	if !p.mayWrite {
+		p.concern, p.mayWrite = reason, true
+	}
+}
+
+func (p *part) warn(danger string) {
+	if danger != "" {
+		p.danger = danger
+		if !slices.Contains(p.warnings, danger) {
+			p.warnings = append(p.warnings, danger)
+		}
+	}
+}
+
+func (j *judge) command(c command, at folders) exit {
+	layers := unwrap(&c)
+	c.env = slices.DeleteFunc(c.env, harmless)
+	words := layers[len(layers)-1]
+	p := &part{judge: j, span: c.span, piped: c.piped}
+	explained := len(j.findings) > c.seen
+	for _, layer := range layers {
+		p.checkDenied(layer)
+	}
+	p.warn(danger(words))
+	if len(c.env) > 0 {
+		name, _, _ := strings.Cut(c.env[0].text, "=")
+		p.unsafe("Setting " + excerpt(name) + " this way can change what a command does.")
+	}
+	out := exit{at, at}
+	if script, ok := shellScript(words); ok && len(c.env) == 0 {
+		inner := j.nested(script, c.span)
+		inner.covered = j.covered || j.granted(c, layers, true)
+		inner.script(at)
+	} else if len(words) > 0 {
+		out.ok = p.run(c, words, at)
+		if len(layers) > 1 { // Only some wrappers let cd move the shell.
+			out.ok = out.ok.with(at)
+		}
+	}
+	// Where a substitution needs approval, that is the part to point at.
+	if explained && !allFixed(words) && oneOf(systemProgram(words[0]), "echo ls cat") {
+		p.span = Span{}
+	}
+	p.conclude(c, layers)
+	return out
+}
+
+// run judges words in each folder, and returns where the shell is if they succeed.
+func (p *part) run(c command, words []word, at folders) folders {
+	p.launches(words, c.input, at)
+	var after folders
+	for _, dir := range at {
+		p.dir = dir
+		args := p.expand(dir, words)
+		p.examine(args)
+		if p.mayWrite {
+			p.mentions(args)
+		}
+		after = after.with(destinations(p, args))
+	}
+	return after
+}
+
+// destinations follows cd, which goes by the text of a path and, failing that, by its links.
+func destinations(p *part, args []word) folders {
+	if args[0].text != "cd" || len(args) != 2 || !args[1].fixed || args[1].isFlag() {
+		return folders{p.dir}
+	}
+	byText := filepath.Clean(join(p.dir, args[1].text))
+	p.names(word{text: byText, fixed: true})
+	if !strings.Contains(args[1].text, "..") {
+		return folders{byText}
+	}
+	byLinks, _ := p.locate(args[1].text)
+	return folders{byText, byLinks.Abs}
+}
+
+// conclude turns what is known of a command into a finding, unless a rule allows it.
+func (p *part) conclude(c command, layers [][]word) {
+	words := layers[len(layers)-1]
+	exact := p.danger != "" || !allFixed(words) || p.concern != "" && !p.mayWrite
+	if len(c.writes) > 0 {
+		if p.concern == "" {
+			p.span = c.writeSpan
+		} else {
+			p.span = Span{min(c.span.Start, c.writeSpan.Start), max(c.span.End, c.writeSpan.End)}
+		}
+		p.concern, p.mayWrite = strings.TrimSpace(p.concern+" "+writesTo(c.writes)), true
+	}
+	if p.concern == "" {
+		return
+	}
+	f := finding{weight: unlisted, span: p.span, reason: p.concern}
+	if p.mayWrite {
+		p.writers = append(p.writers, f)
+	}
+	if p.covered && p.danger == "" || p.granted(c, layers, p.danger == "" && allFixed(words)) {
+		return
+	}
+	if p.danger != "" {
+		f.reason += " No wildcard rule covers a command that destroys work."
+	}
+	f.offer = offer(c, words, exact)
+	p.findings = append(p.findings, f)
+}
+
+// granted reports whether an allow rule covers the command, with or without its wrappers.
+func (j *judge) granted(c command, layers [][]word, wild bool) bool {
+	return slices.ContainsFunc(j.allow, func(rule pattern) bool {
+		return slices.ContainsFunc(layers, func(words []word) bool { return rule.allows(c, words, wild) })
+	})
+}
+
+func (p *part) checkDenied(words []word) {
+	for _, rule := range p.deny {
+		switch rule.forbids(words) {
+		case yes:
+			p.add(denied, p.span, forbidden(rule.rule, "this command"))
+		case perhaps:
+			p.add(doubtful, p.span, "The deny rule "+rule.rule.String()+" may match once the command runs.")
+		case no:
+		}
+	}
+}
+
+// excerpt shortens a piece of a command for use in a sentence.
+func excerpt(text string) string {
+	const limit = 60
+	if line, _, more := strings.Cut(text, "\n"); more || len(line) > limit {
+		return strings.ToValidUTF8(line[:min(len(line), limit)], "") + "…"
+	}
+	return text
+}

@@ -1,0 +1,113 @@
+// Package policy decides whether an action runs, asks or is refused. It changes
+// nothing, and sees the world only through the functions in a Policy.
+//
+// The order is always: deny rules, plan mode, what always asks, allow rules, the mode.
+package policy
+
+import (
+	"fmt"
+	"io/fs"
+
+	"sayso/config"
+	"sayso/tools/workspace"
+)
+
+// Policy is all that a decision depends on. New fills in everything below Confined.
+type Policy struct {
+	Mode        config.Mode
+	Allow, Deny []Rule
+	// Confined is set in draft mode with a working sandbox.
+	Confined bool
+
+	// Root is the workspace's folder, and Home what ~ stands for.
+	Root, Home string
+	// Settings holds absolute folders and files of sayso's own.
+	Settings []string
+	Resolve  func(name string) (workspace.Path, error)
+	Stat     func(abs string) (fs.FileInfo, error)
+	ReadDir  func(abs string) ([]fs.DirEntry, error)
+	// Query runs a program that only lists things, and returns its output and whether it exited with 0.
+	Query func(dir, program string, args ...string) (output string, ok bool, err error)
+}
+
+// Outcome is a decision's verdict.
+type Outcome int
+
+// The outcomes. The zero value asks.
+const (
+	Ask Outcome = iota
+	Allow
+	Deny
+)
+
+func (o Outcome) String() string { return [...]string{"ask", "allow", "deny"}[o] }
+
+// Span is a range of bytes in a command line.
+type Span struct{ Start, End int }
+
+// Decision is an outcome and what to tell the user and the model about it.
+type Decision struct {
+	Outcome Outcome
+	// Reason says why it asks or is denied, and Spans which parts of a command that is about.
+	Reason   string
+	Spans    []Span
+	Warnings []string
+	// Rules would together stop this question from being asked again. Without any, nothing would.
+	Rules []Rule
+	// ReadOnly marks a command that cannot write.
+	ReadOnly bool
+}
+
+// Read decides on reading a file.
+func (p Policy) Read(path workspace.Path) Decision {
+	if rule, denied := p.denies(readRule, path); denied {
+		return Decision{Outcome: Deny, Reason: forbidden(rule, "reading "+path.Name)}
+	}
+	if reason := p.sensitive(path); reason != "" {
+		return Decision{Outcome: Ask, Reason: reason}
+	}
+	return Decision{Outcome: Allow}
+}
+
+// Edit decides on changing a file. A suspect change is one that has workspace.Warnings.
+func (p Policy) Edit(path workspace.Path, suspect bool) Decision {
+	if rule, denied := p.denies(editRule, path); denied {
+		return Decision{Outcome: Deny, Reason: forbidden(rule, "changing "+path.Name)}
+	}
+	if p.Mode == config.ModePlan {
+		return Decision{Outcome: Deny, Reason: "Plan mode changes no files."}
+	}
+	if reason := p.sensitive(path); reason != "" {
+		return Decision{Outcome: Ask, Reason: reason, Warnings: []string{reason}}
+	}
+	unreviewed := p.Mode == config.ModeEdit || p.allowsEdit(path)
+	switch {
+	case p.Mode == config.ModeAuto, p.Mode == config.ModeDraft, unreviewed && !suspect:
+		return Decision{Outcome: Allow}
+	case unreviewed:
+		return Decision{Outcome: Ask, Reason: "The change to " + path.Name + " looks like a mistake."}
+	}
+	return Decision{Outcome: Ask, Reason: "Changes are reviewed before they are written.", Rules: []Rule{editOffer(path)}}
+}
+
+// MCP decides on calling a server's tool.
+func (p Policy) MCP(server, tool string) Decision {
+	name := server + "/" + tool
+	if rule, denied := mcpMatch(p.Deny, name); denied {
+		return Decision{Outcome: Deny, Reason: forbidden(rule, "calling "+name)}
+	}
+	_, allowed := mcpMatch(p.Allow, name)
+	switch {
+	case p.Mode == config.ModePlan:
+		return Decision{Outcome: Deny, Reason: "Plan mode calls no MCP tools."}
+	case p.Mode == config.ModeDraft:
+		return Decision{Outcome: Ask, Reason: "MCP tools act on the real files, not on the draft."}
+	case allowed || p.Mode == config.ModeAuto:
+		return Decision{Outcome: Allow}
+	}
+	return Decision{Outcome: Ask, Reason: "No rule allows the MCP tool " + name + ".", Rules: []Rule{{mcpRule, escapeGlob(name)}}}
+}
+
+func forbidden(rule Rule, action string) string {
+	return fmt.Sprintf("The deny rule %s forbids %s.", rule, action)
+}

@@ -1,0 +1,77 @@
+package policy
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// devices can be read and written without touching a file.
+const devices = "/dev/null /dev/stdin /dev/stdout /dev/stderr"
+
+func writesTo(names []string) string {
+	return "The command writes to " + strings.Join(names, " and ") + "."
+}
+
+// redirect judges one redirection, and notes in c what it writes or feeds in.
+func (j *judge) redirect(c *command, r *syntax.Redirect, at folders) {
+	span := j.span(r)
+	j.inside(r, at)
+	// To a POSIX sh, &> ends the command, and the words after it are another.
+	if r.N != nil && !isNumber(r.N.Value) || (r.Op == syntax.RdrAll || r.Op == syntax.AppAll) && j.depth == 0 && span.End < c.span.End {
+		j.unsure(span, "Shells read this redirection in different ways.")
+	}
+	targets := readWords(j.source, r.Word)
+	switch r.Op {
+	case syntax.Hdoc, syntax.DashHdoc:
+		j.feed(c, span, hereDocument(r))
+	case syntax.WordHdoc:
+		j.feed(c, span, readWord(r.Word))
+	case syntax.DplIn, syntax.DplOut:
+		if target := r.Word.Lit(); target != "-" && !isNumber(target) {
+			j.open(c, span, targets, at, true)
+		}
+	default:
+		c.piped = c.piped && r.Op != syntax.RdrIn
+		j.open(c, span, targets, at, r.Op != syntax.RdrIn)
+	}
+}
+
+func isNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
+
+func hereDocument(r *syntax.Redirect) word {
+	if r.Hdoc == nil {
+		return word{fixed: true}
+	}
+	text := r.Hdoc.Lit()
+	return word{text: text, fixed: text != ""}
+}
+
+func (j *judge) feed(c *command, span Span, text word) {
+	c.input = append(c.input, text)
+	if !text.fixed {
+		j.unsure(span, "The command's input is not fixed until it runs.")
+	}
+}
+
+func (j *judge) open(c *command, span Span, targets []word, at folders, write bool) {
+	for _, dir := range at {
+		p := &part{judge: j, span: span, dir: dir}
+		for _, target := range j.expand(dir, targets) {
+			switch {
+			case !target.fixed:
+				j.unsure(span, "The file "+excerpt(target.text)+" is not known until the command runs.")
+			case oneOf(target.text, devices):
+			case write:
+				c.write(p.changes(target), span)
+			case strings.HasPrefix(target.text, "/dev/tcp/") || strings.HasPrefix(target.text, "/dev/udp/"):
+				j.unsure(span, "The command opens a connection.")
+			default:
+				p.reads(target)
+			}
+		}
+		if p.concern != "" && !j.covered {
+			j.add(unlisted, span, p.concern)
+		}
+	}
+}

@@ -1,0 +1,116 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"sayso/tools/workspace"
+)
+
+type ruleKind string
+
+const (
+	bashRule ruleKind = "bash"
+	editRule ruleKind = "edit"
+	readRule ruleKind = "read"
+	mcpRule  ruleKind = "mcp"
+)
+
+// Rule is bash(WORDS), edit(GLOB), read(GLOB) or mcp(SERVER/TOOL). Rules can be compared.
+type Rule struct {
+	kind ruleKind
+	body string
+}
+
+func (r Rule) String() string { return string(r.kind) + "(" + r.body + ")" }
+
+// ParseRule reads a rule as it is written in settings and flags.
+func ParseRule(s string) (Rule, error) {
+	kind, rest, _ := strings.Cut(strings.TrimSpace(s), "(")
+	body, closed := strings.CutSuffix(rest, ")")
+	rule := Rule{ruleKind(strings.ToLower(strings.TrimSpace(kind))), strings.TrimSpace(body)}
+	var err error
+	switch {
+	case !closed || rule.body == "" || !oneOf(string(rule.kind), "bash edit read mcp"):
+		err = errors.New("write bash(WORDS), edit(GLOB), read(GLOB) or mcp(SERVER/TOOL)")
+	case rule.kind == bashRule:
+		_, err = parsePattern(rule.body)
+	case !doublestar.ValidatePattern(rule.body):
+		err = errors.New(`its glob has an unclosed [ or {, or ends in \`)
+	case rule.kind == mcpRule && !strings.Contains(rule.body, "/"):
+		rule.body += "/*"
+	case rule.kind != mcpRule && strings.HasSuffix(rule.body, "/"):
+		rule.body += "**"
+	}
+	if err != nil {
+		return Rule{}, fmt.Errorf("%q is not a rule: %w", s, err)
+	}
+	return rule, nil
+}
+
+// denies finds a deny rule for the file or a folder above it, in any case.
+func (p Policy) denies(kind ruleKind, file workspace.Path) (Rule, bool) {
+	for _, rule := range p.Deny {
+		if rule.kind != kind {
+			continue
+		}
+		glob, name := p.operands(rule, file)
+		glob, name = strings.ToLower(glob), strings.ToLower(name)
+		if doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name) {
+			return rule, true
+		}
+	}
+	return Rule{}, false
+}
+
+func (p Policy) allowsEdit(file workspace.Path) bool {
+	return slices.ContainsFunc(p.Allow, func(rule Rule) bool {
+		return rule.kind == editRule && doublestar.MatchUnvalidated(p.operands(rule, file))
+	})
+}
+
+// operands returns a rule's glob and the file's name, both absolute or both relative to the workspace.
+func (p Policy) operands(rule Rule, file workspace.Path) (glob, name string) {
+	glob = path.Clean(rule.body)
+	if rest, ok := strings.CutPrefix(glob, "~/"); ok && p.Home != "" {
+		glob = escapeGlob(filepath.ToSlash(p.Home)) + "/" + rest
+	}
+	if path.IsAbs(glob) || filepath.IsAbs(glob) {
+		return glob, filepath.ToSlash(file.Abs)
+	}
+	if relative, err := filepath.Rel(p.Root, file.Abs); err == nil {
+		return glob, filepath.ToSlash(relative)
+	}
+	return glob, file.Name
+}
+
+func editOffer(file workspace.Path) Rule { return Rule{editRule, escapeGlob(file.Name)} }
+
+// escapeGlob returns a glob that matches only name.
+func escapeGlob(name string) string {
+	var glob strings.Builder
+	for i := range len(name) {
+		if strings.IndexByte(`*?[]{}\`, name[i]) >= 0 || i == 0 && name[i] == '~' {
+			glob.WriteByte('\\')
+		}
+		glob.WriteByte(name[i])
+	}
+	return glob.String()
+}
+
+func mcpMatch(rules []Rule, name string) (Rule, bool) {
+	for _, rule := range rules {
+		// A tool's name may hold slashes, which a final * is meant to cover.
+		if rule.kind == mcpRule && (doublestar.MatchUnvalidated(rule.body, name) ||
+			strings.HasSuffix(rule.body, "*") && doublestar.MatchUnvalidated(rule.body+"/**", name)) {
+			return rule, true
+		}
+	}
+	return Rule{}, false
+}

@@ -1,0 +1,76 @@
+package policy
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sayso/tools/workspace"
+)
+
+// projectSettings are the parts of a project that steer sayso itself.
+var projectSettings = []string{".sayso/config.toml", ".sayso/commands", ".mcp.json"}
+
+// Secret reports whether a file of this name, or at this path, usually holds secrets.
+func Secret(name string) bool {
+	name = "/" + strings.ToLower(filepath.ToSlash(name))
+	base, extension := path.Base(name), path.Ext(name)
+	switch extension {
+	case ".env", ".pem", ".key", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".kdbx", ".tfstate":
+		return !isTemplate(strings.TrimSuffix(base, extension))
+	case ".pub":
+		return false
+	}
+	switch base {
+	case ".envrc", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd", ".git-credentials", ".dev.vars",
+		"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "credentials.json",
+		"secrets.json", "secrets.yaml", "secrets.yml", "secrets.toml":
+		return true
+	}
+	if strings.HasPrefix(base, ".env.") {
+		return !isTemplate(base)
+	}
+	return slices.ContainsFunc([]string{"/.ssh/", "/.gnupg/"}, func(folder string) bool { return strings.Contains(name, folder) }) ||
+		slices.ContainsFunc([]string{"/.aws/credentials", "/.kube/config", "/.docker/config.json"},
+			func(end string) bool { return strings.HasSuffix(name, end) })
+}
+
+// isTemplate reports whether a name ends in a word that marks a file to be copied and filled in.
+func isTemplate(name string) bool {
+	return oneOf(name[strings.LastIndexByte(name, '.')+1:], "example sample template dist")
+}
+
+// sensitive says why touching a file always asks, or returns "".
+func (p Policy) sensitive(file workspace.Path) string {
+	switch {
+	case Secret(file.Abs):
+		return file.Name + " usually holds secrets."
+	case p.isSetting(file):
+		return file.Name + " is part of sayso's own settings."
+	}
+	return ""
+}
+
+// isSetting also counts the settings of a project in a folder below, where sayso may be started one day.
+func (p Policy) isSetting(file workspace.Path) bool {
+	name := "/" + strings.ToLower(file.Name) + "/"
+	return slices.ContainsFunc(p.Settings, func(own string) bool { return within(own, file.Abs) }) ||
+		slices.ContainsFunc(projectSettings, func(own string) bool { return strings.Contains(name, "/"+own+"/") })
+}
+
+// within ignores case, as the file system may.
+func within(dir, abs string) bool {
+	return len(abs) >= len(dir) && strings.EqualFold(abs[:len(dir)], dir) &&
+		(len(abs) == len(dir) || abs[len(dir)] == filepath.Separator)
+}
+
+// oneOf reports whether s is among the words of list.
+func oneOf(s, list string) bool {
+	for word := range strings.FieldsSeq(list) {
+		if word == s {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,63 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"sayso/tools/shell"
+)
+
+// The time that a command gets, and the most that a model may ask for, in seconds.
+const (
+	defaultTimeout = 120
+	maxTimeout     = 600
+)
+
+type bash struct{}
+
+func (bash) Definition() Definition {
+	return Definition{
+		Name:        "bash",
+		Description: "Run a command in a new shell in the workspace, with no terminal or input. Start servers with &. Use the file tools to read, search and edit.",
+		Parameters: json.RawMessage(`{"type":"object","properties":{"command":{"type":"string"},` +
+			`"timeout":{"type":"integer","description":"Seconds: default 120, at most 600"},` +
+			`"network":{"type":"boolean","description":"Ask for network in draft mode"}},"required":["command"]}`),
+	}
+}
+
+func (bash) Plan(env *Env, args Args) (Plan, error) {
+	command, err := args.String("command")
+	if err != nil {
+		return Plan{}, err
+	}
+	if strings.TrimSpace(command) == "" || strings.ContainsRune(command, 0) {
+		return Plan{}, Errorf("The command is empty or holds a NUL character. Send a shell command.")
+	}
+	seconds, err := args.Int("timeout", 0)
+	if err != nil {
+		return Plan{}, err
+	}
+	if seconds < 0 || seconds > maxTimeout {
+		return Plan{}, Errorf("The timeout is in seconds, from 1 to %d, not %d. Send the call again, or run it in the background with &.", maxTimeout, seconds)
+	}
+	network, err := args.Bool("network")
+	if err != nil {
+		return Plan{}, err
+	}
+	run := func(ctx context.Context, output func(string)) (Result, error) {
+		spec := shell.Spec{
+			Command: command, Timeout: time.Duration(cmp.Or(seconds, defaultTimeout)) * time.Second,
+			Network: network, Confine: env.Confine, Output: output,
+		}
+		spec.MaxLines, spec.MaxBytes = env.Limits()
+		outcome, err := env.Shell.Run(ctx, spec)
+		if err != nil {
+			return Result{}, err
+		}
+		return Result{Output: outcome.Report(), Summary: outcome.Summary(), Unsuccessful: !outcome.Succeeded()}, nil
+	}
+	return Plan{Effect: Runs, Command: command, Network: network, Run: run}, nil
+}
