@@ -23,13 +23,24 @@ func Width(s string) int {
 
 // Fit cuts or pads a rendered line to exactly width columns.
 func Fit(rendered string, width int) string {
-	width = max(width, 0)
-	have := Width(rendered)
-	if have > width {
-		rendered = ansi.Truncate(rendered, width, "")
-		have = Width(rendered)
+	if have := Width(rendered); have <= width {
+		return rendered + Spaces(width-have)
 	}
-	return rendered + Spaces(width-have)
+	// ansi.Truncate is no help here: it counts a keycap as one column, and ansi.StringWidth as two.
+	var b strings.Builder
+	used, full := 0, false
+	for rest := rendered; rest != ""; {
+		size, columns := firstCell(rest)
+		if rest[0] == '\x1b' {
+			size = escapeLength(rest)
+			b.WriteString(rest[:size])
+		} else if full = full || used+columns > width; !full {
+			b.WriteString(rest[:size])
+			used += columns
+		}
+		rest = rest[size:]
+	}
+	return b.String() + Spaces(width-used)
 }
 
 // Spaces returns n spaces, or none if n is negative.

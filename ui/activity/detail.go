@@ -123,7 +123,7 @@ func (m *Model) detailRows(line int) []paint.Line {
 	} else if l.note {
 		style = t.Dim
 	}
-	rows := t.Reveal(paint.Line{{Text: l.text, Style: style}}).Break(m.width - 2)
+	rows := t.Reveal(paint.Line{{Text: l.text, Style: style}}).Wrap(m.width - 2)
 	for i, row := range rows {
 		rows[i] = append(paint.Line{margin}, row...)
 		margin = paint.Span{Text: "↳ ", Style: t.Faint}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"sayso/agent/event"
 	"sayso/diffview/paint"
 	"sayso/ui/label"
 )
@@ -32,7 +33,9 @@ func (m *Model) statusOf(c *call) status {
 		if sign.Style == t.Good {
 			s.words.Style = t.Dim
 		}
-		s.took = label.Duration(time.Duration(c.end.DurationMS) * time.Millisecond)
+		if c.end.Status == event.Done || c.end.DurationMS > 0 {
+			s.took = label.Duration(time.Duration(c.end.DurationMS) * time.Millisecond)
+		}
 		return s
 	case c.review != "":
 		return status{sign: paint.Span{Text: "◐", Style: t.Warning}, words: paint.Span{Text: "in review", Style: t.Warning}}

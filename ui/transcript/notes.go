@@ -145,4 +145,6 @@ func (e turnEnd) figures() string {
 	return joinFacts(append(facts, label.Duration(time.Duration(e.DurationMS)*time.Millisecond))...)
 }
 
-func joinFacts(facts ...string) string { return strings.TrimPrefix(strings.Join(facts, " · "), " · ") }
+func joinFacts(facts ...string) string {
+	return strings.TrimPrefix(strings.Join(facts, " · "), " · ")
+}

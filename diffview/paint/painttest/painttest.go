@@ -1,0 +1,62 @@
+// Package painttest checks drawn screens in tests.
+package painttest
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"sayso/diffview/paint"
+)
+
+var update = flag.Bool("update", false, "write the golden screens instead of comparing them")
+
+// Hostile is outside text that would steer a terminal or hide something, if it were not made safe.
+const Hostile = "a\x1b[2Jb\x1b]0;title\ac\rd\u202ee\u200bf\xffg\th\u009bi\x00j"
+
+// Text returns rendered rows without their styles or trailing spaces.
+func Text(rows []string) string {
+	var text strings.Builder
+	for _, row := range rows {
+		text.WriteString(strings.TrimRight(ansi.Strip(row), " ") + "\n")
+	}
+	return text.String()
+}
+
+// Golden compares the text of rows with testdata/NAME.txt.
+func Golden(t *testing.T, name string, rows []string) {
+	t.Helper()
+	path, got := filepath.Join("testdata", name+".txt"), Text(rows)
+	if *update {
+		if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got != string(want) {
+		t.Errorf("the screen differs from %s (-update rewrites it)\ngot:\n%s\nwant:\n%s", path, got, want)
+	}
+}
+
+// Safe fails unless each row fits the width and holds nothing but text and colours.
+func Safe(t *testing.T, rows []string, width int) {
+	t.Helper()
+	for y, row := range rows {
+		if got := ansi.StringWidth(row); got > width {
+			t.Fatalf("row %d takes %d of %d columns: %q", y, got, width, row)
+		}
+		for i, piece := range strings.Split(row, "\x1b[") {
+			text, styled := strings.CutPrefix(strings.TrimLeft(piece, "0123456789;"), "m")
+			if i > 0 && !styled || text != paint.OneLine(text) {
+				t.Fatalf("row %d is not safe to draw: %q", y, row)
+			}
+		}
+	}
+}
