@@ -9,7 +9,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"sayso/config"
+	"sayso/diffview/diff/text"
 	"sayso/ui/terminal"
 )
 
@@ -44,10 +44,12 @@ func readEdited(path string, editorErr error) editedMsg {
 	if editorErr != nil {
 		return editedMsg{err: fmt.Errorf("the editor failed (%w), so the prompt is unchanged; what it saved is in %s", editorErr, path)}
 	}
-	text, err := config.ReadText(path)
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return editedMsg{err: fmt.Errorf("the prompt is unchanged, as the edited one could not be read: %w", err)}
 	}
 	_ = os.Remove(path)
-	return editedMsg{text: strings.TrimSuffix(normalise(text), "\n")}
+	codec := text.Detect(data, "")
+	saved := strings.ToValidUTF8(codec.Decode(data[len(codec.BOM()):]), "\uFFFD")
+	return editedMsg{text: strings.TrimSuffix(normalise(saved), "\n")}
 }

@@ -52,10 +52,13 @@ func newConsole(t *Terminal) console { return console{terminal: t} }
 
 func teaInput() io.Reader { return nil }
 
-func (*console) attach(*tea.Program) {}
-func (*console) pause()              {}
-func (*console) resume() error       { return nil }
-func mouseCommand(bool) tea.Cmd      { return nil }
+// These have work to do only where Bubble Tea reads the keys.
+
+func (*console) tidy(key tea.KeyMsg) tea.Msg { return key }
+func (*console) attach(*tea.Program)         {}
+func (*console) pause()                      {}
+func (*console) resume() error               { return nil }
+func mouseCommand(bool) tea.Cmd              { return nil }
 
 func (c *console) acquire() error {
 	// The settings are read once, so that an editor that dies in raw mode does not change what is restored.

@@ -7,6 +7,8 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 	"golang.org/x/sys/windows"
+
+	"sayso/ui/terminal/input"
 )
 
 // On Windows, Bubble Tea reads the console's own events for keys, mouse and
@@ -27,12 +29,15 @@ func suspend() {}
 // console holds the modes of the console's two handles.
 type console struct {
 	program               *tea.Program
+	keys                  input.WindowsKeys
 	inputMode, outputMode uint32
 }
 
 func newConsole(*Terminal) console { return console{} }
 
 func (c *console) attach(program *tea.Program) { c.program = program }
+
+func (c *console) tidy(key tea.KeyMsg) tea.Msg { return c.keys.Tidy(key) }
 
 func teaInput() io.Reader { return os.Stdin }
 

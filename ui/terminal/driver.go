@@ -49,6 +49,9 @@ func (d *driver) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case resizedMsg, tea.WindowSizeMsg:
 		msg = d.terminal.screen.measure()
 	case tea.KeyMsg:
+		if msg = d.terminal.screen.console.tidy(own); msg == nil {
+			return d, nil
+		}
 		d.typed = true
 	}
 	var cmd tea.Cmd
