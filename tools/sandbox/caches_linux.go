@@ -1,0 +1,117 @@
+package sandbox
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sayso/config/safefile"
+	"sayso/tools/blob"
+	"sayso/tools/sandbox/jail"
+)
+
+// buildCache is a folder that build tools write to.
+type buildCache struct {
+	// variable moves it, and usual is where it is otherwise. Either may be empty.
+	variable, usual string
+}
+
+// buildCaches get an overlay each: the user's content keeps them warm, and what a command writes stays private.
+var buildCaches = []buildCache{
+	{"XDG_CACHE_HOME", "~/.cache"},
+	{"GOCACHE", ""},
+	{"GOMODCACHE", ""},
+	{"GOPATH", "~/go"},
+	{"npm_config_cache", "~/.npm"},
+	{"YARN_CACHE_FOLDER", ""},
+	{"", "~/.yarn"},
+	{"", "~/.local/share/pnpm"},
+	{"", "~/.bun/install/cache"},
+	{"PIP_CACHE_DIR", ""},
+	{"UV_CACHE_DIR", ""},
+	{"CARGO_HOME", "~/.cargo"},
+	{"CARGO_TARGET_DIR", ""},
+	{"GRADLE_USER_HOME", "~/.gradle"},
+	{"", "~/.m2"},
+	{"", "~/.nuget"},
+	{"CCACHE_DIR", ""},
+}
+
+// cacheSlot is a set of upper folders for build caches. It belongs to one project, so that no
+// project can poison another's builds, and to one command at a time, as overlays cannot share one.
+type cacheSlot struct {
+	dir     string
+	release func()
+}
+
+func (d *Draft) takeCaches() (*cacheSlot, error) {
+	parent, err := makeFolder(d.o.CacheDir)
+	if err != nil {
+		return nil, err
+	}
+	project := blob.Hash([]byte(d.o.Workspace.Root()))[:16]
+	for n := 0; ; n++ {
+		dir := filepath.Join(parent, fmt.Sprintf("%s-%d", project, n))
+		unlock, err := safefile.TryLock(filepath.Join(dir, lockFile))
+		if errors.Is(err, safefile.ErrHeld) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		markUsed(dir)
+		// The work folder of a volatile overlay cannot be used twice.
+		if err := removeTree(filepath.Join(dir, workDir)); err != nil {
+			unlock()
+			return nil, err
+		}
+		return &cacheSlot{dir: dir, release: unlock}, nil
+	}
+}
+
+func (p *planner) layCaches(slot *cacheSlot) error {
+	var laid []string
+	for _, cache := range buildCaches {
+		path := p.locate(cache)
+		if path == "" || slices.ContainsFunc(laid, func(dir string) bool { return within(dir, path) }) || p.belongsToProject(path) {
+			continue
+		}
+		name := blob.Hash([]byte(path))[:16]
+		m := jail.Mount{Kind: jail.Cache, Target: path, Source: filepath.Join(slot.dir, name), Work: filepath.Join(slot.dir, workDir, name)}
+		var err error
+		switch {
+		case isFolder(path):
+			laid, err = append(laid, path), os.MkdirAll(m.Work, 0o700)
+		case cache.variable != "":
+			// A missing folder cannot be made on the read-only tree, so the tool is sent elsewhere.
+			m.Kind, m.Target = jail.Private, filepath.Join("/dev/.cache", cache.variable)
+			p.setenv(cache.variable, m.Target)
+		default:
+			continue
+		}
+		if err := errors.Join(err, os.MkdirAll(m.Source, 0o700)); err != nil {
+			return err
+		}
+		p.mounts = append(p.mounts, m)
+	}
+	return nil
+}
+
+func (p *planner) locate(cache buildCache) string {
+	path := p.expand("$" + cache.variable)
+	if cache.variable == "GOPATH" { // a list, whose first folder is the one that is written
+		path, _, _ = strings.Cut(path, ":")
+	}
+	return resolved(cmp.Or(path, p.expand(cache.usual)))
+}
+
+// belongsToProject reports whether a cache lies in the draft, which then takes its writes as it does any other.
+// In a home folder used as the workspace, that would put every cached file up for review.
+func (p *planner) belongsToProject(path string) bool {
+	home := resolved(p.getenv("HOME"))
+	return p.inDraft(path) && !p.inDraft(home)
+}

@@ -1,0 +1,105 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sayso/diffview/diff"
+)
+
+// maxNamed is how many paths one line of leftOut names.
+const maxNamed = 5
+
+// Changes returns the net change to each file, in order of path, from what it held when the draft
+// first changed it. leftOut has a line for each kind of thing in the draft that will not land.
+// While a command runs, the files that it is the first to change are not included yet.
+func (d *Draft) Changes() (changes []diff.Change, leftOut []string, err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	var s *survey
+	switch {
+	case d.unlock == nil:
+		return nil, nil, errClosed
+	case d.running:
+		s = d.survey()
+	default:
+		if s, err = d.settle(nil); err != nil {
+			return nil, nil, err
+		}
+	}
+	reasons := s.leftOut()
+	for _, name := range slices.Sorted(maps.Keys(d.manifest.Files)) {
+		if s.covers(d.abs(name)) {
+			continue
+		}
+		if c, err := d.change(name); err != nil {
+			reason := strings.TrimLeft(strings.TrimPrefix(err.Error(), name), ": ")
+			reasons[reason] = append(reasons[reason], name)
+		} else if !c.Empty() {
+			changes = append(changes, c)
+		}
+	}
+	if s.git {
+		leftOut = append(leftOut, "Changes under .git (commits, branches, the index) do not land.")
+	}
+	for _, reason := range slices.Sorted(maps.Keys(reasons)) {
+		leftOut = append(leftOut, fmt.Sprintf("Not landing: %s (%s).", some(reasons[reason]), reason))
+	}
+	return changes, leftOut, nil
+}
+
+func (d *Draft) change(name string) (diff.Change, error) {
+	r := d.manifest.Files[name]
+	if _, _, inside := d.layers.split(d.abs(name)); !inside {
+		return diff.Change{}, errors.New("outside the workspace now; add its folder again")
+	}
+	if r.Unknown != "" {
+		return diff.Change{}, errors.New(r.Unknown)
+	}
+	c := diff.Change{Path: name, Charset: d.view.Charset(name)}
+	var err error
+	if c.After, err = d.view.Load(name); err != nil || r.Hash == "" {
+		return c, err
+	}
+	c.Before = diff.File{Mode: r.Mode, Exists: true}
+	if c.Before.Data, err = d.befores.Get(r.Hash); err != nil {
+		return c, errors.New("the draft's copy of its earlier content is missing or damaged")
+	}
+	return c, nil
+}
+
+// leftOut returns names by the reason for which they do not land.
+func (s *survey) leftOut() map[string][]string {
+	reasons := map[string][]string{}
+	add := func(reason, abs string, isDir bool) {
+		name := s.d.name(abs)
+		if isDir {
+			name += "/"
+		}
+		reasons[reason] = append(reasons[reason], name)
+	}
+	for abs, isDir := range s.skipped {
+		if filepath.Base(abs) != ".git" {
+			add("ignored", abs, isDir)
+		}
+	}
+	for _, abs := range s.emptyDirs {
+		add("an empty folder", abs, true)
+	}
+	for _, abs := range s.unreadable {
+		add("a folder that cannot be read", abs, true)
+	}
+	return reasons
+}
+
+func some(names []string) string {
+	slices.Sort(names)
+	if len(names) <= maxNamed {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNamed], ", "), len(names)-maxNamed)
+}

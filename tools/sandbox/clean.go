@@ -1,0 +1,62 @@
+package sandbox
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"sayso/config/safefile"
+)
+
+const (
+	draftLife = 30 * 24 * time.Hour
+	// trialLife only has to outlast the moment between making a trial's folder and locking it.
+	trialLife = time.Minute
+)
+
+// Clean removes the drafts in a folder that nobody has opened for 30 days, and the trials that a crash left.
+// Given an Options.CacheDir, it does the same for build caches.
+func Clean(draftsDir string) error {
+	entries, err := os.ReadDir(draftsDir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, entry := range entries {
+		if dir := filepath.Join(draftsDir, entry.Name()); entry.IsDir() && expired(dir) {
+			if unlock, held := safefile.TryLock(filepath.Join(dir, lockFile)); held == nil {
+				err = errors.Join(err, removeHeld(dir, unlock))
+			}
+		}
+	}
+	return err
+}
+
+func expired(dir string) bool {
+	life := draftLife
+	if strings.HasPrefix(filepath.Base(dir), trialPrefix) {
+		life = trialLife
+	}
+	if info, err := os.Stat(filepath.Join(dir, lockFile)); err != nil || time.Since(info.ModTime()) < life {
+		return false
+	}
+	_, err := safefile.ReadJSON[manifest](filepath.Join(dir, manifestFile), version)
+	return !errors.Is(err, safefile.ErrNewer)
+}
+
+// removeHeld removes a locked folder. The lock goes last, as Windows cannot remove an open file.
+func removeHeld(dir string, unlock func()) error {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.Name() != lockFile {
+			err = errors.Join(err, removeTree(filepath.Join(dir, entry.Name())))
+		}
+	}
+	unlock()
+	if err != nil {
+		return err
+	}
+	return errors.Join(os.Remove(filepath.Join(dir, lockFile)), os.Remove(dir))
+}

@@ -1,0 +1,194 @@
+// Package sandbox keeps a copy-on-write draft of a project, and confines commands to it.
+//
+// A draft is the upper folder of an overlay file system, plus a manifest of what each changed file held before.
+// File tools read the two layers through View and write the upper one through Put, which works on every system.
+// A command gets them mounted at the project's own path, in namespaces of its own, which needs Linux.
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"sayso/config/safefile"
+	"sayso/diffview/diff"
+	"sayso/tools/blob"
+	"sayso/tools/track"
+	"sayso/tools/workspace"
+)
+
+// What a draft's folder holds.
+const (
+	manifestFile = "draft.json"
+	lockFile     = "lock"
+	beforeDir    = "before"
+	upperDir     = "upper"
+	tempDir      = "tmp"
+	workDir      = "work"
+	// planFile is there while a command runs, and its time is the command's start.
+	planFile = "command"
+)
+
+const trialPrefix = "trial-"
+
+var errClosed = errors.New("the draft is closed")
+
+// Options say where a draft lives and what its commands must not see.
+type Options struct {
+	Workspace *workspace.Workspace
+	// Blobs holds the scan that is taken before each command.
+	Blobs *blob.Store
+	// Dir is this draft's own folder.
+	Dir string
+	// CacheDir holds private build caches and the scan's index, which are kept between drafts.
+	CacheDir string
+	// Hidden lists sayso's own folders. Dir and CacheDir are always hidden.
+	Hidden []string
+	// Secret reports whether commands must see a file as empty. Its argument is named like a Change.Path.
+	Secret func(name string) bool
+}
+
+// Draft is a set of pending changes over a workspace. It is safe for concurrent use.
+type Draft struct {
+	o       Options
+	layers  *layers
+	view    *workspace.Workspace
+	befores *blob.Store
+	// tracker is nil for a trial, whose changes nobody asks for.
+	tracker *track.Tracker
+	// folderFits is set once the draft's folder has been found able to hold an overlay.
+	folderFits atomic.Bool
+
+	// writer is held by whoever changes the upper folder: Put, Discard, or a command from start to end.
+	writer sync.Mutex
+
+	mu       sync.Mutex
+	manifest manifest
+	running  bool
+	// unlock is nil once the draft is closed.
+	unlock func()
+}
+
+// OpenDraft opens the draft in o.Dir, which is empty if it is new. It copies nothing.
+func OpenDraft(o Options) (*Draft, error) {
+	d, err := open(o)
+	if err != nil {
+		return nil, err
+	}
+	d.tracker = track.New(o.Workspace, o.Blobs, o.CacheDir)
+	return d, nil
+}
+
+// Trial returns a draft that holds exactly these changes, in a new folder beside o.Dir. Close removes it.
+func Trial(o Options, changes []diff.Change) (*Draft, error) {
+	parent := filepath.Dir(o.Dir)
+	err := os.MkdirAll(parent, 0o700)
+	if err == nil {
+		o.Dir, err = os.MkdirTemp(parent, trialPrefix)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a folder for the trial: %w", err)
+	}
+	d, err := open(o)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.store(changes); err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+func open(o Options) (*Draft, error) {
+	var err error
+	if o.Dir, err = makeFolder(o.Dir); err != nil {
+		return nil, fmt.Errorf("cannot make the draft's folder: %w", err)
+	}
+	unlock, err := safefile.TryLock(filepath.Join(o.Dir, lockFile))
+	if errors.Is(err, safefile.ErrHeld) {
+		return nil, fmt.Errorf("the draft in %s is open in another sayso: quit that one first", o.Dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	d := &Draft{o: o, unlock: unlock, befores: blob.Open(filepath.Join(o.Dir, beforeDir))}
+	d.layers = &layers{workspace: o.Workspace, dir: filepath.Join(o.Dir, upperDir)}
+	d.view = o.Workspace.Through(d.layers)
+	if err := d.loadManifest(); err != nil {
+		unlock()
+		return nil, err
+	}
+	markUsed(o.Dir)
+	return d, nil
+}
+
+// makeFolder returns a folder's path with links resolved, as mounts need it.
+func makeFolder(dir string) (string, error) {
+	if !filepath.IsAbs(dir) {
+		return "", fmt.Errorf("%q is not an absolute path", dir)
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(dir)
+}
+
+func (d *Draft) path(name string) string { return filepath.Join(d.o.Dir, name) }
+
+// View returns the workspace as the draft has it, for the file tools.
+func (d *Draft) View() *workspace.Workspace { return d.view }
+
+// exclusively runs change once no command is running.
+func (d *Draft) exclusively(change func() error) error {
+	d.writer.Lock()
+	defer d.writer.Unlock()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.unlock == nil {
+		return errClosed
+	}
+	return change()
+}
+
+// Discard empties the draft, which stays open.
+func (d *Draft) Discard() error {
+	return d.exclusively(func() error {
+		// One rename ends the draft, so a crash cannot leave half of it.
+		work := d.path(workDir)
+		if err := errors.Join(removeTree(work), os.Mkdir(work, 0o700)); err != nil {
+			return err
+		}
+		if err := os.Rename(d.path(upperDir), filepath.Join(work, upperDir)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		d.manifest = newManifest()
+		return errors.Join(d.saveManifest(),
+			removeTree(work), removeTree(d.path(beforeDir)), removeTree(d.path(tempDir)), removeTree(d.path(planFile)))
+	})
+}
+
+// Close lets go of the draft. Its folder stays for a later OpenDraft, unless it holds nothing.
+func (d *Draft) Close() {
+	// A second Close has nothing to do, and Clean removes what this one cannot.
+	_ = d.exclusively(func() error {
+		markUsed(d.o.Dir)
+		unlock := d.unlock
+		d.unlock = nil
+		if d.tracker != nil && (len(d.manifest.Files) > 0 || !d.layers.empty()) {
+			unlock()
+			return nil
+		}
+		return removeHeld(d.o.Dir, unlock)
+	})
+}
+
+// markUsed restarts the time after which Clean removes a folder.
+func markUsed(dir string) {
+	_ = os.Chtimes(filepath.Join(dir, lockFile), time.Time{}, time.Now())
+}

@@ -1,0 +1,88 @@
+package sandbox
+
+import (
+	"maps"
+	"os"
+
+	"sayso/diffview/diff"
+)
+
+const savedMeanwhile = "it was saved while the draft changed it too, and its earlier content is not known"
+
+// rescan finds out what was saved in the real folders while a command ran. For a file it returns
+// what the scan before the command saw, or false if that is not known. now is the file as it is.
+type rescan func() func(name string, now diff.File) (diff.File, bool)
+
+// settle gives every file that the draft has touched its record. The real file will not do for
+// that if it was saved after the command copied it: the user's work would look like something to revert.
+func (d *Draft) settle(scan rescan) (*survey, error) {
+	s := d.survey()
+	fresh := map[string]diff.File{}
+	files := byName[record]{}
+	for name, r := range d.manifest.Files {
+		// A file that was made and removed again is the disk's once more.
+		abs := d.abs(name)
+		if _, _, inside := d.layers.split(abs); !inside {
+			files[name] = r
+		} else if _, lowerShows := d.layers.find(abs); !lowerShows {
+			files[name] = r
+		}
+	}
+	for abs, seen := range s.touched {
+		name := d.name(abs)
+		if _, known := files[name]; known {
+			continue
+		}
+		files[name] = record{}
+		if now, err := d.o.Workspace.Load(name); seen && err != nil {
+			files[name] = record{Unknown: err.Error()}
+		} else if seen {
+			fresh[name] = now
+		}
+	}
+	if err := d.recordFresh(files, fresh, scan); err != nil {
+		return nil, err
+	}
+	for name := range d.manifest.Sealed {
+		if _, _, inside := d.layers.split(d.abs(name)); !inside {
+			s.sealed[name] = true
+		}
+	}
+	if !maps.Equal(files, d.manifest.Files) || !maps.Equal(s.sealed, d.manifest.Sealed) {
+		d.manifest.Files, d.manifest.Sealed = files, s.sealed
+		if err := d.saveManifest(); err != nil {
+			return nil, err
+		}
+	}
+	return s, removeTree(d.path(planFile))
+}
+
+// recordFresh is given the real files as they were read before it looks for saves, so none can slip in between.
+func (d *Draft) recordFresh(files byName[record], fresh map[string]diff.File, scan rescan) error {
+	if len(fresh) == 0 {
+		return nil
+	}
+	since := d.manifest.Opened
+	if plan, err := os.Stat(d.path(planFile)); err == nil {
+		since = plan.ModTime()
+	}
+	scanned := func(string, diff.File) (diff.File, bool) { return diff.File{}, false }
+	if scan != nil {
+		scanned = scan()
+	}
+	for name, now := range fresh {
+		before, ok := scanned(name, now)
+		if !ok && now.Exists && changedSince(d.abs(name), since) {
+			files[name] = record{Unknown: savedMeanwhile}
+			continue
+		}
+		if !ok {
+			before = now
+		}
+		var err error
+		if files[name], err = d.newRecord(before); err != nil {
+			return err
+		}
+	}
+	return nil
+}

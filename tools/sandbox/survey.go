@@ -1,0 +1,134 @@
+package sandbox
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"sayso/tools/workspace"
+)
+
+// survey is what the upper folders hold. All its paths are the real ones, absolute.
+type survey struct {
+	d *Draft
+	// touched holds the files that the draft wrote or hid, each with whether the real one could be seen when it did.
+	touched map[string]bool
+	sealed  byName[bool]
+	// skipped holds the ignored entries, with whether each is a folder. Nothing below them is looked at.
+	skipped    map[string]bool
+	git        bool
+	emptyDirs  []string
+	unreadable []string
+}
+
+// place is a folder on the survey's way.
+type place struct {
+	abs, upper string
+	// real is set if the disk has this folder, sealed if the draft hides it and has its files on record,
+	// and ignored if the draft's ignore files cover it.
+	real, sealed, ignored bool
+}
+
+func (d *Draft) survey() *survey {
+	s := &survey{d: d, touched: map[string]bool{}, sealed: byName[bool]{}, skipped: map[string]bool{}}
+	for _, top := range d.o.Workspace.Dirs() {
+		if upper := d.layers.upperOf(top); isFolder(upper) {
+			s.folder(place{abs: top, upper: upper, real: true})
+		}
+	}
+	return s
+}
+
+func (s *survey) folder(at place) {
+	entries, err := os.ReadDir(at.upper)
+	if err != nil {
+		s.unreadable = append(s.unreadable, at.abs)
+		return
+	}
+	if len(entries) == 0 {
+		if !at.real {
+			s.emptyDirs = append(s.emptyDirs, at.abs)
+		}
+		return
+	}
+	var inDraft, onDisk map[string]bool
+	if !at.ignored {
+		inDraft = notIgnored(s.d.view, at.abs)
+	}
+	if at.real {
+		onDisk = notIgnored(s.d.o.Workspace, at.abs)
+	}
+	for _, entry := range entries {
+		name := entry.Name()
+		next := place{abs: filepath.Join(at.abs, name), upper: filepath.Join(at.upper, name), sealed: at.sealed, ignored: !inDraft[name]}
+		// As with git, a new pattern does not cover a file that is already part of the project.
+		wanted := inDraft[name] || isWhiteout(entry.Type())
+		if info, err := os.Lstat(next.abs); at.real && err == nil {
+			wanted, next.real = onDisk[name], info.IsDir()
+		}
+		if wanted {
+			s.entry(next, entry, at.real)
+		} else {
+			s.skipped[next.abs] = entry.IsDir() || next.real
+			s.git = s.git || name == ".git"
+		}
+	}
+}
+
+func (s *survey) entry(at place, entry fs.DirEntry, parentIsReal bool) {
+	// A folder hides a real file of its name just as a file does.
+	if !entry.IsDir() || parentIsReal && !at.real && exists(at.abs) {
+		s.touched[at.abs] = s.touched[at.abs] || !at.sealed
+	}
+	if !at.sealed && (!entry.IsDir() && at.real || entry.IsDir() && isOpaque(at.upper)) {
+		s.seal(at)
+		at.sealed = true
+	}
+	if entry.IsDir() {
+		s.folder(at)
+	}
+}
+
+// seal counts the real files of a folder as touched, the first time that the draft is found to hide it.
+func (s *survey) seal(at place) {
+	name := s.d.name(at.abs)
+	if at.real && !s.d.manifest.Sealed[name] {
+		var mu sync.Mutex
+		err := s.d.o.Workspace.Walk(context.Background(), workspace.Path{Abs: at.abs, Name: name}, func(e workspace.Entry) error {
+			mu.Lock()
+			defer mu.Unlock()
+			s.touched[e.Abs] = true
+			return nil
+		})
+		if err != nil {
+			s.unreadable = append(s.unreadable, at.abs)
+		}
+	}
+	s.sealed[name] = true
+}
+
+// covers reports whether abs is an entry that was skipped, or lies below one.
+func (s *survey) covers(abs string) bool {
+	for ; abs != filepath.Dir(abs); abs = filepath.Dir(abs) {
+		if _, ok := s.skipped[abs]; ok {
+			return true
+		}
+	}
+	return false
+}
+
+func notIgnored(w *workspace.Workspace, dir string) map[string]bool {
+	entries, _, _ := w.List(workspace.Path{Abs: dir}) // What cannot be listed does not land, and is named as ignored.
+	names := make(map[string]bool, len(entries))
+	for _, entry := range entries {
+		names[entry.DirEntry.Name()] = true
+	}
+	return names
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
