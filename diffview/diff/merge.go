@@ -36,10 +36,11 @@ func mergeLines(base []Line, ours, theirs []edit) ([]Line, error) {
 	done, shared, theirShift := 0, false, 0
 	for i, e := range edits {
 		if i > 0 && e.same(edits[i-1]) {
-			// Both sides made this edit, so each knew of it when it made the next.
 			shared = true
 		} else {
-			if i > 0 && !shared && e.theirs != edits[i-1].theirs && (i+1 == len(edits) || !e.same(edits[i+1])) && clash(base, edits[i-1], e) || e.start < done {
+			// Two edits that one side made together cannot clash, whether or not the other made one of them too.
+			together := i == 0 || shared || e.theirs == edits[i-1].theirs || i+1 < len(edits) && e.same(edits[i+1])
+			if e.start < done || !together && clash(base, edits[i-1], e) {
 				return nil, fmt.Errorf("%w near line %d", ErrOverlap, max(1, e.start+theirShift+1))
 			}
 			merged = append(append(merged, base[done:e.start]...), e.lines...)
@@ -52,10 +53,10 @@ func mergeLines(base []Line, ours, theirs []edit) ([]Line, error) {
 	return append(merged, base[done:]...), nil
 }
 
-// clash reports whether two edits from different sides, a before b, are in doubt: they overlap, insert
-// at one place, or may be in part the same edit, which would then be made twice.
+// clash reports whether two edits from different sides, a before b, are in doubt though they do not
+// overlap: they insert at one place, or may be in part the same edit, which would then be made twice.
 func clash(base []Line, a, b edit) bool {
-	if b.start < a.end || a.inserts() && b.inserts() && a.start == b.start {
+	if a.inserts() && b.inserts() && a.start == b.start {
 		return true
 	}
 	// Among repeated lines, an insertion or a deletion could as well have been placed elsewhere.

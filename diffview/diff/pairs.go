@@ -10,8 +10,8 @@ const (
 	alike = 0.4
 	// pairedCells bounds the pairs of lines weighed at once. A larger hunk is taken in windows.
 	pairedCells = 1 << 14
-	// pairedLines is the side of such a window.
-	pairedLines = 64
+	// Those windows are narrow while the lines pair off in step, and wide where they do not.
+	narrow, wide = 8, 64
 	// pairingWork bounds the words compared for one hunk. Lines beyond it stay unpaired.
 	pairingWork = 20_000_000
 )
@@ -64,7 +64,14 @@ func (d *Diff) similar(h Hunk) []anchor {
 	for i, j := h.OldStart, h.NewStart; i < h.OldEnd && j < h.NewEnd && work > 0; {
 		olds, news := d.Old[i:h.OldEnd], d.New[j:h.NewEnd]
 		if len(olds)*len(news) > pairedCells {
-			olds, news = olds[:min(len(olds), pairedLines)], news[:min(len(news), pairedLines)]
+			if len(align(olds[:min(len(olds), narrow)], news[:min(len(news), narrow)], &work)) == narrow {
+				for range narrow {
+					found = append(found, anchor{i, j})
+					i, j = i+1, j+1
+				}
+				continue
+			}
+			olds, news = olds[:min(len(olds), wide)], news[:min(len(news), wide)]
 		}
 		window := align(olds, news, &work)
 		next := anchor{len(olds), len(news)}

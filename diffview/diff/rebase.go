@@ -67,7 +67,7 @@ func mergeText(base, ours, theirs side) ([]byte, error) {
 	// A missing final newline is set aside. Otherwise appending a line would count as changing the last one.
 	baseLines, ourLines, theirLines := base.raw(), ours.raw(), theirs.raw()
 	end := lastEnd(string(encode(base.codec, "\n")), baseLines, theirLines, ourLines)
-	baseOpen, oursOpen, open := terminate(baseLines, end), terminate(ourLines, end), terminate(theirLines, end)
+	baseOpen, oursOpen, theirsOpen := terminate(baseLines, end), terminate(ourLines, end), terminate(theirLines, end)
 
 	theirEdits := editsOf(baseLines, theirLines, true)
 	lines, err := mergeLines(baseLines, editsOf(baseLines, ourLines, false), theirEdits)
@@ -75,11 +75,13 @@ func mergeText(base, ours, theirs side) ([]byte, error) {
 		return nil, err
 	}
 	theyWroteTheEnd := slices.ContainsFunc(theirEdits, func(e edit) bool { return e.end == len(baseLines) })
-	if open == baseOpen && !theyWroteTheEnd {
+	open := theirsOpen
+	if theirsOpen == baseOpen && !theyWroteTheEnd {
 		open = oursOpen
 	}
-	if open && len(lines) > 0 && lines[len(lines)-1].Text != "" {
-		lines[len(lines)-1].End = ""
+	// A line that has only now become the last one keeps the end that its writer gave it.
+	if n := len(lines) - 1; open && n >= 0 && (oursOpen && lines[n] == ourLines[len(ourLines)-1] || theirsOpen && lines[n] == theirLines[len(theirLines)-1]) {
+		lines[n].End = ""
 	}
 
 	data := theirs.codec.BOM()

@@ -1,12 +1,12 @@
 package diff
 
 import (
-	"cmp"
+	"iter"
 	"slices"
 )
 
 // solvingWork bounds the lines compared by one SelectionOf.
-const solvingWork = 5_000_000
+const solvingWork = 10_000_000
 
 // SelectionOf returns ticks for which Pick gives f. It reports false if there are none, as after a
 // hand edit, or if a bounded search finds none.
@@ -19,7 +19,7 @@ func (d *Diff) SelectionOf(f File) (Selection, bool) {
 	case !f.Exists || d.Binary:
 		return d.None(), false
 	}
-	s := solver{Diff: d, want: split(f, d.Charset).decoded(), ticks: d.None(), dead: map[anchor]bool{}, work: solvingWork}
+	s := solver{Diff: d, want: split(f, d.Charset).decoded(), ticks: d.None(), dead: map[anchor]bool{}, pairs: map[Hunk][]anchor{}, work: solvingWork}
 	if s.from(0, 0) {
 		for _, rest := range []bool{false, d.HasRest()} {
 			if s.ticks.Rest = rest; d.Pick(s.ticks).Equal(f) {
@@ -36,8 +36,9 @@ type solver struct {
 	want  []Line
 	ticks Selection
 	// dead holds the hunks and places in want from which there is no way on.
-	dead map[anchor]bool
-	work budget
+	dead  map[anchor]bool
+	pairs map[Hunk][]anchor
+	work  budget
 }
 
 // common counts how many of lines stand in want[at:end]. A last line may have been given an end.
@@ -106,7 +107,11 @@ func (s *solver) part(h Hunk, start, end int) bool {
 	// Start from every line removed and none added, and give back the lines that are wanted.
 	s.ticks.set(h, false)
 	s.ticks.set(Hunk{OldStart: h.OldStart, OldEnd: h.OldEnd}, true)
-	similar := s.similar(h)
+	similar, known := s.pairs[h]
+	if !known {
+		similar = s.similar(h)
+		s.pairs[h] = similar
+	}
 	gives := func() bool {
 		s.work.spend(h.OldEnd - h.OldStart + h.NewEnd - h.NewStart)
 		for n, line := range weave(h, similar, s.ticks) {
@@ -118,45 +123,60 @@ func (s *solver) part(h Hunk, start, end int) bool {
 	}
 	var place func(rest Hunk, at int) bool
 	place = func(rest Hunk, at int) bool {
-		if at == end {
-			return gives()
+		if at == end || s.work < 0 {
+			return at == end && gives()
 		}
-		for _, c := range s.candidates(rest, at, end) {
+		for c := range s.candidates(rest, at, end) {
 			next, tick := rest, &s.ticks.Old
 			if c.added {
 				next.NewStart, tick = c.index+1, &s.ticks.New
 			} else {
 				next.OldStart = c.index + 1
 			}
-			if (*tick)[c.index] = c.added; s.work > 0 && place(next, at+1) {
+			if (*tick)[c.index] = c.added; place(next, at+1) {
 				return true
 			}
-			(*tick)[c.index] = !c.added
+			if (*tick)[c.index] = !c.added; s.work < 0 {
+				break
+			}
 		}
 		return false
 	}
 	return place(h, start)
 }
 
-// candidate is a line that could stand at some place, with how many lines after it would follow suit.
-type candidate struct {
-	source
-	run int
-}
-
-// candidates returns the lines of rest that fit want[at], the likeliest first: people tick ranges.
-func (s *solver) candidates(rest Hunk, at, end int) []candidate {
+// candidates yields the lines of rest that fit want[at]. People tick ranges,
+// so the likeliest is one after which the following lines fit too.
+func (s *solver) candidates(rest Hunk, at, end int) iter.Seq[source] {
 	const lookAhead = 8
-	var found []candidate
-	collect := func(lines []Line, added bool, start int) {
-		for i := start; i < len(lines); i++ {
-			if n := s.common(lines[i:], at, min(end, at+lookAhead)); n > 0 {
-				found = append(found, candidate{source{added, i}, n})
+	end = min(end, at+lookAhead)
+	olds, news := s.Old[:rest.OldEnd], s.New[:rest.NewEnd]
+	return func(yield func(source) bool) {
+		var byRun [lookAhead][]source
+		offer := func(lines []Line, line source) bool {
+			if line.index >= len(lines) {
+				return true
+			}
+			run := s.common(lines[line.index:], at, end)
+			if at+run == end {
+				return yield(line)
+			}
+			if run > 0 {
+				byRun[run] = append(byRun[run], line)
+			}
+			return true
+		}
+		for i, j := rest.OldStart, rest.NewStart; i < len(olds) || j < len(news); i, j = i+1, j+1 {
+			if !offer(olds, source{false, i}) || !offer(news, source{true, j}) {
+				return
+			}
+		}
+		for _, lines := range slices.Backward(byRun[:]) {
+			for _, line := range lines {
+				if !yield(line) {
+					return
+				}
 			}
 		}
 	}
-	collect(s.Old[:rest.OldEnd], false, rest.OldStart)
-	collect(s.New[:rest.NewEnd], true, rest.NewStart)
-	slices.SortStableFunc(found, func(a, b candidate) int { return cmp.Compare(b.run, a.run) })
-	return found
 }

@@ -83,7 +83,7 @@ func (t track) down(r *run) {
 // cutCost says how unnatural it is to cut the text just above line i. People cut
 // at the outermost level, after a blank line, and not before the end of a block.
 func cutCost(lines []Line, i int) int {
-	const perColumn, beforeBlank, inParagraph, beforeCloser = 4, 1, 6, 40
+	const perColumn, beforeBlank, afterCloser, inParagraph, beforeCloser = 4, 1, 3, 6, 40
 	if i == 0 || i == len(lines) {
 		return 0
 	}
@@ -92,6 +92,8 @@ func cutCost(lines []Line, i int) int {
 	switch {
 	case blank(i):
 		cost = beforeBlank
+	case closes(lines[i-1].Text):
+		cost = afterCloser
 	case !blank(i - 1):
 		cost = inParagraph
 	}
@@ -102,10 +104,16 @@ func cutCost(lines []Line, i int) int {
 		}
 		indent := line.Text[:len(line.Text)-len(code)]
 		cost += perColumn * (len(indent) + 3*strings.Count(indent, "\t"))
-		if strings.IndexByte("})]", code[0]) >= 0 || strings.HasPrefix(code, "</") || code == "end" {
+		if closes(code) {
 			cost += beforeCloser
 		}
 		break
 	}
 	return cost
+}
+
+// closes reports whether a line ends a block.
+func closes(line string) bool {
+	code := strings.TrimSpace(line)
+	return strings.IndexAny(code, "})]") == 0 || strings.HasPrefix(code, "</") || code == "end"
 }
