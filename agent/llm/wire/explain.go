@@ -1,0 +1,166 @@
+package wire
+
+import (
+	"cmp"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"unicode"
+
+	"sayso/agent/llm"
+)
+
+const maxSaidBytes = 600
+
+// explain turns any failure into an error for the user, and is the only way out for one.
+// It keeps no link to the original, which may hold the key.
+func (s *Server) explain(err error) error {
+	fault := *s.describe(err)
+	fault.Cause, fault.Mend = s.secrets.Replace(fault.Cause), s.secrets.Replace(fault.Mend)
+	fault.Said = oneLine(s.secrets.Replace(fault.Said))
+	s.log("! %v", &fault)
+	return &fault
+}
+
+func oneLine(text string) string {
+	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	if len(text) > maxSaidBytes {
+		text = text[:maxSaidBytes] + "…"
+	}
+	return strings.ToValidUTF8(text, "")
+}
+
+func (s *Server) describe(err error) *llm.Error {
+	host := s.base.Host
+	if fault, ok := errors.AsType[*llm.Error](err); ok {
+		return fault
+	}
+	if refusal, ok := errors.AsType[*serverError](err); ok {
+		return s.describeRefusal(refusal)
+	}
+	if stall, ok := errors.AsType[*stallError](err); ok {
+		return &llm.Error{Kind: llm.Transient, Cause: "the reply stalled: " + host + " " + stall.Error()}
+	}
+	if garbled, ok := errors.AsType[*garbledError](err); ok {
+		return &llm.Error{Kind: llm.Transient, Cause: host + " sent a reply that cannot be read", Said: garbled.Error()}
+	}
+	if foreign, ok := errors.AsType[*foreignError](err); ok {
+		fault := &llm.Error{Kind: llm.Transient, Cause: s.address + " sent something other than a model's reply", Said: plainWords(foreign.Error())}
+		if !s.answered.Load() {
+			fault.Kind, fault.Mend = llm.WrongAddress, s.addressMend()
+		}
+		return fault
+	}
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		return s.describeConnection(request.Err)
+	}
+	fault := &llm.Error{Kind: llm.Transient, Cause: "the reply from " + host + " was cut off"}
+	if !errors.Is(err, io.EOF) {
+		fault.Said = err.Error()
+	}
+	return fault
+}
+
+// describeConnection explains a failure before any response.
+func (s *Server) describeConnection(err error) *llm.Error {
+	fault := &llm.Error{Kind: llm.Unreachable, Cause: "cannot reach " + s.address, Said: err.Error()}
+	operation, _ := errors.AsType[*net.OpError](err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case untrusted:
+		fault.Mend = "If you trust this server, add its certificate to the system's roots, or name it in SSL_CERT_FILE."
+	case errors.Is(err, http.ErrSchemeMismatch):
+		fault.Mend = "Start the base URL with http://."
+	case strings.Contains(fault.Said, "invalid header field"):
+		fault.Kind, fault.Mend = llm.BadKey, "The key or a header holds a character that HTTP does not allow: copy it again."
+	case operation != nil && operation.Op == "proxyconnect":
+		fault.Mend = "Check the proxy in HTTPS_PROXY or HTTP_PROXY, or list this host in NO_PROXY."
+	case operation != nil && operation.Op == "dial" && strings.Contains(fault.Said, "refused"):
+		fault.Said, fault.Mend = "connection refused", "Start the server, or check the base URL and its port."
+	case operation != nil && operation.Op == "dial" && !s.answered.Load():
+		fault.Mend = "Check the base URL and your network."
+	default:
+		// The connection broke, or the network has gone since the last reply.
+		fault.Kind, fault.Cause = llm.Transient, "the connection to "+s.base.Host+" failed"
+	}
+	return fault
+}
+
+func (s *Server) describeRefusal(e *serverError) *llm.Error {
+	message, inner := wordsIn(e.body, 0)
+	text := strings.ToLower(string(e.body))
+	fault := &llm.Error{Kind: kindOf(cmp.Or(e.status, inner), text), Status: e.status, Said: message}
+	if e.header.Get("X-Should-Retry") == "false" && fault.Kind == llm.Transient {
+		fault.Kind = llm.Refused
+	}
+	host := s.base.Host
+	switch fault.Kind {
+	case llm.BadKey:
+		fault.Cause, fault.Mend = s.keyFault()
+	case llm.Quota:
+		fault.Cause, fault.Mend = "the account at "+host+" is out of credit or quota", "Add credit or raise the limit there, or choose another provider."
+	case llm.UnknownModel:
+		fault.Cause = fmt.Sprintf("%s does not offer the model %q", host, s.endpoint.Model)
+		fault.Mend = "Pick one from the server's list with /model, or correct --model."
+	case llm.Overflow:
+		fault.Window = windowIn(text)
+		fault.Cause, fault.Mend = overflowCause, overflowMend
+	case llm.WrongAddress:
+		fault.Cause, fault.Mend = "no model API was found at "+s.address, s.addressMend()
+		if target, err := s.base.Parse(e.header.Get("Location")); err == nil && e.status/100 == 3 {
+			fault.Cause, fault.Said = s.address+" redirects to "+publicAddress(target), ""
+			fault.Mend = "The key is not sent on. If you trust that address, make it the base URL."
+		}
+	case llm.Transient:
+		fault.Cause, fault.RetryAfter = host+" reported a fault", retryAfter(e.header, text)
+		if e.status == http.StatusTooManyRequests {
+			fault.Cause = host + " is limiting the rate of requests"
+		}
+	default:
+		fault.Cause, fault.Mend = host+" refused the request", refusalMend(e.status, text)
+	}
+	if e.status != 0 {
+		fault.Cause += fmt.Sprintf(" (%d)", e.status)
+	}
+	return fault
+}
+
+const (
+	overflowCause = "the conversation does not fit the model's context window"
+	overflowMend  = "Use /compact or /new, or give the server a larger window."
+)
+
+func (s *Server) keyFault() (cause, mend string) {
+	variable := cmp.Or(s.endpoint.KeyEnv, "SAYSO_API_KEY")
+	if s.endpoint.Key == "" {
+		return s.base.Host + " needs an API key", "Set " + variable + ", or give one with /model."
+	}
+	return s.base.Host + " refused the API key", "Check " + variable + ", or give another key with /model."
+}
+
+func (s *Server) addressMend() string {
+	return "Check the base URL, which usually ends in /v1, and that the server speaks the " + cmp.Or(s.endpoint.API, "chat") + " API (--api)."
+}
+
+func refusalMend(status int, text string) string {
+	switch {
+	case mentions(text, "--jinja"):
+		return "Start llama-server with --jinja."
+	case mentions(text, "enable-auto-tool-choice"):
+		return "Start vLLM with --enable-auto-tool-choice and the --tool-call-parser for this model."
+	case mentions(text, "support tool"):
+		return "Choose a model that can call tools."
+	case mentions(text, "v1/responses"):
+		return "Use --api responses."
+	case mentions(text, "effort", "support thinking"):
+		return "Choose another level with /effort or --effort, or set none."
+	case status == http.StatusForbidden:
+		return "Check that the key is right and may use this model."
+	}
+	return ""
+}

@@ -1,0 +1,144 @@
+package wire
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+)
+
+const (
+	done          = "[DONE]"
+	maxEventBytes = 64 << 20
+	byteOrderMark = "\xef\xbb\xbf"
+)
+
+// framer splits a body into events of one line each. The body is server-sent events,
+// or plain JSON from a server that did not stream.
+type framer struct {
+	io.Closer
+	server *Server
+	lines  *bufio.Scanner
+	// line has been read but not yet used.
+	line  []byte
+	event []byte
+}
+
+// newFramer reads up to the first sign of what the body is, and fails if that is not a reply.
+func newFramer(body io.ReadCloser, server *Server) (*framer, error) {
+	f := &framer{Closer: body, server: server, lines: bufio.NewScanner(body)}
+	f.lines.Buffer(nil, maxEventBytes)
+	f.lines.Split(splitLines())
+	for len(f.line) == 0 && f.lines.Scan() {
+		f.line = bytes.TrimSpace(bytes.TrimPrefix(f.lines.Bytes(), []byte(byteOrderMark)))
+	}
+	name, _, _ := bytes.Cut(f.line, []byte(":"))
+	if slices.Contains([]string{"", "data", "event", "id", "retry", "error"}, string(name)) {
+		return f, nil
+	}
+	if err := f.readPlain(); err != nil {
+		_ = body.Close()
+		return nil, err
+	}
+	return f, nil
+}
+
+// readPlain turns a body that is not a stream into one event.
+func (f *framer) readPlain() error {
+	whole := bytes.Clone(f.line)
+	isJSON := whole[0] == '{' || whole[0] == '['
+	for (len(whole) < maxErrorBytes || isJSON && len(whole) < maxEventBytes) && f.lines.Scan() {
+		whole = append(append(whole, ' '), f.lines.Bytes()...)
+	}
+	if err := f.lines.Err(); err != nil {
+		return err
+	}
+	if !json.Valid(whole) {
+		f.server.log("< %s", whole)
+		if bytes.HasPrefix([]byte("data:"), whole) || bytes.HasPrefix([]byte("event:"), whole) {
+			return io.ErrUnexpectedEOF
+		}
+		return &foreignError{whole}
+	}
+	f.line = append([]byte("data:"), whole...)
+	return ErrorIn(whole)
+}
+
+// splitLines ends a line at LF, CRLF or CR, without waiting to see what follows a CR.
+func splitLines() bufio.SplitFunc {
+	afterCR, searched := false, 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		start := 0
+		if afterCR && len(data) > 0 && data[0] == '\n' {
+			start = 1
+		}
+		from := max(start, searched)
+		if i := bytes.IndexAny(data[from:], "\r\n"); i >= 0 {
+			afterCR, searched = data[from+i] == '\r', 0
+			return from + i + 1, data[start : from+i], nil
+		}
+		if atEOF && len(data) > 0 {
+			searched = 0
+			return len(data), data[start:], nil
+		}
+		searched = len(data)
+		return 0, nil, nil
+	}
+}
+
+// Next implements Events. An event that is marked as an error comes as {"error": its data}.
+func (f *framer) Next() ([]byte, error) {
+	f.event = f.event[:0]
+	failed := false
+	for f.line != nil || f.lines.Scan() {
+		line := f.line
+		if f.line = nil; line == nil {
+			line = f.lines.Bytes()
+		}
+		name, value, _ := bytes.Cut(line, []byte(":"))
+		value = bytes.TrimSpace(value)
+		switch {
+		case len(line) == 0 && len(f.event) > 0:
+			return f.finish(failed), nil
+		case len(name) == 0:
+		case len(f.event) > 0 && json.Valid(f.event):
+			// Some servers leave out the blank line between events.
+			f.line = line
+			return f.finish(failed), nil
+		case string(name) == "event":
+			failed = string(value) == "error"
+		case string(name) == "data" || string(name) == "error":
+			failed = failed || string(name) == "error"
+			if f.event = append(f.event, value...); string(f.event) == done {
+				return f.finish(false), nil
+			}
+		case name[0] == '{' && len(f.event) == 0:
+			// A gateway that fails in mid-stream may write its error bare.
+			f.event = append(f.event, line...)
+		}
+	}
+	if json.Valid(f.event) {
+		return f.finish(failed), nil
+	}
+	if errors.Is(f.lines.Err(), bufio.ErrTooLong) {
+		return nil, &garbledError{errors.New("an event is larger than 64 MB")}
+	}
+	return nil, cmp.Or(f.lines.Err(), io.EOF)
+}
+
+func (f *framer) finish(failed bool) []byte {
+	if f.server.debug != nil {
+		f.server.log("< %s", f.event)
+	}
+	if !failed || ErrorIn(f.event) != nil {
+		return f.event
+	}
+	data := f.event
+	if !json.Valid(data) {
+		data, _ = json.Marshal(string(data)) // A string always encodes.
+	}
+	return slices.Concat([]byte(`{"error":`), data, []byte("}"))
+}

@@ -1,0 +1,190 @@
+package wire
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"html"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"sayso/agent/llm"
+)
+
+// serverError is an error as a server sent it: under a status, or inside a reply that began well.
+type serverError struct {
+	status int
+	header http.Header
+	body   []byte
+}
+
+func (e *serverError) Error() string { return string(e.body) }
+
+// foreignError is a body that is not this API's at all.
+type foreignError struct{ body []byte }
+
+func (e *foreignError) Error() string { return string(e.body) }
+
+// garbledError is an event that cannot be decoded.
+type garbledError struct{ error }
+
+// Unmarshal decodes an event, and returns the error that it reports, if any.
+func Unmarshal(event []byte, into any) error {
+	if bytes.Contains(event, []byte(`"error"`)) {
+		if err := ErrorIn(event); err != nil {
+			return err
+		}
+	}
+	if err := json.Unmarshal(event, into); err != nil {
+		return &garbledError{err}
+	}
+	return nil
+}
+
+// ErrorIn returns the error that a JSON object reports, or nil.
+func ErrorIn(data []byte) error {
+	var outer struct{ Error, Type, Object json.RawMessage }
+	if json.Unmarshal(data, &outer) == nil && (Present(outer.Error) || string(outer.Type) == `"error"` || string(outer.Object) == `"error"`) {
+		return &serverError{body: bytes.Clone(data)}
+	}
+	return nil
+}
+
+// Present reports whether a JSON field holds anything.
+func Present(value json.RawMessage) bool {
+	switch string(value) {
+	case "", "null", `""`, "{}", "[]", "false":
+		return false
+	}
+	return true
+}
+
+// wordsIn digs the message, and a status if one is given, out of the many shapes of an error body.
+func wordsIn(body []byte, depth int) (message string, status int) {
+	var text string
+	var list []json.RawMessage
+	var object struct {
+		Error, Message, Detail, Msg, Code json.RawMessage
+		StatusCode                        json.RawMessage `json:"status_code"`
+		Metadata                          struct{ Raw json.RawMessage }
+	}
+	switch {
+	case depth > 8 || !Present(body):
+		return "", 0
+	case json.Unmarshal(body, &text) == nil:
+		return wordsIn([]byte(text), depth+1)
+	case json.Unmarshal(body, &list) == nil && len(list) > 0:
+		return wordsIn(list[0], depth+1)
+	case json.Unmarshal(body, &object) != nil:
+		return plainWords(string(body)), 0
+	}
+	for _, field := range []json.RawMessage{object.Message, object.Error, object.Detail, object.Msg} {
+		if message, status = wordsIn(field, depth+1); message != "" {
+			break
+		}
+	}
+	// OpenRouter's own message is only "Provider returned error".
+	if upstream, _ := wordsIn(object.Metadata.Raw, depth+1); upstream != "" {
+		message += ": " + upstream
+	}
+	return cmp.Or(message, string(body)), cmp.Or(status, statusIn(object.StatusCode), statusIn(object.Code))
+}
+
+func statusIn(field json.RawMessage) int {
+	if n, _ := strconv.Atoi(strings.Trim(string(field), `"`)); n >= 400 && n < 600 {
+		return n
+	}
+	return 0
+}
+
+var titlePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?is)<(?:title|h1)[^>]*>([^<]+)`) })
+
+// plainWords returns text as it is, and of a web page only its title.
+func plainWords(text string) string {
+	if !strings.HasPrefix(strings.TrimSpace(text), "<") {
+		return text
+	}
+	if title := titlePattern().FindStringSubmatch(text); title != nil {
+		return "a web page titled “" + html.UnescapeString(strings.TrimSpace(title[1])) + "”"
+	}
+	return "a web page"
+}
+
+// kindOf classifies an error by its status and its whole body, in lower case.
+// Words come first, as servers agree on them more than on statuses.
+func kindOf(status int, text string) llm.ErrorKind {
+	switch {
+	case status == http.StatusPaymentRequired || mentions(text, "insufficient_quota", "credit balance", "insufficient balance",
+		"insufficient credits", "billing_hard_limit", "billing_error", "exceeded_current_quota", "spending limit", "arrearage"):
+		return llm.Quota
+	case status == http.StatusTooManyRequests:
+		return llm.Transient
+	case status == http.StatusRequestEntityTooLarge || mentions(text, "context_length_exceeded", "context_window_exceeded", "exceed_context_size",
+		"exceeds the context window", "prompt is too long", "prompt too long", "maximum context length", "the context length", "available context size",
+		"context size has been exceeded", "input token count", "maximum prompt length", "reduce the length of the messages", "exceeded model token limit",
+		"exceed context limit", "maximum model length", "range of input length", "input is too long"):
+		return llm.Overflow
+	case status == http.StatusUnauthorized || mentions(text, "invalid_api_key", "api_key_invalid", "authentication_error",
+		"api key not valid", "valid api key", "incorrect api key", "invalid api key"):
+		return llm.BadKey
+	case mentions(text, "--jinja", "enable-auto-tool-choice", "support tool", "support image", "image input", "jinja exception"):
+		return llm.Refused
+	case unknownModelPattern().MatchString(text):
+		return llm.UnknownModel
+	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed || status == http.StatusNotImplemented ||
+		status/100 == 3 || mentions(text, "unexpected endpoint"):
+		return llm.WrongAddress
+	// Groq reports a call that the model wrote badly as an error; the next sample is usually fine.
+	case status == http.StatusRequestTimeout || status == http.StatusConflict || status >= 500 || mentions(text, "tool_use_failed"):
+		return llm.Transient
+	case status == 0 && !mentions(text, "invalid_request", "invalid_prompt", "content_filter", "permission_error"):
+		return llm.Transient
+	}
+	return llm.Refused
+}
+
+var unknownModelPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`model_not_found|model_decommissioned|deploymentnotfound|(unknown|invalid|no such|not a valid|not found the) model\b|` +
+		`no endpoints found for|"message": ?"model: |\bmodels?\b[^,;{}]{0,120}(not found|not exist)`)
+})
+
+var windowPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`"n_ctx": ?(\d+)|(?:context|prompt|model) length (?:is|of)(?: only)? (\d+)|context size \((\d+)|(?:>|\\u003e) (\d+)|` +
+		`(\d+) maximum context|tokens allowed \(?(\d+)|token limit: ?(\d+)|limit (?:is|of) (\d+)|input length should be \[1, ?(\d+)`)
+})
+
+// windowIn returns the context window that an overflow error names, or zero.
+func windowIn(text string) int {
+	match := windowPattern().FindStringSubmatch(text)
+	if match == nil {
+		return 0
+	}
+	window, _ := strconv.Atoi(strings.Join(match[1:], "")) // Only one group matches.
+	return window
+}
+
+var waitPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:try again|retry) in ((?:[\d.]+(?:ms|h|m|s))+)`)
+})
+
+// retryAfter returns the wait that a server asks for, in its headers or else in its words, or zero.
+func retryAfter(header http.Header, text string) time.Duration {
+	wait, err := time.ParseDuration(header.Get("Retry-After-Ms") + "ms")
+	if err != nil {
+		wait, err = time.ParseDuration(header.Get("Retry-After") + "s")
+	}
+	if date, dateErr := http.ParseTime(header.Get("Retry-After")); err != nil && dateErr == nil {
+		wait, err = time.Until(date), nil
+	}
+	if match := waitPattern().FindStringSubmatch(text); err != nil && match != nil {
+		wait, err = time.ParseDuration(match[1])
+	}
+	if err != nil {
+		return 0
+	}
+	return max(wait, time.Millisecond)
+}
