@@ -121,16 +121,16 @@ func assistant(a *wire.Attempt, turn wire.Turn) message {
 		}
 		m.Calls = append(m.Calls, sent)
 	}
+	if a.Quirks.NeedsReasoning || a.Complained("must be passed back", "reasoning_content is missing") {
+		m.ReasoningContent = &turn.Reasoning
+	}
 	if len(kept.Details) > 0 {
 		m.Details = slices.DeleteFunc(kept.Details, func(d detail) bool {
 			// Claude signs its reasoning over all that came before; the others' stands alone.
 			return turn.OldPrefix && strings.Contains(string(d["format"]), "anthropic")
 		})
-	} else if turn.Reasoning != "" {
+	} else if turn.Reasoning != "" && m.ReasoningContent == nil {
 		m.putReasoning(a, turn, kept.Form)
-	}
-	if m.ReasoningContent == nil && (a.Quirks.NeedsReasoning || a.Complained("must be passed back", "reasoning_content is missing")) {
-		m.ReasoningContent = &turn.Reasoning
 	}
 	return m
 }
@@ -146,7 +146,7 @@ func (m *message) putReasoning(a *wire.Attempt, turn wire.Turn, form string) {
 		}
 		m.Content = parts
 	// Some servers send a field that they do not take back.
-	case form == asReasoningContent && (a.Quirks.NeedsReasoning || !a.Complained("reasoning_content")):
+	case form == asReasoningContent && !a.Complained("reasoning_content"):
 		m.ReasoningContent = &turn.Reasoning
 	case form == asReasoning && !a.Complained("'reasoning'", `\"reasoning\"`, ".reasoning"):
 		m.Reasoning = turn.Reasoning

@@ -56,15 +56,18 @@ func (f *framer) readPlain() error {
 	if err := f.lines.Err(); err != nil {
 		return err
 	}
-	if !json.Valid(whole) {
-		f.server.log("< %s", whole)
-		if bytes.HasPrefix([]byte("data:"), whole) || bytes.HasPrefix([]byte("event:"), whole) {
-			return io.ErrUnexpectedEOF
-		}
+	if bytes.HasPrefix([]byte("data:"), whole) || bytes.HasPrefix([]byte("event:"), whole) {
+		return io.ErrUnexpectedEOF
+	}
+	if err := ErrorIn(whole); err != nil {
+		return err
+	}
+	var reply struct{ Choices, Output, Content json.RawMessage }
+	if json.Unmarshal(whole, &reply) != nil || reply.Choices == nil && reply.Output == nil && reply.Content == nil {
 		return &foreignError{whole}
 	}
 	f.line = append([]byte("data:"), whole...)
-	return ErrorIn(whole)
+	return nil
 }
 
 // splitLines ends a line at LF, CRLF or CR, without waiting to see what follows a CR.
