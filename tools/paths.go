@@ -5,7 +5,13 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
 
 	"sayso/tools/workspace"
 )
@@ -84,4 +90,41 @@ func notFound(env *Env, p workspace.Path, advice string) error {
 		advice = "Did you mean " + strings.Join(similar, " or ") + "? " + advice
 	}
 	return Errorf("%s does not exist. %s", p.Name, advice)
+}
+
+func requireFolder(env *Env, p workspace.Path) error {
+	info, err := stat(env, p)
+	if err == nil && !info.IsDir() {
+		return Errorf("%s is a %s, not a folder. Give a folder as path, or use read_file.", p.Name, workspace.Kind(info.Mode()))
+	}
+	return err
+}
+
+// findFiles returns the files below dir that keep accepts, in order of name.
+func findFiles(ctx context.Context, env *Env, dir workspace.Path, keep func(workspace.Entry) bool) ([]workspace.Path, error) {
+	var mu sync.Mutex
+	var paths []workspace.Path
+	err := env.Workspace.Walk(ctx, dir, func(entry workspace.Entry) error {
+		if keep(entry) {
+			mu.Lock()
+			defer mu.Unlock()
+			paths = append(paths, entry.Path)
+		}
+		return nil
+	})
+	slices.SortFunc(paths, func(a, b workspace.Path) int { return strings.Compare(a.Name, b.Name) })
+	return paths, err
+}
+
+// below returns the slash-separated path from dir to a file inside it.
+func below(dir, file workspace.Path) string {
+	return strings.TrimPrefix(filepath.ToSlash(file.Abs[len(dir.Abs):]), "/")
+}
+
+// shown quotes a name that would otherwise break a list of one name a line.
+func shown(name string) string {
+	if strings.ContainsFunc(name, unicode.IsControl) || !utf8.ValidString(name) {
+		return strconv.Quote(name)
+	}
+	return name
 }

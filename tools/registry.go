@@ -10,7 +10,16 @@ type Registry struct{ tools []Tool }
 
 // Builtin returns sayso's own tools. A new one is a file and a line here.
 func Builtin() *Registry {
-	return &Registry{tools: []Tool{}}
+	return &Registry{tools: []Tool{
+		readFile{},
+		writeFile{},
+		editFile{},
+		listFiles{},
+		glob{},
+		grep{},
+		bash{},
+		writeNote{},
+	}}
 }
 
 // With returns a registry with more tools. One whose name is taken is left out.

@@ -1,6 +1,8 @@
 package tools
 
 import (
+	"encoding/json"
+	"path"
 	"strings"
 	"unicode"
 
@@ -9,6 +11,28 @@ import (
 
 // NotesDir is where notes are kept, relative to the workspace.
 const NotesDir = ".sayso/notes"
+
+type writeNote struct{}
+
+func (writeNote) Definition() Definition {
+	return Definition{
+		Name:        "write_note",
+		Description: "Save a note for later sessions in .sayso/notes/.",
+		Parameters: json.RawMessage(`{"type":"object","properties":{"name":{"type":"string","description":"Plain name ending in .md"},` +
+			`"content":{"type":"string"}},"required":["name","content"]}`),
+	}
+}
+
+func (writeNote) Plan(env *Env, args Args) (Plan, error) {
+	name, err := args.String("name")
+	if err != nil {
+		return Plan{}, err
+	}
+	if !isNoteName(name) {
+		return Plan{}, Errorf("%q is not a note's name. Use a plain name ending in .md, without folders, such as testing.md.", name)
+	}
+	return planWrite(env, path.Join(NotesDir, name), args)
+}
 
 // Notes returns the names of the saved notes, in order.
 func Notes(w *workspace.Workspace) []string {

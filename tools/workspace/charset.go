@@ -1,22 +1,55 @@
 package workspace
 
 import (
+	"bytes"
+	"io"
 	"path"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"sayso/diffview/diff/text"
+	"sayso/tools/lines"
 )
 
+// charsetSample is how much of a file is read to see whether its configured charset is believable.
+const charsetSample = 1 << 20
+
 // Charset returns the legacy encoding configured for the file at the Path of a Change, or "".
-// The nearest .editorconfig that names one wins over the setting.
+// The nearest .editorconfig that names one wins over the setting. Neither holds for a file that is plainly UTF-8:
+// projects mix encodings, and new text in the configured one would damage it.
 func (w *Workspace) Charset(name string) string {
 	p, err := w.entryPath(name)
 	if err != nil {
 		return w.charset
 	}
+	charset := w.configuredCharset(p)
+	if charset != "" && w.plainlyUTF8(p, charset) {
+		return ""
+	}
+	return charset
+}
+
+// plainlyUTF8 reports whether a file is valid as UTF-8 and reads differently in charset. Legacy text beyond ASCII hardly ever is.
+func (w *Workspace) plainlyUTF8(p Path, charset string) bool {
+	if info, err := w.lstat(p.Abs); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	f, err := w.open(p.Abs)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	head, _ := io.ReadAll(io.LimitReader(f, charsetSample)) // A part will do.
+	if len(head) == charsetSample {
+		head = lines.WholeCharacters(head)
+	}
+	return utf8.Valid(head) && !bytes.Contains(head, []byte{0}) && text.Detect(head, charset).Decode(head) != string(head)
+}
+
+func (w *Workspace) configuredCharset(p Path) string {
 	for dir := filepath.Dir(p.Abs); ; dir = filepath.Dir(dir) {
 		charset, isRoot := "", false
 		file := filepath.Join(dir, ".editorconfig")

@@ -1,0 +1,159 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strconv"
+	"strings"
+
+	"sayso/tools/search"
+	"sayso/tools/workspace"
+)
+
+// maxContext bounds the lines shown on each side of a match.
+const maxContext = 100
+
+type grep struct{}
+
+func (grep) Definition() Definition {
+	return Definition{
+		Name:        "grep",
+		Description: "Search lines by regular expression (RE2) in a file or folder. Gives path:line:text. Skips ignored and binary files.",
+		Parameters: json.RawMessage(`{"type":"object","properties":{"pattern":{"type":"string"},"path":{"type":"string"},` +
+			`"glob":{"type":"string","description":"Only files like *.go"},"ignore_case":{"type":"boolean"},` +
+			`"context":{"type":"integer","description":"Lines around each match"}},"required":["pattern"]}`),
+	}
+}
+
+func (grep) Plan(env *Env, args Args) (Plan, error) {
+	expression, patternErr := args.String("pattern")
+	start, pathErr := optionalPath(env, args)
+	filter, globErr := args.Text("glob")
+	ignoreCase, caseErr := args.Bool("ignore_case")
+	around, contextErr := args.Int("context", 0)
+	if filter != "" {
+		globErr = checkGlob(filter)
+	}
+	if err := cmp.Or(patternErr, pathErr, globErr, caseErr, contextErr); err != nil {
+		return Plan{}, err
+	}
+	if expression == "" {
+		return Plan{}, Errorf("pattern is empty. Give a regular expression, or use read_file to see every line.")
+	}
+	pattern, err := search.Compile(expression, ignoreCase)
+	if err != nil {
+		return Plan{}, Errorf(`Bad pattern: %s. Escape ( ) [ ] { } . * + ? | with \ to match them as text; RE2 has no lookaround or backreferences.`,
+			strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+	}
+	_, maxBytes := env.Limits()
+	query := search.Query{Pattern: pattern, Context: max(0, min(around, maxContext)), MaxBytes: maxBytes}
+	run := func(ctx context.Context, _ func(string)) (Result, error) {
+		paths, err := filesToSearch(ctx, env, start, filter)
+		if err != nil {
+			return Result{}, err
+		}
+		report := &grepReport{env: env, start: start, page: newPage(env), separate: query.Context > 0}
+		if err := search.Files(ctx, env.Workspace, paths, query, report.add); err != nil {
+			return Result{}, err
+		}
+		return report.result(expression)
+	}
+	return Plan{Effect: Reads, Path: start, Run: worded(run)}, nil
+}
+
+func filesToSearch(ctx context.Context, env *Env, start workspace.Path, filter string) ([]workspace.Path, error) {
+	info, err := stat(env, start)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.Mode().IsRegular():
+		return []workspace.Path{start}, nil
+	case !info.IsDir():
+		return nil, Errorf("%s is a %s, which cannot be searched. Give a file or a folder.", start.Name, workspace.Kind(info.Mode()))
+	}
+	filter, negated := strings.CutPrefix(filter, "!")
+	filter = strings.TrimPrefix(filter, "./")
+	return findFiles(ctx, env, start, func(entry workspace.Entry) bool {
+		switch {
+		case !entry.Type().IsRegular():
+			return false
+		case filter == "":
+			return true
+		case !strings.Contains(filter, "/"):
+			return matchesGlob(filter, entry.DirEntry.Name()) != negated
+		}
+		return (matchesGlob(filter, below(start, entry.Path)) || matchesGlob(filter, entry.Path.Name)) != negated
+	})
+}
+
+// grepReport words the outcomes of a search as they come.
+type grepReport struct {
+	env   *Env
+	start workspace.Path
+	page  *page
+	// separate is set if groups of lines are set apart, as they are with context.
+	separate          bool
+	searched, matches int
+	unreadable        int
+	// cutIn names the file in which the page became full.
+	cutIn string
+	// failure is why the one file that was asked for could not be searched.
+	failure error
+}
+
+func (r *grepReport) add(file search.File) bool {
+	// A file that was asked for by name has passed the policy already.
+	named := file.Path == r.start
+	switch {
+	case named && file.Binary:
+		r.failure = Errorf("%s is a binary file, so it was not searched. Use bash (grep -a, strings).", file.Path.Name)
+	case named && file.Err != nil:
+		r.failure = file.Err
+	case file.Err != nil:
+		r.unreadable++
+	case !file.Binary:
+		r.searched++
+	}
+	if len(file.Lines) == 0 || !named && !r.env.readable(file.Path) {
+		return true
+	}
+	name := shown(file.Path.Name)
+	for i, line := range file.Lines {
+		mark := "-"
+		if line.Match {
+			mark = ":"
+		}
+		gap := r.separate && r.page.lines > 0 && (i == 0 || file.Lines[i-1].Number+1 < line.Number)
+		if gap && !r.page.add("--") || !r.page.add(name+mark+strconv.Itoa(line.Number)+mark+valid(line.Text)) {
+			r.cutIn = name
+			return false
+		}
+		if line.Match {
+			r.matches++
+		}
+	}
+	return true
+}
+
+func (r *grepReport) result(expression string) (Result, error) {
+	if r.failure != nil {
+		return Result{}, r.failure
+	}
+	summary := count(r.matches, "match")
+	switch {
+	case r.cutIn != "":
+		r.page.note("Cut at %s, after %s, in %s; there is more. Narrow the pattern, path or glob.", r.page.limit(), summary, r.cutIn)
+		summary = strconv.Itoa(r.matches) + "+ matches"
+	case r.matches == 0:
+		summary = "no matches"
+		r.page.add("No matches in " + count(r.searched, "file") + ". Ignored, binary and protected files are left out.")
+		if strings.Contains(expression, `\n`) || strings.Contains(expression, "\n") {
+			r.page.note("A pattern is matched against one line at a time.")
+		}
+	}
+	if r.unreadable > 0 {
+		r.page.note("%s could not be read.", count(r.unreadable, "file"))
+	}
+	return Result{Output: r.page.String(), Summary: summary}, nil
+}

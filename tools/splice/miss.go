@@ -1,0 +1,99 @@
+package splice
+
+import "strings"
+
+const (
+	// maxVotes bounds the places that one common line, such as "}", can vote for.
+	maxVotes = 50
+	// minLikeness is the share of letter pairs that makes a line worth showing.
+	minLikeness = 0.4
+)
+
+// MissError says that the text to replace is not in the file, and what comes nearest.
+type MissError struct {
+	// Nearest holds the most similar lines, from line number First. It is empty if nothing is similar.
+	Nearest []string
+	First   int
+	// Differs is the index in Nearest of the first line that differs, and Sent what was asked for there.
+	Differs int
+	Sent    string
+}
+
+func (e *MissError) Error() string { return "the text is not in the file" }
+
+// miss is advice only: similarity never decides what is changed.
+func (d *document) miss(wanted []draftLine) error {
+	first, found := d.nearestByLines(wanted)
+	if !found {
+		first, found = d.nearestByLetters(wanted)
+	}
+	e := &MissError{First: max(first, 0) + 1, Differs: -1}
+	if !found {
+		return e
+	}
+	for i, line := range wanted {
+		if first+i < 0 || first+i >= d.lineCount() {
+			continue
+		}
+		actual := d.lineText(first + i)
+		// The first and last lines of a text may be parts of the file's.
+		partial := i == 0 && strings.HasSuffix(actual, line.body) || i == len(wanted)-1 && strings.HasPrefix(actual, line.body)
+		if e.Differs < 0 && trim(actual) != trim(line.body) && !partial {
+			e.Differs, e.Sent = len(e.Nearest), line.body
+		}
+		e.Nearest = append(e.Nearest, actual)
+	}
+	return e
+}
+
+// nearestByLines lets each line that is in the file vote, by its length, for where the text would start.
+func (d *document) nearestByLines(wanted []draftLine) (first int, found bool) {
+	indexes, size := map[string][]int{}, 0
+	for i, line := range wanted {
+		if body := trim(line.body); body != "" && len(indexes[body]) < maxVotes {
+			indexes[body], size = append(indexes[body], i), size+len(body)
+		}
+	}
+	votes, most := map[int]int{}, 0
+	for at := range d.lineCount() {
+		body := trim(d.lineText(at))
+		for _, i := range indexes[body] {
+			if votes[at-i] += len(body); votes[at-i] > most {
+				first, most = at-i, votes[at-i]
+			}
+		}
+	}
+	// A brace or two in common says nothing.
+	return first, most > min(size/5, 20)
+}
+
+// nearestByLetters places the text by the line that shares most pairs of letters with its longest line.
+func (d *document) nearestByLetters(wanted []draftLine) (first int, found bool) {
+	longest, key := 0, ""
+	for i, line := range wanted {
+		if body := trim(line.body); len(body) > len(key) {
+			longest, key = i, body
+		}
+	}
+	// seenOn holds, for each pair in key, the last line that had it, from 2; 1 is no line yet.
+	seenOn, pairs := make([]int, 1<<16), 0
+	for i := 1; i < len(key); i++ {
+		if pair := int(key[i-1])<<8 | int(key[i]); seenOn[pair] == 0 {
+			seenOn[pair], pairs = 1, pairs+1
+		}
+	}
+	best := minLikeness
+	for at := range d.lineCount() {
+		line, shared := trim(d.lineText(at)), 0
+		for i := 1; i < len(line); i++ {
+			if pair := int(line[i-1])<<8 | int(line[i]); seenOn[pair] != 0 && seenOn[pair] != at+2 {
+				seenOn[pair], shared = at+2, shared+1
+			}
+		}
+		// Extra length counts only a little against a line, as the text may be a part of it.
+		if likeness := float64(shared) / (float64(pairs) + 0.1*float64(max(len(line)-len(key), 1))); likeness > best {
+			first, found, best = at-longest, true, likeness
+		}
+	}
+	return first, found
+}
