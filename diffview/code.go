@@ -105,7 +105,7 @@ func join(text string, looks []look) paint.Line {
 
 // remark names a changed line's end if it is unusual in the file or differs from its counterpart's.
 func (f *File) remark(line diff.Line, pair *diff.Pair) string {
-	if isLink(f.Before) || isLink(f.After) {
+	if f.Link() {
 		return ""
 	}
 	differs := false

@@ -3,7 +3,6 @@ package diffview
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"sayso/diffview/diff"
 	"sayso/diffview/paint"
@@ -52,13 +51,17 @@ func (p painter) split() []paint.Line {
 func (p painter) number(line int) string {
 	digits := max(2, len(strconv.Itoa(max(len(p.file.Old), len(p.file.New)))))
 	if line < 0 || p.row.Part > 0 {
-		return strings.Repeat(" ", digits+1)
+		return paint.Spaces(digits + 1)
 	}
 	return fmt.Sprintf("%*d ", digits, line+1)
 }
 
 func (p painter) context() codeLine {
-	return codeLine{Line: p.file.New[p.row.New], tokens: p.file.new.tokensOf(p.row.New), sign: " "}
+	c := codeLine{Line: p.file.New[p.row.New], tokens: p.file.new.tokensOf(p.row.New), sign: " "}
+	if p.state.Active && p.Theme.Depth >= paint.Colours256 { // with fewer, it would hide the syntax colours
+		c.background = p.Theme.Selected
+	}
+	return c
 }
 
 func (p painter) removed() codeLine {
@@ -86,7 +89,7 @@ func (p painter) changed(c codeLine, s *side, line int, tick Tick, words func(*d
 	}
 	if tick == Unticked {
 		c.muted, c.tokens = true, nil
-		c.signStyle, c.background, c.wordsOn = p.Theme.Dim, paint.Style{}, paint.Style{}.Underline()
+		c.signStyle, c.background, c.wordsOn = p.Theme.Dim, paint.Style{}, paint.Style{}.Bold()
 	}
 	return c
 }
@@ -107,13 +110,10 @@ func (p painter) column(c codeLine, tick Tick, numbers string, width int) []pain
 		numberStyle = c.signStyle
 	}
 	room := max(2, width-len(numbers)-3)
-	pieces := c.spans(p.Theme, p.row.Part, p.Query).Break(room)
-	if len(pieces) == 0 {
-		pieces = []paint.Line{nil}
-	}
+	pieces := Wrap(c.spans(p.Theme, p.row.Part, p.Query), room)
 	for i, piece := range pieces {
 		if i > 0 || p.row.Part > 0 {
-			numbers = strings.Repeat(" ", paint.Width(numbers)-2) + "↪ "
+			mark, numbers = paint.Span{Text: " "}, paint.Spaces(paint.Width(numbers)-2)+"↪ "
 		}
 		gutter := paint.Line{mark, {Text: numbers, Style: p.active(numberStyle)}, {Text: c.sign + " ", Style: c.signStyle.On(c.background)}}
 		pieces[i] = append(gutter, piece.Pad(room, c.background)...)

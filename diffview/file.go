@@ -6,6 +6,7 @@
 package diffview
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"strings"
@@ -17,8 +18,7 @@ import (
 // File is a diff with all that drawing it needs.
 type File struct {
 	*diff.Diff
-	// Rest describes the part of the change that is not a line, such as a new mode. It is
-	// empty when there is none, or when it goes with the lines, as making the file does.
+	// Rest describes the part of the change that is not a line, such as a new mode, if there is one.
 	Rest string
 
 	old, new side
@@ -61,6 +61,9 @@ func Prepare(c diff.Change) *File {
 // OneSided reports whether the change makes or deletes the file.
 func (f *File) OneSided() bool { return f.Before.Exists != f.After.Exists }
 
+// Link reports whether either side is a symbolic link, of which no part can be picked.
+func (f *File) Link() bool { return isLink(f.Before) || isLink(f.After) }
+
 // Labels names what is special about the change, most important first.
 func (f *File) Labels() []string {
 	var labels []string
@@ -74,7 +77,7 @@ func (f *File) Labels() []string {
 	add(created, "new")
 	add(f.OneSided() && !created, "deleted")
 	add(f.Binary, "binary")
-	add(isLink(f.Before) || isLink(f.After), "link")
+	add(f.Link(), "link")
 	add(created && !isLink(f.After) && f.After.Mode&0o111 != 0, "executable")
 	add(created && f.usualEnd == "\r\n", "CRLF")
 	add(f.Before.Exists && f.After.Exists && f.Before.Mode != f.After.Mode, "mode")
@@ -89,8 +92,6 @@ func describeRest(d *diff.Diff) string {
 		return ""
 	case d.Before.Exists == d.After.Exists:
 		return describeAlteration(d)
-	case len(d.Hunks) > 0:
-		return ""
 	case d.After.Exists:
 		return "create " + describeContent(d, d.After)
 	default:
@@ -115,10 +116,10 @@ func describeAlteration(d *diff.Diff) string {
 	case string(d.Before.Data) == string(d.After.Data):
 	case d.Binary:
 		parts = append(parts, fmt.Sprintf("binary content, %s → %s", size(len(d.Before.Data)), size(len(d.After.Data))))
-	case string(before.BOM()) != string(after.BOM()):
+	case !before.Compatible(after) || string(before.BOM()) != string(after.BOM()):
 		parts = append(parts, fmt.Sprintf("encoding %s → %s", encoding(before), encoding(after)))
 	}
-	return strings.Join(parts, ", ")
+	return cmp.Or(strings.Join(parts, ", "), "encoding")
 }
 
 func mode(f diff.File) string {

@@ -71,7 +71,8 @@ func enclosing(lines []diff.Line) string {
 		case code == "{" || code[0] == ')' || own && (code[0] == '}' || code == "end"):
 			limit = depth + 1 // the declaration began further up, at this same depth
 		case declares(code):
-			return strings.TrimRight(code, " {:")
+			code, _, _ = strings.Cut(code, " { ") // a body on the same line
+			return strings.TrimRight(code, " {:(")
 		case own || code[0] == '}' || code == "end":
 			limit = depth
 		case strings.ContainsAny(code[len(code)-1:], "{[(:"):
@@ -105,8 +106,8 @@ func declares(code string) bool {
 			return true
 		}
 	}
-	if words[0] == "func" || words[0] == "type" {
-		return strings.HasSuffix(code, "{") || strings.HasSuffix(code, "(")
+	if strings.HasPrefix(code, "func (") || words[0] == "type" && strings.HasSuffix(code, "{") {
+		return true
 	}
 	// The C family has no keyword: a name, its parameters, and a brace here or on the next line.
 	return call && (strings.HasSuffix(code, "{") || len(words) > 1 && strings.HasSuffix(code, ")"))

@@ -4,7 +4,7 @@ import "sayso/diffview/paint"
 
 // syntaxBatch is the most lines of one side that one job highlights, so that colour
 // reaches the top of a long file soon and a closed review stops costing time.
-const syntaxBatch = 400
+const syntaxBatch = 200
 
 // syntax is how far one side has been highlighted. A lexer must start at the first line to
 // be right inside multi-line strings and comments, but need go no further than the reader does.

@@ -100,7 +100,7 @@ func (f *file) adopt(comments []comment) {
 // stays as near as it can, and the Quote still tells the model what was meant.
 func (f *file) anchor(c comment) comment {
 	lines := f.side(c.Old)
-	if c.Line <= 0 || len(lines) == 0 {
+	if c.Line <= 0 || len(lines) == 0 || len(f.Hunks) == 0 {
 		c.Line, c.EndLine, c.Old = 0, 0, false
 		return c
 	}

@@ -43,12 +43,10 @@ func (s spot) before(t spot) bool { return s.file < t.file || s.file == t.file &
 
 const (
 	usualContext = 3
-	// splitFrom is the least width at which a diff opens side by side.
-	splitFrom = 130
 	// colourAhead is how many rows from the top of the window are highlighted.
 	colourAhead = 200
-	// firstScreen is about how many rows are in view at the start.
-	firstScreen = 45
+	// colourAtOnce is the most lines whose colour the first frame waits for, to come without a flash.
+	colourAtOnce = 200
 )
 
 // newDocument prepares every file. It takes time on a large review.
@@ -66,10 +64,8 @@ func newDocument(r event.Review) *document {
 			d.strays = append(d.strays, c)
 		}
 	}
-	// One job for each side usually lets the first frame come in colour, with no flash.
-	rows := d.rows(0)
-	for range 2 {
-		if job := d.files[0].Highlight(rows[:min(len(rows), firstScreen)]); job != nil {
+	if first := d.files[0]; len(first.Old)+len(first.New) <= colourAtOnce {
+		for job := first.Highlight(d.rows(0)); job != nil; job = first.Highlight(d.rows(0)) {
 			job().Apply()
 		}
 	}
@@ -156,10 +152,10 @@ func (d *document) toggleRange() { d.ranging, d.anchor = !d.ranging, d.cursor.ro
 // toggle ticks or unticks the range, or else what the cursor is on.
 func (d *document) toggle() {
 	switch row := d.row(d.cursor); {
+	case d.current().Link() || row.Kind == diffview.Title && !d.ranging:
+		d.current().toggleAll()
 	case d.ranging || row.Kind == diffview.Rest:
 		d.current().toggleRows(d.selected())
-	case row.Kind == diffview.Title:
-		d.current().toggleAll()
 	default:
 		d.current().toggleHunk(row.Hunk)
 	}
@@ -214,13 +210,13 @@ func (d *document) nearest(was diffview.Row) int {
 	return best
 }
 
-// replace puts another version in place of a file, and carries the comments over.
-func (d *document) replace(i int, f *file) {
-	d.cursor.file, d.ranging = i, false
+// replace puts another version in place of the cursor's file, and carries the comments over.
+func (d *document) replace(f *file) {
+	d.ranging, d.moved = false, true
 	d.relayout(func() {
 		f.comments = nil
-		f.adopt(d.files[i].comments)
-		d.files[i] = f
+		f.adopt(d.current().comments)
+		d.files[d.cursor.file] = f
 	})
 }
 

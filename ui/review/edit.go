@@ -20,7 +20,7 @@ import (
 // edit opens the ticked result of the cursor's file in the editor. It goes in three steps, so that
 // neither disk nor diff is touched in Update: write a copy, run the editor, read and compare.
 func (p *Pane) edit() (Outcome, tea.Cmd) {
-	i, f := p.doc.cursor.file, p.doc.current()
+	f := p.doc.current()
 	content, line := f.result(), f.resultLine(p.doc.row(p.doc.cursor))
 	switch {
 	case f.Binary:
@@ -31,13 +31,13 @@ func (p *Pane) edit() (Outcome, tea.Cmd) {
 		p.notice = "A link cannot be edited here."
 	default:
 		p.editing = true
-		return Outcome{}, func() tea.Msg { return p.startEditor(i, f, content, line) }
+		return Outcome{}, func() tea.Msg { return p.startEditor(f, content, line) }
 	}
 	return Outcome{}, nil
 }
 
 // startEditor runs in a Cmd.
-func (p *Pane) startEditor(i int, f *file, content diff.File, line int) tea.Msg {
+func (p *Pane) startEditor(f *file, content diff.File, line int) tea.Msg {
 	name, err := p.scratch.write(path.Base(f.Path), content.Data)
 	if err != nil {
 		return p.endEdit("Could not make a copy to edit: " + err.Error())
@@ -51,14 +51,14 @@ func (p *Pane) startEditor(i int, f *file, content diff.File, line int) tea.Msg 
 			return p.endEdit(fmt.Sprintf("The editor failed (%v), so nothing has changed here.", err))
 		}
 		return message{p, func() (Outcome, tea.Cmd) {
-			return Outcome{}, func() tea.Msg { return p.readEdit(i, f, content, name) }
+			return Outcome{}, func() tea.Msg { return p.readEdit(f, content, name) }
 		}}
 	}
 	return message{p, func() (Outcome, tea.Cmd) { return Outcome{Edit: &Edit{Cmd: cmd, Done: done}}, nil }}
 }
 
 // readEdit runs in a Cmd.
-func (p *Pane) readEdit(i int, f *file, content diff.File, name string) tea.Msg {
+func (p *Pane) readEdit(f *file, content diff.File, name string) tea.Msg {
 	data, err := os.ReadFile(name)
 	if err != nil {
 		return p.endEdit("Could not read the edited copy, so nothing has changed here: " + err.Error())
@@ -70,8 +70,7 @@ func (p *Pane) readEdit(i int, f *file, content diff.File, name string) tea.Msg 
 	edited := editedFile(f.Change, content, f.warnings)
 	return p.then(func() {
 		edited.proposal = cmp.Or(f.proposal, f)
-		p.doc.replace(i, edited)
-		p.doc.moved = true
+		p.doc.replace(edited)
 		// An answer typed ahead must not apply a diff that has not been drawn.
 		p.editing, p.shown = false, false
 		p.notice = "This is now your version; u brings back the proposal."
@@ -88,15 +87,14 @@ func (p *Pane) restoreProposal() {
 	switch {
 	case f.proposal != nil:
 		f.proposal.setAside = f
-		p.doc.replace(p.doc.cursor.file, f.proposal)
+		p.doc.replace(f.proposal)
 		p.notice = "This is the proposal again; u brings back your version."
 	case f.setAside != nil:
-		p.doc.replace(p.doc.cursor.file, f.setAside)
+		p.doc.replace(f.setAside)
 		p.notice = "This is your version again."
 	default:
 		p.notice = "You have not edited this file."
 	}
-	p.doc.moved = true
 }
 
 // scratch is a private folder for the copies that the editor works on.

@@ -96,8 +96,8 @@ func (p *Pane) hints() []hint {
 	add(p.can(canTick|canReply), "c", "comment")
 	add(p.can(canTick), "e", "edit")
 	add(p.can(canRead), "]", "next")
-	add(p.can(canReply), "r", "reject with a note")
 	add(p.can(canGrant), "a", "always")
+	add(p.can(canReply), "r", p.words("reject with a note", "note"))
 	add(p.can(canTick) && p.review.NoTrial == "", "t", "try")
 	add(p.can(canTick), "v", "lines")
 	add(p.can(canRead) && len(p.doc.files) > 1, "tab", "file")
@@ -110,8 +110,11 @@ func (p *Pane) hints() []hint {
 // answerHints says what the answers mean in this review.
 func (p *Pane) answerHints() []hint {
 	apply, reject := hint{"y", p.words("apply ticked", "apply")}, hint{"n", "reject"}
+	if p.doc == nil {
+		apply.does = "go on" // there are only warnings
+	}
 	if p.commentCount() > 0 {
-		reject.does = p.words("reject, send comments", "send back")
+		reject.does = "send back"
 	}
 	switch p.review.Purpose {
 	case event.ForViewing:

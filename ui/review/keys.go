@@ -160,7 +160,7 @@ func (p *Pane) key(msg tea.KeyMsg) (Outcome, tea.Cmd) {
 	name := msg.String()
 	switch {
 	case p.answered || p.editing:
-		return Outcome{}, nil
+		return Outcome{Leave: msg.Type == tea.KeyEsc}, nil
 	case p.prompt != nil:
 		return p.promptKey(msg), nil
 	case msg.Paste:

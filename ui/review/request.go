@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sayso/agent/event"
+	"sayso/diffview"
 	"sayso/diffview/paint"
 )
 
@@ -57,7 +58,7 @@ func (q *request) draw(theme *paint.Theme, width int) []paint.Line {
 	for i, text := range q.texts {
 		gutter := q.gutter(i)
 		blank := paint.Spaces(paint.Width(gutter) - 2)
-		for _, piece := range theme.Reveal(q.colour(theme, i, offset)).Break(width - paint.Width(gutter)) {
+		for _, piece := range diffview.Wrap(theme.Reveal(q.colour(theme, i, offset)), width-paint.Width(gutter)) {
 			lines, q.rows = append(lines, append(paint.Line{{Text: gutter, Style: theme.Faint}}, piece...)), append(q.rows, -1)
 			if carets := carets(piece); carets != "" {
 				q.marks = append(q.marks, len(lines)-1)

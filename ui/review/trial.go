@@ -3,6 +3,7 @@ package review
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"sayso/agent/event"
 	"sayso/diffview/diff"
@@ -92,8 +93,10 @@ func (t *trial) add(out event.TrialOutput) {
 	t.lines = t.lines[:had-1]
 	for line := range strings.SplitSeq(text, "\n") {
 		for len(line) > longestLine {
-			cut := len(strings.ToValidUTF8(line[:longestLine], ""))
-			cut = max(cut, longestLine-3)
+			cut := longestLine
+			for cut > longestLine-utf8.UTFMax && !utf8.RuneStart(line[cut]) {
+				cut--
+			}
 			t.lines, line = append(t.lines, strings.Clone(line[:cut])), line[cut:]
 		}
 		t.lines = append(t.lines, strings.Clone(line))
@@ -161,6 +164,6 @@ func (t *trial) output(theme *paint.Theme, width, height int) []paint.Line {
 	for lines = append(head, lines...); end < len(all) && len(lines) < height; end++ {
 		lines = append(lines, wrap(all[end])...)
 	}
-	t.back = min(t.back, len(all)-end+1)
+	t.back = min(t.back, len(all)-end+len(head))
 	return lines[:min(len(lines), height)]
 }

@@ -12,8 +12,10 @@ const (
 	narrowWidth = 60
 	// roomyHeight is the height from which lines are spent on spacing and explanations.
 	roomyHeight = 14
-	// listFrom is the least width with the files in a column, and trialBesideFrom with a trial's output in one.
-	listFrom, trialBesideFrom = 100, 140
+	// listFrom is the least width with the files in a column.
+	listFrom = 100
+	// wideFrom is the least width for a split diff, or for a trial's output beside the diff.
+	wideFrom = 150
 )
 
 // area is a rectangle of the screen. The zero value is none.
@@ -36,6 +38,9 @@ func (p *Pane) arrange() {
 	}
 	a := areas{main: area{0, 1, p.width, p.height - 1 - len(p.footer())}}
 	if s := p.sheet(); s != nil {
+		if p.height >= roomyHeight {
+			a.main.y, a.main.height = 2, a.main.height-1
+		}
 		p.areas = a
 		s.fit(p.theme, a.main.width, a.main.height)
 		return
@@ -45,7 +50,7 @@ func (p *Pane) arrange() {
 		return
 	}
 	trying := p.trial != nil && p.trial.open
-	beside := trying && p.width >= trialBesideFrom
+	beside := trying && p.width >= wideFrom
 	switch {
 	case len(p.doc.files) == 1:
 	case p.width >= listFrom && !beside:
@@ -66,7 +71,7 @@ func (p *Pane) arrange() {
 		a.trial = area{a.main.x + 1, a.main.y + a.main.height + 1, a.main.width - 1, height}
 	}
 	p.areas = a
-	p.doc.fit(p.theme, a.main.width, a.main.height)
+	p.doc.fit(p.theme, a.main.width, a.main.height, p.width >= wideFrom && !beside)
 }
 
 // View draws the whole screen.
@@ -94,10 +99,10 @@ func (p *Pane) body() []string {
 	switch {
 	case p.overlay != nil:
 		p.shown = true
-		return fill(p.overlay.view(), a.main.height)
+		return append(make([]string, a.main.y-1), fill(p.overlay.view(), a.main.height)...)
 	case p.request != nil:
 		p.shown = true
-		return fill(p.request.view(), a.main.height)
+		return append(make([]string, a.main.y-1), fill(p.request.view(), a.main.height)...)
 	case p.doc == nil:
 		return fill([]string{p.theme.Dim.Render(" Preparing…")}, a.main.height)
 	}

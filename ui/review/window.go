@@ -19,13 +19,14 @@ type shownLine struct {
 }
 
 // fit takes the size of the window, and brings it into line with the cursor.
-func (d *document) fit(theme *paint.Theme, width, height int) {
+// The diff is split as given, unless the user has chosen.
+func (d *document) fit(theme *paint.Theme, width, height int, split bool) {
 	resized := d.look.Width != width-1 || d.height != height
 	if resized && d.opened && d.cursorLine() >= 0 {
 		d.moved = true
 	}
 	d.look.Theme, d.look.Width, d.height = theme, width-1, height
-	if split := width >= splitFrom; split != d.split && !d.splitChosen {
+	if split != d.split && !d.splitChosen {
 		d.relayout(func() { d.split = split })
 	}
 	if !d.opened {
@@ -41,7 +42,11 @@ func (d *document) fit(theme *paint.Theme, width, height int) {
 // open puts the cursor on the first hunk, and gives up some context if the whole review then fits.
 func (d *document) open() {
 	d.opened = true
-	for _, context := range []int{usualContext, 2, 1, usualContext} {
+	otherwise := usualContext
+	if d.height < roomyHeight {
+		otherwise = 1
+	}
+	for _, context := range []int{usualContext, 2, 1, otherwise} {
 		if context != d.context {
 			d.relayout(func() { d.context = context })
 		}
@@ -156,6 +161,10 @@ func (d *document) scroll(lines int) bool {
 
 // step moves the cursor by a row, after scrolling through any of this row that is out of view.
 func (d *document) step(direction int) {
+	if d.cursorLine() < 0 { // warnings fill the window
+		d.scroll(direction)
+		return
+	}
 	window := d.window()
 	if direction < 0 && d.top == d.cursor && d.skip > 0 ||
 		direction > 0 && window[len(window)-1].spot == d.cursor && d.cutOff(window) {

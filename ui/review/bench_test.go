@@ -1,0 +1,82 @@
+package review_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"sayso/agent/event"
+	"sayso/diffview/paint"
+	"sayso/ui/review"
+)
+
+// program returns Go source in which every nth line takes the variant.
+func program(lines, nth int, variant string) string {
+	var b strings.Builder
+	for i := range lines {
+		word := "total"
+		if i%nth == nth/2 {
+			word = variant
+		}
+		switch i % 20 {
+		case 0:
+			fmt.Fprintf(&b, "func %sStep%d(items []Item) error {\n", word, i)
+		case 19:
+			fmt.Fprintf(&b, "} // %s %d\n", word, i)
+		default:
+			fmt.Fprintf(&b, "\t%s += price(items[%d], \"each\") // a remark\n", word, i)
+		}
+	}
+	return b.String()
+}
+
+func largeReviews(b *testing.B, run func(*testing.B, event.Review)) {
+	change := func(path string, lines, nth int) event.ReviewFile {
+		return changed(path, program(lines, nth, "total"), program(lines, nth, "sum"))
+	}
+	many := edits()
+	for i := range 500 {
+		many.Files = append(many.Files, change(fmt.Sprintf("pkg/file%d.go", i), 200, 50))
+	}
+	b.Run("200hunks", func(b *testing.B) { run(b, edits(change("big.go", 10_000, 50))) })
+	b.Run("rewrite", func(b *testing.B) { run(b, edits(change("huge.go", 100_000, 1))) })
+	b.Run("500files", func(b *testing.B) { run(b, many) })
+}
+
+// BenchmarkFirstFrame includes the work done in the Cmd. The screen is held only for blocked-ms.
+func BenchmarkFirstFrame(b *testing.B) {
+	theme := paint.NewTheme(true, paint.TrueColour)
+	largeReviews(b, func(b *testing.B, r event.Review) {
+		var blocked float64
+		for b.Loop() {
+			pane, load := review.New(r, theme)
+			pane.SetSize(160, 45)
+			msg := load()
+			start := b.Elapsed()
+			pane.Update(msg)
+			pane.View()
+			blocked += (b.Elapsed() - start).Seconds()
+		}
+		b.ReportMetric(1000*blocked/float64(b.N), "blocked-ms")
+	})
+}
+
+// BenchmarkKey measures one key and its frame. Colouring is left out, as it runs in Cmds.
+func BenchmarkKey(b *testing.B) {
+	largeReviews(b, func(b *testing.B, r event.Review) {
+		u := open(b, r, 160, 45)
+		for _, keys := range []string{"j", "pgdown", "]", "tab", "G g", "space", "X", "s", "+ -", "/ z esc"} {
+			b.Run(strings.NewReplacer(" ", ",", "/", "search").Replace(keys), func(b *testing.B) {
+				u.press("g " + keys)
+				names := strings.Fields(keys)
+				for i := 0; b.Loop(); i++ {
+					if i%150 == 149 {
+						u.pane.Update(keyNamed("home")) // so that moving keys always have somewhere to go
+					}
+					u.pane.Update(keyNamed(names[i%len(names)]))
+					u.pane.View()
+				}
+			})
+		}
+	})
+}

@@ -1,0 +1,87 @@
+package review_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"sayso/agent/event"
+	"sayso/diffview/diff"
+)
+
+func randomText(rng *rand.Rand, lines int) []string {
+	bodies := []string{"", "a", "\tb := 1 ", "func f() {", "}", "汉字 😀", "\xff\x1b", strings.Repeat("长 word ", 20), strings.Repeat("é", 700)}
+	ends := []string{"\n", "\n", "\n", "\r\n", "\r"}
+	text := make([]string, lines)
+	for i := range text {
+		text[i] = bodies[rng.IntN(len(bodies))] + ends[rng.IntN(len(ends))]
+	}
+	return text
+}
+
+func randomReview(rng *rand.Rand) event.Review {
+	purposes := []event.Purpose{event.ForEdits, event.ForEdits, event.ForDraft, event.ForUndo, event.ForViewing}
+	r := event.Review{ID: "r1", Purpose: purposes[rng.IntN(len(purposes))], Trial: "make", Rules: []string{"edit(**)"}, Warnings: randomText(rng, rng.IntN(2))}
+	for i := range 1 + rng.IntN(3) {
+		lines := randomText(rng, rng.IntN(30))
+		file := changed(fmt.Sprintf("%s%d.txt", strings.Repeat("目录/", rng.IntN(9)), i), strings.Join(lines, ""), "")
+		for range min(len(lines), 4) {
+			lines[rng.IntN(len(lines))] = strings.Join(randomText(rng, rng.IntN(3)), "")
+		}
+		file.Change.After = text(strings.Join(lines, "") + "end")
+		switch rng.IntN(6) {
+		case 0:
+			file.Change.Before = diff.File{}
+		case 1:
+			file.Change.After = diff.File{}
+		case 2:
+			file.Change.After.Mode = 0o755
+		}
+		r.Files = append(r.Files, file)
+	}
+	return r
+}
+
+// Whatever is pressed at whatever size, every frame fits (user.draw checks that),
+// and ticking everything in the end gives exactly the proposal.
+func TestRandomUse(t *testing.T) {
+	keys := strings.Fields("j j j k k ] [ tab shift+tab pgdown pgup g G space space x X v v s + - / c t r a ? J K u enter esc ctrl+n ctrl+p 1")
+	buttons := []tea.MouseButton{tea.MouseButtonLeft, tea.MouseButtonWheelUp, tea.MouseButtonWheelDown}
+	for seed := range uint64(60) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			rng := rand.New(rand.NewPCG(seed, 1))
+			r := randomReview(rng)
+			u := open(t, r, 80, 24)
+			for step := 0; step < 150 && u.verdict == nil; step++ {
+				switch rng.IntN(12) {
+				case 0:
+					u.resize(20+rng.IntN(160), 3+rng.IntN(30))
+				case 1:
+					u.send(tea.MouseMsg{X: rng.IntN(u.width), Y: rng.IntN(u.height), Button: buttons[rng.IntN(len(buttons))], Action: tea.MouseActionPress})
+				case 2:
+					u.send(event.TrialOutput{Review: "r1", Text: strings.Join(randomText(rng, 3), "")})
+				case 3:
+					u.press("esc")
+				default:
+					u.press(keys[rng.IntN(len(keys))])
+				}
+			}
+			if u.verdict != nil || r.Purpose == event.ForViewing {
+				return
+			}
+			u.resize(200, 24).press("esc esc esc esc esc esc X")
+			if strings.Contains(u.screen(), "· 0 of") {
+				u.press("X")
+			}
+			files := u.press("y").decided().Files
+			for _, f := range r.Files {
+				if !files[f.Change.Path].Equal(f.Change.After) {
+					t.Errorf("%s differs from the proposal", f.Change.Path)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,107 @@
+package review_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"sayso/agent/event"
+	"sayso/ui/review"
+)
+
+func distant(at ...int) event.Review {
+	return edits(changed("long.txt", numbered(300), numbered(300, at...)))
+}
+
+func TestFourDistantChangesFitOneSmallScreen(t *testing.T) {
+	u := open(t, distant(20, 100, 200, 280), 80, 24).isOn("line 20.").sees("4 of 4 hunks", "hunk 1 of 4", "y apply")
+	u.sees("changed 20.", "changed 100.", "changed 200.", "changed 280.").misses("not seen")
+}
+
+func TestEveryHunkCanBeReachedAndIsCountedUntilSeen(t *testing.T) {
+	at := []int{20, 60, 100, 140, 200, 280}
+	for _, size := range [][2]int{{80, 24}, {40, 10}} {
+		u := open(t, distant(at...), size[0], size[1]).sees("seen")
+		for _, line := range at {
+			u.isOn(fmt.Sprintf("line %d.", line)).sees(fmt.Sprintf("changed %d.", line), "y apply", "?").press("]")
+		}
+		u.misses("seen").sees("No hunk below.").press("[ [").isOn("line 140.")
+	}
+	open(t, distant(at...), 80, 24).sees("4 not seen yet").press("G").sees("2 not seen yet").press("g").isOn("long.txt")
+}
+
+func TestAHunkIsNotSeenUntilAllOfItWas(t *testing.T) {
+	u := open(t, edits(created("f", numbered(100))), 80, 24).press("G").sees("1 not seen yet")
+	u.press("pgup pgup pgup").misses("not seen")
+}
+
+func TestContextGrowsToTheWholeFileAndKeepsComments(t *testing.T) {
+	u := open(t, distant(150), 80, 24).sees("line 147.", "146 unchanged lines").misses("line 146.")
+	u.press("+").sees("line 146.").isOn("line 150.").press("+ +").sees("the whole file").press("G").isOn("line 300.").comment("here")
+	u.press("- - - - - -").sees("Context: 0 lines.", "line 300.", "you: here").misses("line 299.", "line 149.")
+}
+
+func TestSplitFollowsTheWidthUntilItIsChosen(t *testing.T) {
+	const split = "│ 11 +"
+	u := open(t, shop(), 160, 45).sees(split).press("]").resize(80, 24).misses(split).isOn("85")
+	u.resize(160, 45).sees(split).press("s").misses(split).resize(200, 45).misses(split).isOn("85")
+}
+
+func TestSearch(t *testing.T) {
+	u := open(t, shop(), 80, 18).press("/").types("cents").isOn("Format writes cents")
+	u.press("esc").isOn("items[0]").press("/").types("discount").press("enter").isOn("// Discount")
+	u.press("ctrl+n").isOn("func Discount").press("ctrl+n").sees("from the top").isOn("// Discount").press("ctrl+p").isOn("func Discount")
+	u.press("/").types("DISCOUNT").sees("No match").press("enter").isOn("func Discount")
+}
+
+func TestMouse(t *testing.T) {
+	u := open(t, shop(), 120, 16).mouse(tea.MouseButtonLeft, "[x] func Total").sees("[ ] func Total")
+	u.mouse(tea.MouseButtonLeft, "sum := 0").isOn("sum := 0")
+	u.mouse(tea.MouseButtonLeft, "format.go").isOn("package shop").mouse(tea.MouseButtonLeft, "[x] format.go").sees("1 of 3")
+	u.resize(80, 16).mouse(tea.MouseButtonLeft, "cart.go").isOn("items[0]")
+	for range 10 {
+		u.mouse(tea.MouseButtonWheelDown, "apply")
+	}
+	u.sees("cents%100").misses("items[0]").isOn("")
+}
+
+func TestAllOfAHugeLineCanBeReached(t *testing.T) {
+	var line strings.Builder
+	for i := range 600 {
+		fmt.Fprintf(&line, "é%d, ", i)
+	}
+	u := open(t, edits(created("min.js", line.String()+"\n")), 40, 10)
+	screens, missing := u.readsOn(), 0
+	for i := range 600 {
+		if !strings.Contains(screens, fmt.Sprintf("é%d,", i)) {
+			missing++
+		}
+	}
+	// The line is cut into rows of a thousand bytes, wherever that falls.
+	if missing > line.Len()/1000 || strings.Contains(screens, `\x`) {
+		t.Errorf("%d words were never on screen whole, or a character was cut", missing)
+	}
+	u.sees("é599,").misses("seen")
+}
+
+func TestTheFileListFollowsTheCursor(t *testing.T) {
+	r := edits()
+	for i := range 60 {
+		r.Files = append(r.Files, created(fmt.Sprintf("some/deep/folder/of/the/project/file%d.go", i), "x\n"))
+	}
+	u := open(t, r, 100, 24).press("shift+tab").sees("▸[x] …", "file59.go new +1 │")
+	u.resize(80, 24).sees("▸[x] file59.go", "‹57").press("tab").sees("▸[x] file0.go", "57›")
+}
+
+func TestHelpListsTheKeysThatWork(t *testing.T) {
+	r := shop()
+	r.Rules = []string{"edit(**)"}
+	u := open(t, r, 160, 45).press("?")
+	for _, binding := range review.Keys() {
+		u.sees(binding.Help().Desc)
+	}
+	u.press("?").sees("cart.go")
+	open(t, command("ls"), 80, 45).press("?").sees("reject with a note").misses("untick", "stop asking")
+}
