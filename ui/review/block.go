@@ -34,7 +34,7 @@ func (d *document) block(s spot) []shownLine {
 		switch {
 		case s == d.cursor && i == 0:
 			pointer = theme.Accent.Bold().Render("▸")
-		case active:
+		case active && d.ranging:
 			pointer = theme.Accent.Render("┃")
 		}
 		lines = append(lines, shownLine{spot: s, text: pointer + text, first: i == 0, last: i == len(drawn)-1})

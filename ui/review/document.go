@@ -198,7 +198,7 @@ func (d *document) nearest(was diffview.Row) int {
 	if was.Old < 0 && was.New < 0 {
 		return max(0, slices.IndexFunc(rows, func(r diffview.Row) bool { return r.Kind == was.Kind }))
 	}
-	old := was.New < 0
+	old := was.Kind == diffview.Changed && was.Old >= 0
 	best, least := 0, diffview.WholeFile
 	for i, r := range rows {
 		line := lineOf(r, old)

@@ -2,6 +2,7 @@ package review
 
 import (
 	"slices"
+	"strings"
 
 	"sayso/agent/event"
 	"sayso/diffview/paint"
@@ -13,9 +14,12 @@ type hint struct{ key, does string }
 // footer returns the lines under the body: a notice or explanation, an open field, and the keys.
 func (p *Pane) footer() []paint.Line {
 	var lines []paint.Line
+	if (p.prompt != nil || p.question == discardQuestion) && p.height >= roomyHeight {
+		lines = append(lines, paint.Line{{Text: strings.Repeat("─", p.width), Style: p.theme.Border}})
+	}
 	if text, style := p.remark(); text != "" {
-		lines = indent(" ", prose(text, style, p.width-1))
-		lines = lines[:min(len(lines), max(1, p.height/4))]
+		remark := indent(" ", prose(text, style, p.width-1))
+		lines = append(lines, remark[:min(len(remark), max(1, p.height/4))]...)
 	}
 	if p.prompt != nil {
 		field, _, _ := p.promptView()
@@ -101,7 +105,8 @@ func (p *Pane) hints() []hint {
 	add(p.can(canTick) && p.review.NoTrial == "", "t", "try")
 	add(p.can(canTick), "v", "lines")
 	add(p.can(canRead) && len(p.doc.files) > 1, "tab", "file")
-	add(p.can(canRead), "s", "split")
+	add(p.can(canRead) && !p.doc.split, "s", "split")
+	add(p.can(canRead) && p.doc.split, "s", "unified")
 	add(p.can(canRead), "/", "search")
 	add(p.request != nil && p.can(canReply), "esc", "back")
 	return append(hints, hint{"?", p.words("all keys", "keys")})

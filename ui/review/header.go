@@ -27,7 +27,7 @@ func (p *Pane) header() paint.Line {
 		}
 	}
 	for _, place := range p.places() {
-		if room := p.width - paint.Width(place) - 1; line.Width()+2 <= room {
+		if room := p.width - paint.Width(place) - 1; line.Width()+1 <= room {
 			line = append(line.Pad(room, paint.Style{}), paint.Span{Text: place, Style: p.theme.Dim})
 			break
 		}
@@ -67,6 +67,8 @@ func (p *Pane) facts(terse bool) []paint.Span {
 	return facts
 }
 
+const shortestName = 7
+
 // places says where the cursor is, in ever fewer words.
 func (p *Pane) places() []string {
 	if s := p.sheet(); s != nil && s.scrolls() {
@@ -82,6 +84,10 @@ func (p *Pane) places() []string {
 	}
 	rest := count([]bool{f.Rest != ""})
 	hunk := fmt.Sprintf("hunk %d of %d", row.Hunk+1+rest, len(f.Hunks)+rest)
+	if len(p.doc.files) > 1 && p.areas.list.height+p.areas.strip.height == 0 {
+		// Nothing else on screen may be naming the file.
+		return []string{path.Base(name) + " · " + hunk, path.Base(name), shorten(name, shortestName)}
+	}
 	return []string{name + " · " + hunk, path.Base(name) + " · " + hunk, hunk}
 }
 

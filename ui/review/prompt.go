@@ -5,6 +5,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"sayso/diffview"
 	"sayso/diffview/paint"
 	"sayso/ui/field"
 )
@@ -57,18 +58,17 @@ func (p *Pane) promptKey(msg tea.KeyMsg) Outcome {
 // view draws the label and the text, which grows to at most height lines rather than scroll
 // out of sight, and tells where the caret is.
 func (q *prompt) view(theme *paint.Theme, width, height int) (lines []paint.Line, x, y int) {
-	label := " " + q.label + ": "
+	label := q.label + ": "
 	// Given room for all its text, the field does not scroll, and its caret is a plain offset.
 	text, x := q.field.View(len(q.field.Value())*maxCellWidth + 1)
 	x += paint.Width(label)
-	line := paint.Line{{Text: label, Style: theme.Accent.Bold()}, {Text: paint.Clean(text)}, {Text: " "}}
-	lines = line.Break(width)
+	lines = diffview.Wrap(paint.Line{{Text: label, Style: theme.Accent.Bold()}, {Text: paint.Clean(text)}, {Text: " "}}, width-1)
 	for y+1 < len(lines) && x >= lines[y].Width() {
 		x -= lines[y].Width()
 		y++
 	}
 	first := max(0, y+1-height)
-	return lines[first:min(len(lines), first+height)], x, y - first
+	return indent(" ", lines[first:min(len(lines), first+height)]), x + 1, y - first
 }
 
 // maxCellWidth is more columns than a field draws for any one byte.

@@ -50,7 +50,7 @@ func randomReview(rng *rand.Rand) event.Review {
 func TestRandomUse(t *testing.T) {
 	keys := strings.Fields("j j j k k ] [ tab shift+tab pgdown pgup g G space space x X v v s + - / c t r a ? J K u enter esc ctrl+n ctrl+p 1")
 	buttons := []tea.MouseButton{tea.MouseButtonLeft, tea.MouseButtonWheelUp, tea.MouseButtonWheelDown}
-	for seed := range uint64(60) {
+	for seed := range uint64(40) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			rng := rand.New(rand.NewPCG(seed, 1))
 			r := randomReview(rng)

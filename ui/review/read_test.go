@@ -45,8 +45,8 @@ func TestContextGrowsToTheWholeFileAndKeepsComments(t *testing.T) {
 
 func TestSplitFollowsTheWidthUntilItIsChosen(t *testing.T) {
 	const split = "│ 11 +"
-	u := open(t, shop(), 160, 45).sees(split).press("]").resize(80, 24).misses(split).isOn("85")
-	u.resize(160, 45).sees(split).press("s").misses(split).resize(200, 45).misses(split).isOn("85")
+	u := open(t, shop(), 160, 45).sees(split).press("]").resize(80, 24).misses(split).isOn("90")
+	u.resize(160, 45).sees(split).press("s").misses(split).resize(200, 45).misses(split).isOn("90")
 }
 
 func TestSearch(t *testing.T) {
