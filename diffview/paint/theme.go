@@ -82,10 +82,10 @@ func plainTheme() Theme {
 	return t
 }
 
-// basicTheme avoids black, white and grey, one of which is the background in most palettes.
+// basicTheme avoids black, white and grey on the page, as one of them is the background in most palettes.
 func basicTheme(dark bool) Theme {
 	ink := func(n colour) Style { return Style{fg: basic | n} }
-	red, green, yellow, blue, magenta, cyan := ink(1), ink(2), ink(3), ink(4), ink(5), ink(6)
+	black, red, green, yellow, blue, magenta, cyan := ink(0), ink(1), ink(2), ink(3), ink(4), ink(5), ink(6)
 	t := plainTheme()
 	t.Accent, t.Code, t.Warning = blue, blue, magenta
 	if dark {
@@ -94,7 +94,7 @@ func basicTheme(dark bool) Theme {
 	t.Good, t.Added, t.AddedLine, t.AddedWord = green, green, green, green.Reverse()
 	t.Bad, t.Removed, t.RemovedLine, t.RemovedWord = red, red, red, red.Reverse()
 	t.Selected = Style{fg: ownColour, attrs: reverse}
-	t.Match = Style{fg: basic | 0, bg: yellow.fg}
+	t.Match = Style{fg: black.fg, bg: yellow.fg}
 	// Green and red are left to the diff, which has no backgrounds here.
 	t.syntax[keywordToken], t.syntax[typeToken] = magenta, t.Accent
 	if dark {

@@ -55,7 +55,7 @@ func (m *Model) statusOf(c *call) status {
 }
 
 // callRow draws the sign, tool, target, outcome and time, the last two flush right.
-// In a narrow pane the target, which says most, gets the room of column padding and of short times.
+// In a narrow pane the target, which says most, gets the room of column padding and, if it needs it, of a short time.
 func (m *Model) callRow(c *call, width int) paint.Line {
 	const roomy, nameColumn, timeColumn = 48, 10, 5
 	t, s := m.theme, m.statusOf(c)
@@ -66,10 +66,11 @@ func (m *Model) callRow(c *call, width int) paint.Line {
 		name = name.Pad(nameColumn, t.Text)
 		took.Text = paint.Spaces(timeColumn-len(s.took)) + took.Text
 	}
-	if width >= roomy || s.took != "" && (s.words.Text == "" || !strings.HasSuffix(s.took, "ms")) {
+	row := append(append(paint.Line{s.sign, {Text: " "}}, name...), paint.Span{Text: " "})
+	crowded := row.Width()+m.target(c, width).Width()+right.Width()+len(took.Text) >= width
+	if width >= roomy || s.took != "" && (!crowded || !strings.HasSuffix(s.took, "ms")) {
 		right = append(right, took)
 	}
-	row := append(append(paint.Line{s.sign, {Text: " "}}, name...), paint.Span{Text: " "})
 	room := width - right.Width()
 	row = append(row, m.target(c, room-row.Width()-1)...)
 	return append(row.Pad(room, t.Text), right...)

@@ -5,7 +5,7 @@
 // document equals one given at once, and a frame costs the same however long it grows.
 //
 // It departs from CommonMark where a model's words would be lost: line breaks are kept,
-// and HTML and link reference definitions are printed as they were written.
+// and HTML, link reference definitions and names like __init__ are printed as they were written.
 package markdown
 
 import (

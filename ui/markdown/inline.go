@@ -62,11 +62,7 @@ func (w *inlineWriter) node(node ast.Node, style paint.Style) {
 	case *ast.CodeSpan:
 		w.codeSpan(node, style)
 	case *ast.Emphasis:
-		if node.Level > 1 {
-			w.children(node, style.Bold())
-		} else {
-			w.children(node, style.Italic())
-		}
+		w.emphasis(node, style)
 	case *gfmast.Strikethrough:
 		w.children(node, style.Strike())
 	case *ast.Link:
@@ -98,6 +94,36 @@ func (w *inlineWriter) text(node *ast.Text, style paint.Style) {
 	if node.SoftLineBreak() || node.HardLineBreak() {
 		w.endLine()
 	}
+}
+
+func (w *inlineWriter) emphasis(node *ast.Emphasis, style paint.Style) {
+	switch literal := w.mistakenCode(node); {
+	case literal != nil:
+		w.write(literal, style)
+	case node.Level > 1:
+		w.children(node, style.Bold())
+	default:
+		w.children(node, style.Italic())
+	}
+}
+
+// mistakenCode returns the source of an emphasis that is rather code without backticks, as in __init__.py or 2*3*4.
+func (w *inlineWriter) mistakenCode(node *ast.Emphasis) []byte {
+	first, firstIsText := node.FirstChild().(*ast.Text)
+	last, lastIsText := node.LastChild().(*ast.Text)
+	if !firstIsText || !lastIsText {
+		return nil
+	}
+	start, end := first.Segment.Start-node.Level, last.Segment.Stop+node.Level
+	if start < 0 || end > len(w.source) || bytes.ContainsAny(w.source[start:end], " \n") {
+		return nil
+	}
+	name := node.Level == 2 && w.source[start] == '_'
+	product := node.Level == 1 && start > 0 && util.IsAlphaNumeric(w.source[start-1])
+	if name || product {
+		return w.source[start:end]
+	}
+	return nil
 }
 
 func (w *inlineWriter) codeSpan(node ast.Node, style paint.Style) {

@@ -62,6 +62,7 @@ func TestCorners(t *testing.T) {
 		"```\nx\n``":                         "  x\n",
 		"```a``` b":                          "a b\n",
 		"> ```\n> x\n> ```":                  "│   x\n",
+		"__init__.py 2*3*4 __a b__ *c*":      "__init__.py 2*3*4 a b c\n",
 		"* * *":                              strings.Repeat("─", 30) + "\n",
 		"Title\n===":                         "Title\n",
 		"[http://a.io](http://a.io)":         "http://a.io\n",
@@ -71,6 +72,14 @@ func TestCorners(t *testing.T) {
 	} {
 		if got := painttest.Text(render(markdown.New(source), 30)); got != want {
 			t.Errorf("%q:\ngot  %q\nwant %q", source, got, want)
+		}
+	}
+}
+
+func TestEndlessNestingIsPrintedAsItIs(t *testing.T) {
+	for _, source := range []string{strings.Repeat(">", 100) + " x", strings.Repeat("- ", 100) + "x"} {
+		if got := painttest.Text(render(markdown.New(source), 300)); got != source+"\n" {
+			t.Errorf("got %q", got)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"bytes"
+	"strings"
 	"sync"
 
 	"github.com/yuin/goldmark/ast"
@@ -25,6 +26,18 @@ var gfm = sync.OnceValue(func() parser.Parser {
 		parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)),
 	)
 })
+
+// nestsTooDeep reports whether a line may open more quotes and lists than anyone means. Parsing them takes quadratic time.
+func nestsTooDeep(source string) bool {
+	const most = 64
+	for line := range strings.Lines(source) {
+		marks := line[:len(line)-len(strings.TrimLeft(line, ">-*+0123456789.) \t"))]
+		if strings.Count(marks, ">") > most || len(marks) > most && len(strings.Fields(marks)) > most {
+			return true
+		}
+	}
+	return false
+}
 
 // boundedTables leaves a paragraph as it is if it could make a table of too many cells.
 // Short rows are filled up, so a few kilobytes could otherwise make millions.

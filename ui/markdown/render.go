@@ -25,7 +25,10 @@ type renderer struct {
 }
 
 func (r *renderer) prose(source string, width int) []paint.Line {
-	r.source = []byte(paint.Clean(source))
+	if source = paint.Clean(source); nestsTooDeep(source) {
+		return r.literal(source, width)
+	}
+	r.source = []byte(source)
 	return r.children(gfm().Parse(text.NewReader(r.source)), width)
 }
 
@@ -147,6 +150,10 @@ func (r *renderer) html(node *ast.HTMLBlock, width int) []paint.Line {
 	if node.HasClosure() {
 		source += string(node.ClosureLine.Value(r.source))
 	}
+	return r.literal(source, width)
+}
+
+func (r *renderer) literal(source string, width int) []paint.Line {
 	var lines []paint.Line
 	for line := range strings.Lines(source) {
 		lines = append(lines, paint.Line{{Text: paint.ExpandTabs(strings.TrimSuffix(line, "\n")), Style: r.base}})

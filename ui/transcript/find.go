@@ -18,6 +18,8 @@ type search struct {
 	// current is the number of the match in view, from 0. It is the nth of the hit at.
 	current, nth int
 	at           partKey
+	// opened is the item that was unfolded to show the match, to be folded again on the way to another.
+	opened *item
 }
 
 // A hit is a part with matches. Its item is held itself, as an index may shift.
@@ -29,6 +31,7 @@ type hit struct {
 // Find marks the matches of a query, whatever their case, and returns how many there are.
 // It goes to the last that is not below the screen, opening its fold if need be.
 func (m *Model) Find(query string) int {
+	m.refold()
 	m.search = search{query: []rune(strings.ToLower(strings.Join(strings.Fields(query), " ")))}
 	s := &m.search
 	if len(s.query) == 0 {
@@ -77,21 +80,32 @@ func (m *Model) Found() (current, total int) {
 // ClearFind removes the marks.
 func (m *Model) ClearFind() { m.search = search{} }
 
+func (m *Model) refold() {
+	if it := m.search.opened; it != nil {
+		it.open, m.search.opened = false, nil
+	}
+}
+
 func (m *Model) showMatch() {
+	if m.search.opened != m.search.at.item {
+		m.refold()
+	}
 	s, top := &m.search, m.firstRow()
 	p := position{item: slices.Index(m.items, s.at.item), part: s.at.part}
 	if p.item < 0 {
 		return
 	}
-	opened := !s.at.item.open && s.at.item.folds()
-	if s.at.item.open = true; p.part >= s.at.item.shownParts() {
+	if it := s.at.item; !it.open && it.folds() {
+		it.open, s.opened = true, it
+	}
+	if p.part >= s.at.item.shownParts() {
 		return
 	}
 	text := joinRows(m.drawingAt(p).lines)
 	if ranges := s.ranges(text, true); len(ranges) > 0 {
 		p.row = strings.Count(text[:ranges[min(s.nth, len(ranges)-1)].start], "\n")
 	}
-	if opened || p.compare(top) < 0 || p.compare(m.forward(top, m.height)) >= 0 {
+	if s.opened != nil || p.compare(top) < 0 || p.compare(m.forward(top, m.height)) >= 0 {
 		m.scrollTo(m.back(p, m.height/3))
 	}
 }
@@ -154,7 +168,12 @@ type byteRange struct{ start, end int }
 // ranges returns the matches in a source or, with wrapped set, in rows that were drawn from one.
 func (s *search) ranges(text string, wrapped bool) []byteRange {
 	var found []byteRange
-	for i := 0; i < len(text); {
+	const caseBit = 0x20
+	for i, first := 0, s.query[0]|caseBit; i < len(text); {
+		if c := rune(text[i]); c < utf8.RuneSelf && c|caseBit != first {
+			i++
+			continue
+		}
 		r, size := utf8.DecodeRuneInString(text[i:])
 		if unicode.ToLower(r) == s.query[0] {
 			if length := s.matchLength(text[i:], wrapped); length > 0 {

@@ -146,13 +146,14 @@ func TestFind(t *testing.T) {
 	if got := m.Find(" red  FOX"); got != 4 {
 		t.Fatalf("%d matches", got)
 	}
-	current, _, _ := strings.Cut(theme.Match.Bold().Underline().Render("x"), "x")
+	_, colours, _ := strings.Cut(theme.Match.Render("x"), "38;")
+	colours, _, _ = strings.Cut(colours, "x")
 	for i, want := range []string{"four", "three", "two", "one", "four"} {
 		y := rowOf(t, m, want)
 		if n, total := m.Found(); n != 4-i%4 || total != 4 {
 			t.Errorf("%s is match %d of %d", want, n, total)
 		}
-		if !strings.Contains(m.View()[y], current[strings.Index(current, "38;"):]) {
+		if !strings.Contains(m.View()[y], colours) {
 			t.Errorf("%s is not marked: %q", want, m.View()[y])
 		}
 		m.FindNext(-1)
@@ -164,6 +165,20 @@ func TestFind(t *testing.T) {
 	if m.Find("redfox")+m.Find(" ") != 0 || screen(m) != before {
 		t.Error("a search without matches did something")
 	}
+}
+
+func TestFindClosesTheFoldsItPasses(t *testing.T) {
+	m := pane(40, 20, asked(1, "a needle"), replied("so.\n\na hidden needle", "Done."))
+	m.Find("needle")
+	rowOf(t, m, "hidden needle")
+	m.FindNext(1)
+	absent(t, m, "hidden needle")
+	m.Find("hid")
+	m.Find("hide")
+	absent(t, m, "hidden needle")
+	m.Find("hid")
+	m.ClearFind()
+	rowOf(t, m, "hidden needle")
 }
 
 func TestWhatTheRootAsksFor(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -14,6 +15,8 @@ import (
 )
 
 var update = flag.Bool("update", false, "write the golden screens instead of comparing them")
+
+var colours = regexp.MustCompile("\x1b\\[[0-9;]*m")
 
 // Hostile is outside text that would steer a terminal or hide something, if it were not made safe.
 const Hostile = "a\x1b[2Jb\x1b]0;title\ac\rd\u202ee\u200bf\xffg\th\u009bi\x00j"
@@ -52,11 +55,8 @@ func Safe(t *testing.T, rows []string, width int) {
 		if got := ansi.StringWidth(row); got > width {
 			t.Fatalf("row %d takes %d of %d columns: %q", y, got, width, row)
 		}
-		for i, piece := range strings.Split(row, "\x1b[") {
-			text, styled := strings.CutPrefix(strings.TrimLeft(piece, "0123456789;"), "m")
-			if i > 0 && !styled || text != paint.OneLine(text) {
-				t.Fatalf("row %d is not safe to draw: %q", y, row)
-			}
+		if text := colours.ReplaceAllString(row, ""); text != paint.OneLine(text) {
+			t.Fatalf("row %d is not safe to draw: %q", y, row)
 		}
 	}
 }
