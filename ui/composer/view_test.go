@@ -73,6 +73,16 @@ func TestTheCursorIsAtTheCaret(t *testing.T) {
 	}
 }
 
+func TestHiddenCharactersAreKeptButNeverReachTheTerminal(t *testing.T) {
+	const text = "a\x7f\u009b\x9b\u2028\u200b\u2066\ab"
+	u := newUser(composer.Options{})
+	u.SetText(text)
+	u.wantText(t, text)
+	if got, want := plain(u.View(3)), "> a"+strings.Repeat("\uFFFD", 6)+"␇b"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestWrappingLosesNothing(t *testing.T) {
 	text := strings.Repeat("some words, 世界 and averyveryverylongword "+family, 20)
 	for width := 5; width < 60; width++ {

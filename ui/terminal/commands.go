@@ -69,8 +69,10 @@ func (t *Terminal) SetMouse(on bool) tea.Cmd {
 
 // SetTitle sets the window's title. An empty one, or the end of Run, brings back the title from before.
 func (t *Terminal) SetTitle(title string) tea.Cmd {
+	// Commands run in no order, so each applies the newest title.
+	t.title.Store(new(paint.OneLine(title)))
 	return request(func() tea.Msg {
-		t.screen.setTitle(paint.OneLine(title))
+		t.screen.setTitle(*t.title.Load())
 		return nil
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"syscall"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"golang.org/x/sys/windows"
@@ -37,7 +38,7 @@ func newConsole(*Terminal) console { return console{} }
 
 func (c *console) attach(program *tea.Program) { c.program = program }
 
-func (c *console) tidy(key tea.KeyMsg) tea.Msg { return c.keys.Tidy(key) }
+func (c *console) tidy(key tea.KeyMsg) tea.Msg { return c.keys.Tidy(key, time.Now()) }
 
 func teaInput() io.Reader { return os.Stdin }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"sayso/diffview/paint"
 )
 
 // Frame joins rendered lines into what a model's View returns. With showCursor
@@ -62,10 +64,9 @@ func (c *canvas) update(view string) []byte {
 func (c *canvas) writeRow(y int) {
 	row := c.rows[y]
 	fmt.Fprintf(&c.output, "\x1b[%dH", y+1)
-	width := ansi.StringWidth(row)
+	width := paint.Width(row)
 	if width > c.width {
-		row = ansi.Truncate(row, c.width, "")
-		width = ansi.StringWidth(row)
+		row, width = paint.Fit(row, c.width), c.width
 	}
 	// Terminals differ on the width of these emoji, so the row may fall short of the edge unseen.
 	if width == c.width && (strings.Contains(row, "\uFE0F") || strings.Contains(row, "\u200D")) {

@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/signal"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -53,6 +54,7 @@ type Terminal struct {
 	crashDir string
 	screen   *screen
 	inbox    inbox
+	title    atomic.Pointer[string]
 
 	mu      sync.Mutex
 	failure chan error // takes the first cause that ends the current Run; nil outside one

@@ -118,7 +118,7 @@ func Visible(cluster string, width int) (string, int) {
 	switch {
 	case cluster[0] < ' ':
 		return string('␀' + rune(cluster[0])), 1
-	case width == 0:
+	case width == 0 || !utf8.ValidString(cluster):
 		return "\uFFFD", 1
 	}
 	return cluster, width

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -118,15 +119,18 @@ func TestOnlyAnUnfinishedSequenceNeedsATimer(t *testing.T) {
 func TestWindowsKeys(t *testing.T) {
 	var (
 		keys input.WindowsKeys
+		now  = time.Now()
 		msgs []tea.Msg
 	)
 	for _, key := range []tea.KeyMsg{
 		{Runes: []rune{0}}, {Runes: []rune{0xD83D}}, {Runes: []rune{0xDE00}}, {Runes: []rune{'@'}, Alt: true}, {Runes: []rune{'b'}, Alt: true},
 	} {
 		key.Type = tea.KeyRunes
-		msgs = append(msgs, keys.Tidy(key))
+		msgs = append(msgs, keys.Tidy(key, now))
 	}
-	if got, want := describe(msgs), []string{"😀", "@", "alt+b"}; !slices.Equal(got, want) {
+	enter := tea.KeyMsg{Type: tea.KeyEnter}
+	msgs = append(msgs, keys.Tidy(enter, now), keys.Tidy(enter, now.Add(time.Second)))
+	if got, want := describe(msgs), []string{"😀", "@", "alt+b", "alt+enter", "enter"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
