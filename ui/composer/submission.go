@@ -34,7 +34,7 @@ func (c *Composer) parse(typed string) *Submission {
 		s.Shell = strings.TrimSpace(s.Text[1:])
 		return s
 	}
-	s.Mentions = mentions(typed)
+	s.Mentions = Mentions(typed)
 	if rest, ok := strings.CutPrefix(typed, "/"); ok {
 		word := rest[:wordEnd(rest)]
 		if s.Command = c.commandNamed(word); s.Command != "" {
@@ -76,7 +76,8 @@ func startsMention(before string) bool {
 
 func isCJKPunctuation(r rune) bool { return strings.ContainsRune("，。、；：！？", r) }
 
-func mentions(text string) []string {
+// Mentions finds the mentions in text, as Submission.Mentions has them.
+func Mentions(text string) []string {
 	var found []string
 	seen := map[string]bool{}
 	for at := 0; at < len(text); at++ {

@@ -1,4 +1,0 @@
-package composer
-
-// Mentions returns the files that a text names with @.
-func Mentions(text string) []string { return mentions(text) }
