@@ -38,3 +38,18 @@ func (m Mode) Next() Mode {
 	}
 	return Modes[slices.Index(Modes, m)+1]
 }
+
+// Summary says in a few words what the mode allows.
+func (m Mode) Summary() string {
+	switch m {
+	case ModePlan:
+		return "only reads and searches"
+	case ModeDraft:
+		return "works freely on a copy; one review at the end"
+	case ModeEdit:
+		return "edits are written at once; commands ask"
+	case ModeAuto:
+		return "edits and commands need no approval"
+	}
+	return "edits are reviewed first; commands ask"
+}

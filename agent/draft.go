@@ -1,0 +1,279 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"sayso/agent/event"
+	"sayso/agent/policy"
+	"sayso/config"
+	"sayso/diffview/diff"
+	"sayso/tools"
+	"sayso/tools/sandbox"
+	"sayso/tools/workspace"
+)
+
+// files returns the workspace as the model sees it: through the draft, if there is one.
+func (a *Agent) files() *workspace.Workspace {
+	if a.draft != nil {
+		return a.draft.View()
+	}
+	return a.ws
+}
+
+func (a *Agent) sandboxOptions() sandbox.Options {
+	dirs := a.options.Dirs
+	return sandbox.Options{
+		Workspace: a.ws,
+		Blobs:     a.blobs,
+		Dir:       dataPath(dirs, "drafts", a.log.ID()),
+		CacheDir:  dataPath(dirs, "caches"),
+		Hidden:    []string{dirs.Config, dirs.Data},
+		Secret:    policy.Secret,
+	}
+}
+
+// settleDraft opens or leaves the draft to suit the mode, ahead of a reply's calls.
+func (a *Agent) settleDraft(ctx context.Context) error {
+	if a.mode != config.ModeDraft {
+		a.leaveDraft(ctx)
+		return nil
+	}
+	if a.draft != nil {
+		return nil
+	}
+	if err := a.openDraft(); err != nil {
+		return fmt.Errorf("the draft could not be opened, so nothing was run: %w", err)
+	}
+	return nil
+}
+
+func (a *Agent) openDraft() error {
+	options := a.sandboxOptions()
+	var draft *sandbox.Draft
+	var err, unconfined error
+	a.await(func() {
+		if draft, err = sandbox.OpenDraft(options); err == nil {
+			unconfined = draft.Confinable()
+		}
+	})
+	if err != nil {
+		return err
+	}
+	a.draft, a.confinable = draft, unconfined == nil
+	if unconfined != nil && !a.warnedOfSandbox {
+		a.warnedOfSandbox = true
+		a.warn("Commands cannot be confined here: %v. Edits still go to the draft, but its review opens before any command, and commands ask.", unconfined)
+	}
+	return nil
+}
+
+// resumeDraft brings back the draft that a session was left with.
+func (a *Agent) resumeDraft() {
+	if _, err := os.Stat(a.sandboxOptions().Dir); err != nil {
+		return
+	}
+	if err := a.openDraft(); err != nil {
+		a.warn("This session's draft could not be opened: %v", err)
+		return
+	}
+	if a.measureDraft(); a.drafted.Files == 0 {
+		a.discardDraft()
+		return
+	}
+	if a.mode != config.ModePlan {
+		a.mode = config.ModeDraft
+	}
+	a.tell("This session has a draft of %s. /diff reviews it.", count(a.drafted.Files, "file"))
+}
+
+// closeDraft lets go of the draft, keeping it on disk if it holds anything.
+func (a *Agent) closeDraft() {
+	if a.draft != nil {
+		a.draft.Close()
+		a.draft, a.drafted = nil, event.DraftSize{}
+	}
+}
+
+func (a *Agent) discardDraft() {
+	var err error
+	draft := a.draft
+	if a.await(func() { err = draft.Discard() }); err != nil {
+		a.warn("The draft's folder could not be emptied: %v", err)
+	}
+	a.closeDraft()
+}
+
+// measureDraft brings the draft's size up to date, and reports whether it changed.
+func (a *Agent) measureDraft() bool {
+	draft, before := a.draft, a.drafted
+	var size event.DraftSize
+	var err error
+	a.await(func() {
+		var changes []diff.Change
+		changes, _, err = draft.Changes()
+		for _, change := range changes {
+			compared := diff.Compare(change)
+			size = event.DraftSize{Files: size.Files + 1, Added: size.Added + compared.Added, Removed: size.Removed + compared.Removed}
+		}
+	})
+	if err != nil {
+		a.warn("The draft could not be read: %v", err)
+		size.Files = max(1, before.Files) // so that it is not thrown away as empty
+	}
+	a.drafted = size
+	a.publish()
+	return size != before
+}
+
+// putInDraft is decide for draft mode. Only what always asks is reviewed now.
+func (a *Agent) putInDraft(ctx context.Context, review event.Review) landing {
+	l := propose(review)
+	if l.asked {
+		review.Warnings = []string{"This goes to the draft, not yet to your files."}
+		l.take(a.ask(ctx, review))
+		l.interrupted = ctx.Err() != nil
+		a.closeReview(l, review.Purpose)
+	}
+	changes, draft := l.changes(), a.draft
+	a.await(func() {
+		if l.err = draft.Put(changes); l.err != nil {
+			return
+		}
+		for i, file := range l.files {
+			file.Change.After = file.final
+			l.files[i].patch = diff.Compare(file.Change).Patch()
+		}
+	})
+	a.measureDraft()
+	return l
+}
+
+// showDraftTo makes sure that a command will see the draft's edits. Where it cannot be
+// confined to the draft, they must be applied first. It closes the call if they are not.
+func (b *batch) showDraftTo(c *call) bool {
+	if b.drafted.Files == 0 || b.policy().Confined {
+		return true
+	}
+	l := b.reviewDraft(b.ctx)
+	err := b.settleDraft(b.ctx)
+	b.resetStage()
+	if err == nil && !l.asProposed() {
+		err = errors.New("not run, because the edits that it was to see were not all applied; send it again if it still applies")
+		b.turn.ended = l.asked && !l.took() && silent(l.verdict)
+	}
+	if err != nil && b.ctx.Err() == nil {
+		c.result.Output = tools.AsError(err).Error()
+		b.finish(c, event.ToolEnd{Status: event.Skipped, ErrorKind: string(tools.ToolError)})
+	}
+	return err == nil
+}
+
+// leaveDraft has the draft reviewed once the mode is another. If the user keeps it, the mode stays draft.
+func (a *Agent) leaveDraft(ctx context.Context) {
+	if a.draft == nil || a.mode == config.ModeDraft {
+		return
+	}
+	a.reviewDraft(ctx)
+	if a.draft != nil {
+		a.mode = config.ModeDraft
+		a.tell("The mode stays draft until the draft is applied or discarded.")
+	}
+}
+
+// leaveDraftFirst reports whether no draft stands between the user and the real files.
+func (a *Agent) leaveDraftFirst(ctx context.Context) bool {
+	if a.draft != nil {
+		a.reviewDraft(ctx)
+	}
+	return a.draft == nil
+}
+
+// reviewDraftAndGoOn opens the draft's review, and sends the model back to work for as long as the user has words for it.
+func (a *Agent) reviewDraftAndGoOn() {
+	for a.draft != nil && a.life.Err() == nil && len(a.backlog) == 0 {
+		a.stop()
+		var ctx context.Context
+		ctx, a.stop = context.WithCancel(a.life)
+		if l := a.reviewDraft(ctx); !l.asked || l.verdict.Unattended || silent(l.verdict) || a.model.Client == nil {
+			return
+		}
+		a.runTurn(ctx, nil)
+	}
+}
+
+// reviewDraft asks what is to become of the draft, does it, and tells the model.
+func (a *Agent) reviewDraft(ctx context.Context) landing {
+	review := event.Review{Purpose: event.ForDraft, Title: "Draft"}
+	draft, rules := a.draft, a.policy()
+	var err error
+	a.await(func() { review.Files, review.Warnings, err = a.draftFiles(draft, rules) })
+	if err != nil {
+		a.warn("The draft could not be read: %v", err)
+		return landing{err: err}
+	}
+	if len(review.Files) == 0 {
+		for _, warning := range review.Warnings {
+			a.tell("%s", warning)
+		}
+		a.discardDraft()
+		return landing{}
+	}
+	l := a.decide(ctx, review, cause{event.ByDraft, a.log.Prompts})
+	switch {
+	case l.interrupted || l.verdict.Unattended || l.err != nil:
+		return l
+	case l.asked && !l.took() && !silent(l.verdict):
+		a.inform("The user reviewed the draft and applied nothing yet. It is as you left it: go on from there." + feedback(l.verdict.Comments, l.verdict.Note))
+		return l
+	case !l.took() && !l.anyStale():
+		a.record(event.Notice{Text: "The draft was discarded."})
+	}
+	var news string
+	a.await(func() { news = draftOutcome(l) })
+	a.inform(tools.Bound(news, maxResultLines, a.maxResultBytes()) + feedback(l.verdict.Comments, l.verdict.Note))
+	a.discardDraft()
+	a.publish()
+	return l
+}
+
+// draftFiles returns the draft's changes for a review. A command cannot land what an edit may not. It is slow work.
+func (a *Agent) draftFiles(draft *sandbox.Draft, rules policy.Policy) (files []event.ReviewFile, warnings []string, err error) {
+	changes, warnings, err := draft.Changes()
+	rules.Mode = config.ModeDraft
+	for _, change := range changes {
+		file := event.ReviewFile{Change: change, Warnings: workspace.Warnings(change)}
+		decision := rules.Edit(a.ws.PathOf(change.Path), false)
+		if decision.Outcome == policy.Deny {
+			warnings = append(warnings, change.Path+" will not land. "+decision.Reason)
+			continue
+		}
+		file.Warnings = append(file.Warnings, decision.Warnings...)
+		files = append(files, file)
+	}
+	return files, warnings, err
+}
+
+// draftOutcome tells the model what became of each file of a draft.
+func draftOutcome(l landing) string {
+	if l.asProposed() {
+		return "The user applied the whole draft to their files."
+	}
+	lines := []string{"The user reviewed the draft, and it is now closed."}
+	for _, file := range l.files {
+		switch path := file.Change.Path; file.status() {
+		case event.Done:
+			lines = append(lines, path+": applied.")
+		case event.Amended:
+			lines = append(lines, amendment(file, largestResult))
+		case event.Stale:
+			lines = append(lines, staleness(path))
+		default:
+			lines = append(lines, path+": rejected. Do not make that change again unless asked.")
+		}
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,65 @@
+package session
+
+import (
+	"slices"
+
+	"sayso/agent/event"
+	"sayso/agent/llm"
+)
+
+const droppedOutput = "[Old output dropped to save space. Call again if you need it.]"
+
+// Tail returns how many of the latest messages fit in a number of tokens,
+// without parting a result from its call.
+func (c *Context) Tail(tokens int) int {
+	keep := 0
+	for i, message := range slices.Backward(c.messages) {
+		if tokens -= message.EstimateTokens(); tokens < 0 {
+			break
+		}
+		if message.Role != llm.Tool {
+			keep = len(c.messages) - i
+		}
+	}
+	return keep
+}
+
+// Droppable returns the tokens saved by dropping the tool output of all but the latest messages.
+func (c *Context) Droppable(keep int) int {
+	saved := 0
+	for _, message := range c.messages[:len(c.messages)-keep] {
+		saved += message.EstimateTokens() - withoutOutput(message).EstimateTokens()
+	}
+	return saved
+}
+
+func (c *Context) compact(e event.Compaction) {
+	cut := max(0, len(c.messages)-e.Keep)
+	// Keep can only point at a result if lines of the log were lost.
+	for cut < len(c.messages) && c.messages[cut].Role == llm.Tool {
+		cut++
+	}
+	if e.Summary == "" {
+		for i, message := range c.messages[:cut] {
+			c.messages[i] = withoutOutput(message)
+		}
+	} else {
+		if cut == len(c.messages) {
+			c.unanswered = nil
+		}
+		c.messages = append([]llm.Message{llm.Text(llm.User, e.Summary)}, c.messages[cut:]...)
+		c.Prefix = nil
+	}
+	// The model no longer has the files that it read, so it must read before it replaces one.
+	c.known, c.Open = nil, nil
+	c.restart()
+}
+
+func withoutOutput(message llm.Message) llm.Message {
+	if message.Role != llm.Tool || len(message.Parts[0].Result.Output) <= 4*len(droppedOutput) {
+		return message
+	}
+	result := *message.Parts[0].Result
+	result.Output = droppedOutput
+	return result.Message()
+}

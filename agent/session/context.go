@@ -1,0 +1,157 @@
+package session
+
+import (
+	"slices"
+
+	"sayso/agent/event"
+	"sayso/agent/llm"
+	"sayso/config"
+)
+
+// NoResult stands for the result of a call that was never closed.
+const NoResult = "[tool] sayso stopped before this call finished, so it may have done all, part or none of its work. Check before you repeat it."
+
+// Context is what the model is given. It is valid after any event: each call
+// gets the place for its result at once, in the order of the calls.
+type Context struct {
+	// Prefix is nil until one is logged, and again after a summary.
+	Prefix *event.Prefix
+	// Mode is the one that the model was last told of.
+	Mode config.Mode
+	// Open holds the calls that have no result yet.
+	Open []OpenCall
+
+	messages    []llm.Message
+	prefixStart int
+	known       map[string]string
+	// counted is the server's count of tokens for the messages before uncounted, or 0.
+	counted, uncounted int
+	// unanswered is the prompt that the messages end with, if they do.
+	unanswered *event.UserMessage
+}
+
+// OpenCall is a call that waits for its result.
+type OpenCall struct {
+	*llm.Call
+	// Started is set once its ToolStart is logged.
+	Started bool
+	slot    int
+}
+
+// Request returns the next request. It shares the context's messages, so it is good until the next event.
+func (c *Context) Request() llm.Request {
+	request := llm.Request{Messages: slices.Clip(c.messages), PrefixStart: c.prefixStart}
+	if c.Prefix != nil {
+		request.System, request.Tools = c.Prefix.System, c.Prefix.Tools
+	}
+	return request
+}
+
+// Known returns the hash of the version of a file that the model last saw, or "".
+func (c *Context) Known(path string) string { return c.known[path] }
+
+// Tokens returns the size of the next request, and whether any of that is an estimate.
+func (c *Context) Tokens() (tokens int, estimated bool) {
+	if c.counted == 0 {
+		if c.Prefix == nil && len(c.messages) == 0 {
+			return 0, false
+		}
+		return llm.EstimateTokens(c.Request()), true
+	}
+	tokens = c.counted
+	for _, message := range c.messages[c.uncounted:] {
+		tokens += message.EstimateTokens()
+	}
+	return tokens, c.uncounted < len(c.messages)
+}
+
+func (c *Context) apply(e event.Event) {
+	switch e := e.(type) {
+	case event.Prefix:
+		c.Prefix, c.Mode = &e, e.Mode
+		c.restart()
+	case event.UserMessage:
+		c.addUserMessage(e)
+	case event.ModelEnd:
+		c.addReply(e)
+	case event.ToolStart:
+		if at := c.indexOfOpen(e.ID); at >= 0 {
+			c.Open[at].Started = true
+		}
+	case event.ToolEnd:
+		c.addResult(e)
+	case event.Compaction:
+		c.compact(e)
+	case event.RunEnd:
+		if e.Withdrawn {
+			c.withdraw()
+		}
+	}
+}
+
+// restart notes that earlier messages were written under another prefix, and counted under it.
+func (c *Context) restart() { c.prefixStart, c.counted = len(c.messages), 0 }
+
+func (c *Context) addUserMessage(e event.UserMessage) {
+	// A prompt that is sent again after a failure is said once.
+	if c.unanswered != nil && e.Source == event.FromPrompt && c.unanswered.Text == e.Text {
+		c.withdraw()
+	}
+	text := e.Text
+	if e.Source == event.FromShell {
+		text = "I ran this command myself:\n" + text
+	}
+	message := llm.Text(llm.User, text)
+	for _, attachment := range e.Attachments {
+		message.Parts = append(message.Parts, attachment.Part)
+	}
+	c.messages, c.unanswered = append(c.messages, message), nil
+	if e.Source == event.FromPrompt {
+		c.unanswered = &e
+	}
+	if e.Mode != "" {
+		c.Mode = e.Mode
+	}
+}
+
+func (c *Context) withdraw() {
+	if c.unanswered == nil {
+		return
+	}
+	c.messages, c.unanswered = c.messages[:len(c.messages)-1], nil
+	c.prefixStart = min(c.prefixStart, len(c.messages))
+}
+
+func (c *Context) addReply(e event.ModelEnd) {
+	calls := e.Message.Calls()
+	if e.Message.Text() == "" && len(calls) == 0 {
+		return // servers refuse a message that says nothing
+	}
+	c.messages, c.unanswered, c.Open = append(c.messages, e.Message), nil, nil
+	if e.InputTokens > 0 {
+		c.counted, c.uncounted = e.InputTokens+e.OutputTokens, len(c.messages)
+	}
+	for _, call := range calls {
+		c.Open = append(c.Open, OpenCall{Call: call, slot: len(c.messages)})
+		c.messages = append(c.messages, llm.Result{CallID: call.ID, Output: NoResult, Failed: true}.Message())
+	}
+}
+
+func (c *Context) addResult(e event.ToolEnd) {
+	at := c.indexOfOpen(e.ID)
+	if at < 0 {
+		return
+	}
+	c.messages[c.Open[at].slot] = llm.Result{CallID: e.ID, Output: e.Output, Failed: e.ErrorKind != ""}.Message()
+	c.Open = slices.Delete(c.Open, at, at+1)
+	if e.Details.Hash != "" {
+		if c.known == nil {
+			c.known = map[string]string{}
+		}
+		c.known[e.Details.Path] = e.Details.Hash
+	}
+}
+
+func (c *Context) indexOfOpen(id string) int {
+	return slices.IndexFunc(c.Open, func(call OpenCall) bool { return call.ID == id })
+}
