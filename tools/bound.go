@@ -49,6 +49,9 @@ func Bound(text string, maxLines, maxBytes int) string {
 	if head == 0 {
 		lines[0], head = clip(lines[0], maxBytes/(2*utf8.UTFMax)), 1
 	}
+	if head == tail {
+		return lines[0] + end
+	}
 	note := fmt.Sprintf("[%s left out here: a result holds %d lines or %d bytes]", count(tail-head, "line"), maxLines, maxBytes)
 	return strings.Join(append(append(lines[:head:head], note), lines[tail:]...), "\n") + end
 }

@@ -39,7 +39,7 @@ func (l Loader) settings(top, gitDir string) settings {
 	if !isTrue(os.Getenv("GIT_CONFIG_NOSYSTEM")) {
 		files = append(files, cmp.Or(os.Getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig"))
 	}
-	if global := os.Getenv("GIT_CONFIG_GLOBAL"); global != "" {
+	if global, set := os.LookupEnv("GIT_CONFIG_GLOBAL"); set {
 		files = append(files, global)
 	} else {
 		files = append(files, filepath.Join(xdg, "config"), pathFrom(top, "~/.gitconfig"))

@@ -44,10 +44,8 @@ func parse(data []byte, charset string) *document {
 	raw := len(d.codec.BOM())
 	for _, line := range d.lines {
 		d.starts, d.rawStarts = append(d.starts, clean.Len()), append(d.rawStarts, raw)
-		body := d.codec.Decode(line.Body)
-		if !utf8.ValidString(body) {
-			body, d.hasStrays = string([]rune(body)), true
-		}
+		body, hasStrays := d.decode(line.Body)
+		d.hasStrays = d.hasStrays || hasStrays
 		clean.WriteString(body)
 		if raw += len(line.Body) + len(line.End); len(line.End) > 0 {
 			clean.WriteByte('\n')
@@ -58,6 +56,21 @@ func parse(data []byte, charset string) *document {
 	}
 	d.text = clean.String()
 	return d
+}
+
+// decode returns the clean text of a part of one line.
+func (d *document) decode(raw []byte) (clean string, hasStrays bool) {
+	s := d.codec.Decode(raw)
+	// Half of a broken UTF-16 character can look like a line end.
+	if utf8.ValidString(s) && (d.codec.Verbatim() || !strings.ContainsAny(s, "\r\n")) {
+		return s, false
+	}
+	return strings.Map(func(r rune) rune {
+		if r == '\r' || r == '\n' {
+			return utf8.RuneError
+		}
+		return r
+	}, s), true
 }
 
 // lineAt returns the index of the line that holds an offset of the clean text.
@@ -119,12 +132,13 @@ func (d *document) firstChar(raw []byte) (size, cleanSize int) {
 		return 1, 1
 	}
 	for size := unit; size <= min(utf8.UTFMax, len(raw)); size += unit {
-		if char := d.codec.Decode(raw[:size]); utf8.ValidString(char) {
+		if char, isStray := d.decode(raw[:size]); !isStray {
 			return size, len(char)
 		}
 	}
 	size = min(unit, len(raw))
-	return size, len(string([]rune(d.codec.Decode(raw[:size]))))
+	char, _ := d.decode(raw[:size])
+	return size, len(char)
 }
 
 // encode turns new text into the file's bytes.

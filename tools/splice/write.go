@@ -161,7 +161,7 @@ func (d *document) end(from piece, sent string, kept bool, written []byte) []byt
 	switch {
 	case sent == "":
 		return nil
-	case bytes.HasSuffix(written, d.cr) && len(near) == len(d.cr):
+	case bytes.HasSuffix(written, d.cr) && len(near) <= len(d.cr):
 		return d.cr // An LF here would join the CR before it, and an empty line would be lost.
 	case kept && len(own) > 0:
 		return own

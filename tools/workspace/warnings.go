@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -17,24 +18,26 @@ const (
 	largeDeletion = 50
 	// echoedRun is the number of lines in a row, numbered in sequence, that look like read_file's output.
 	echoedRun = 3
+	// maxRemark is the length of the longest line that is checked for being a placeholder.
+	maxRemark = 160
 )
 
-// placeholder matches a remark that stands for code: it is a comment or has an ellipsis, and says that something is left as it was.
+// placeholder matches a remark that stands for code by saying that something is left as it was.
 var placeholder = sync.OnceValue(func() *regexp.Regexp {
 	const (
-		opening  = `^(//|#|/\*|\{/\*|\*|<!--|--|;|%|'|"""|\(|\[|\.\.\.|…)`
 		ellipsis = `(\.\.\.|…)`
 		subject  = `\b(rest|remainder|remaining|existing|previous|original|other|everything else|all else|same)\b`
 		kept     = `\b(unchanged|omitted|the same|as before|as is|as above|goes here|go here|remains?)\b`
 		code     = `\b(code|file|class|functions?|methods?|implementation|contents?|imports|tests|logic)\b`
 	)
-	return regexp.MustCompile(`(?i)` + opening + `(` + strings.Join([]string{
+	return regexp.MustCompile(`(?i)^(` + strings.Join([]string{
 		`.*` + subject + `.{0,60}` + kept + `\W*$`,
 		`.*` + ellipsis + `.*(` + subject + `|` + kept + `)`,
 		`.*(` + subject + `|` + kept + `).*` + ellipsis + `\W*$`,
 		`\W*(keep )?(the )?(rest of|existing|remaining) (\w+ ){0,2}` + code + `( here)?\W*$`,
 		`\W*(` + code + ` )?(unchanged|same as before)\W*$`,
 		`.*\bomitted for brevity\b`,
+		`(//|#|/\*|<!--) ?` + ellipsis + `\W*$`,
 	}, "|") + `)`)
 })
 
@@ -43,11 +46,11 @@ func Warnings(c diff.Change) []string {
 	if (c.Before.Mode|c.After.Mode)&fs.ModeSymlink != 0 {
 		return nil
 	}
-	before, after := trimmedLines(c.Before, c.Charset), trimmedLines(c.After, c.Charset)
+	before, after := textLines(c.Before, c.Charset), textLines(c.After, c.Charset)
 	added, removed := addedLines(before, after), len(addedLines(after, before))
 	var warnings []string
 	if i := findPlaceholder(after, added); i >= 0 && removed > 0 {
-		warnings = append(warnings, fmt.Sprintf("Line %d looks like a remark in place of the code that was removed: %s", i+1, after[i]))
+		warnings = append(warnings, fmt.Sprintf("Line %d looks like a remark in place of the code that was removed: %s", i+1, strings.TrimSpace(after[i])))
 	}
 	if i := findEcho(after, added); i >= 0 && findEcho(before, addedLines(nil, before)) < 0 {
 		warnings = append(warnings, fmt.Sprintf("From line %d, lines start with numbers as read_file shows them, which are not part of the file.", i+1))
@@ -58,14 +61,14 @@ func Warnings(c diff.Change) []string {
 	return warnings
 }
 
-func trimmedLines(f diff.File, charset string) []string {
+func textLines(f diff.File, charset string) []string {
 	codec := text.Detect(f.Data, charset)
 	if codec.Binary() {
 		return nil
 	}
 	var lines []string
 	for _, line := range codec.Lines(f.Data) {
-		lines = append(lines, strings.TrimSpace(codec.Decode(line.Body)))
+		lines = append(lines, codec.Decode(line.Body))
 	}
 	return lines
 }
@@ -85,9 +88,14 @@ func addedLines(before, after []string) []int {
 	return added
 }
 
+func startsRemark(line string) bool {
+	return slices.ContainsFunc([]string{"//", "#", "/*", "{/*", "<!--", "--", ";", "%", `"""`, "(", "[", "... ", "…"},
+		func(opening string) bool { return strings.HasPrefix(line, opening) })
+}
+
 func findPlaceholder(lines []string, added []int) int {
 	for _, i := range added {
-		if len(lines[i]) < 160 && placeholder().MatchString(lines[i]) {
+		if line := strings.TrimSpace(lines[i]); len(line) < maxRemark && startsRemark(line) && placeholder().MatchString(line) {
 			return i
 		}
 	}
@@ -95,6 +103,7 @@ func findPlaceholder(lines []string, added []int) int {
 }
 
 // findEcho returns where added lines begin to count up as "12: text" does, or -1.
+// Entries of a table may count up too, but they are indented, and rarely in step with the lines of their file.
 func findEcho(lines []string, added []int) int {
 	run, previous, previousAt := 0, 0, 0
 	for _, i := range added {
@@ -110,19 +119,9 @@ func findEcho(lines []string, added []int) int {
 			run = 0
 		}
 		run, previous, previousAt = run+1, number, i
-		// Entries of a table may count up too, but rarely in step with the lines of their file.
-		if inStep := number == i+1; inStep && run >= min(echoedRun, max(len(lines), 2)) || run >= echoedRun && !isTable(lines[i+1-run:i+1]) {
+		if run >= echoedRun || number == i+1 && run >= min(2, len(lines)) {
 			return i + 1 - run
 		}
 	}
 	return -1
-}
-
-func isTable(lines []string) bool {
-	for _, line := range lines[:len(lines)-1] {
-		if !strings.HasSuffix(line, ",") {
-			return false
-		}
-	}
-	return true
 }
