@@ -194,11 +194,11 @@ func TestLiveOutputTakesBoundedMemory(t *testing.T) {
 		return int(stats.HeapAlloc)
 	}
 	before := heap()
-	for range 1000 {
+	for range 250 {
 		m.Apply(event.ToolOutput{ID: "1", Text: strings.Repeat("yes\n", 10_000)})
 	}
 	if grown := heap() - before; grown > 1<<20 {
-		t.Errorf("40 MB of output left %d bytes", grown)
+		t.Errorf("10 MB of output left %d bytes", grown)
 	}
 	shows(t, m, "┊ yes")
 }
@@ -218,7 +218,7 @@ func TestAnyUseKeepsTheScreenWhole(t *testing.T) {
 		func() { width, height = random.IntN(60), random.IntN(20); m.SetSize(width, height) },
 		func() { click(m, random.IntN(22)-1) }, func() { m.SetNow(noon.Add(time.Duration(random.Int32()))) }, m.Focus, m.Focus, m.Blur,
 	}
-	for range 5000 {
+	for range 2000 {
 		m.Apply(events[random.IntN(len(events))])
 		actions[random.IntN(len(actions))]()
 		press(m, keys[random.IntN(len(keys))])

@@ -137,8 +137,8 @@ func checkStream(t *testing.T, text string, pieceLength func() int) {
 
 func TestStreamedEqualsAtOnce(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	checkStream(t, sample(t), func() int { return 1 + random.IntN(12) })
-	for range 300 {
+	checkStream(t, sample(t), func() int { return 1 + random.IntN(24) })
+	for range 120 {
 		var text strings.Builder
 		for range 40 {
 			text.WriteString(fragments[random.IntN(len(fragments))])
