@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sayso/agent/policy"
+	"sayso/agent/session"
+	"sayso/config"
+	"sayso/config/state"
+	"sayso/diffview/diff/text"
+	"sayso/tools/shell"
+	"sayso/tools/workspace"
+)
+
+// app is an invocation with its workspace and settings.
+type app struct {
+	*invocation
+	dirs     config.Dirs
+	store    *state.Store
+	settings *config.Settings
+	ws       *workspace.Workspace
+	sessions session.Folder
+	models   *models
+}
+
+// open finds the workspace and loads the settings. It starts nothing.
+func (inv *invocation) open() (*app, error) {
+	dirs, err := config.UserDirs(os.Getenv)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	return inv.openIn(inv.dir, dirs, os.Getenv)
+}
+
+func (inv *invocation) openIn(dir string, dirs config.Dirs, getenv func(string) string) (*app, error) {
+	// The settings are found by the resolved root, and say how the workspace is to be opened.
+	bare, err := workspace.Open(dir, workspace.Options{})
+	if err != nil {
+		return nil, usageError{err}
+	}
+	root := bare.Root()
+	a := &app{invocation: inv, dirs: dirs, store: state.Open(dirs.Data), sessions: session.In(dirs.Data, root)}
+	a.models = &models{store: a.store}
+	a.settings, err = config.Load(config.Sources{
+		Dirs:      dirs,
+		Workspace: root,
+		Getenv:    getenv,
+		Flags:     inv.flags,
+		Chosen:    a.store.Choice(),
+		Trusted:   func(hash string) bool { return inv.trust || a.store.Trusted(root, hash) },
+		SavedKey:  a.models.savedKey,
+		CheckRule: func(rule string) error {
+			_, err := policy.ParseRule(rule)
+			return err
+		},
+	})
+	if err != nil {
+		return nil, usageError{err}
+	}
+	a.models.settings = a.settings
+	if a.settings.Charset != "" {
+		if err := text.CheckCharset(a.settings.Charset); err != nil {
+			return nil, usagef("the setting charset: %w", err)
+		}
+	}
+	a.ws, err = workspace.Open(root, workspace.Options{
+		AddDirs:  a.settings.AddDirs,
+		Charset:  a.settings.Charset,
+		Recovery: filepath.Join(dirs.Data, "recovery"),
+		Exclude:  []string{dirs.Data},
+	})
+	if err != nil {
+		return nil, usageError{err}
+	}
+	return a, nil
+}
+
+// warnings returns what is amiss but does not stop sayso.
+func (a *app) warnings() []string {
+	warnings := slices.Clone(a.settings.Warnings)
+	if ignored := a.settings.Project.Ignored; len(ignored) > 0 {
+		warnings = append(warnings, fmt.Sprintf("This project's settings are not trusted, so these were ignored: %s. "+
+			"`sayso trust` shows and trusts them; --trust does so for one run.", strings.Join(ignored, ", ")))
+	}
+	if err := a.store.Check(a.ws.Root()); err != nil {
+		warnings = append(warnings, err.Error())
+	}
+	return warnings
+}
+
+// openLog returns the session that the flags name, or a new one.
+func (a *app) openLog() (*session.Log, error) {
+	id := a.resume
+	if a.last {
+		var err error
+		if id, err = a.sessions.Last(); errors.Is(err, session.ErrNone) {
+			return nil, usagef("%w: start one without -c", err)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	if id == "" {
+		return a.sessions.New(), nil
+	}
+	log, err := a.sessions.Open(id)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	return log, nil
+}
+
+// environment returns what commands and MCP servers inherit: everything but the providers' keys.
+func (a *app) environment() []string {
+	keys := a.settings.KeyEnvs()
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.ContainsFunc(keys, func(key string) bool { return strings.EqualFold(key, name) })
+	})
+}
+
+func (a *app) newShell() *shell.Runner { return shell.NewRunner(a.ws.Root(), a.environment()) }

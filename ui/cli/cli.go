@@ -1,0 +1,88 @@
+// Package cli reads the command line and wires the parts together. Only main imports it.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"sayso/diffview/paint"
+	"sayso/tools/sandbox"
+	"sayso/ui/headless"
+	"sayso/ui/terminal"
+)
+
+// usageError is a fault in the command line or the settings.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// exitCode ends the program when everything has been said already.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+// Main runs sayso and returns its exit code.
+func Main(version string, args []string) int {
+	sandbox.Main()
+	inv, err := parse(args)
+	if err == nil {
+		inv.version = versionOf(version)
+		err = inv.run()
+	}
+	if code, ok := errors.AsType[exitCode](err); ok || err == nil {
+		return int(code)
+	}
+	if signal, ok := errors.AsType[*terminal.SignalError](err); ok {
+		return signal.ExitCode()
+	}
+	complain("%v", err)
+	if _, ok := errors.AsType[usageError](err); ok {
+		return headless.BadUsage
+	}
+	return headless.Failed
+}
+
+func (inv *invocation) run() error {
+	switch {
+	case inv.help:
+		fmt.Print(usage())
+		return nil
+	case inv.showVersion:
+		fmt.Println("sayso", inv.version)
+		return nil
+	case inv.subcommand != nil:
+		return inv.subcommand.run(inv)
+	case inv.demo:
+		return inv.runDemo()
+	}
+	app, err := inv.open()
+	if err != nil {
+		return err
+	}
+	if inv.print {
+		return app.runHeadless()
+	}
+	return app.runScreen()
+}
+
+// versionOf falls back on what the Go toolchain recorded, for a build that was not stamped.
+func versionOf(stamped string) string {
+	if stamped != "" {
+		return stamped
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "dev"
+}
+
+// say and complain write a line that may hold outside text.
+func say(format string, args ...any) { fmt.Println(paint.Clean(fmt.Sprintf(format, args...))) }
+
+func complain(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, "sayso: "+paint.Clean(fmt.Sprintf(format, args...)))
+}

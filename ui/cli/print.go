@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"sayso/agent/event"
+	"sayso/diffview/diff/text"
+	"sayso/ui/composer"
+	"sayso/ui/headless"
+)
+
+// largestInput is far beyond any context window, and keeps an endless pipe from filling memory.
+const largestInput = 20 << 20
+
+// interruptible returns a context that a signal cancels, so that children are stopped and the log is closed.
+func interruptible() (context.Context, context.CancelFunc) {
+	// With SIGPIPE caught, a closed stdout is an error that can be handled, not sudden death.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+}
+
+func (a *app) runHeadless() error {
+	if a.patch != "" {
+		if info, err := os.Stat(filepath.Dir(a.patch)); err != nil || !info.IsDir() {
+			return usagef("--patch: there is no folder %s to write it in", filepath.Dir(a.patch))
+		}
+	}
+	running, err := a.start(modelNow)
+	if err != nil {
+		return err
+	}
+	defer running.close()
+	for _, warning := range a.warnings() {
+		complain("%s", warning)
+	}
+	ctx, stop := interruptible()
+	defer stop()
+	piped, err := readPiped(ctx)
+	if err != nil {
+		return err
+	}
+	// Only what the user wrote can attach a file, not what a pipe brought.
+	prompt := event.Prompt{Text: a.prompt(), Mentions: composer.Mentions(a.prompt())}
+	if prompt.Text != "" && piped != "" {
+		prompt.Text += "\n\n"
+	}
+	if prompt.Text += piped; strings.TrimSpace(prompt.Text) == "" {
+		return usagef("-p needs a prompt, as an argument or on standard input")
+	}
+	go running.Run()
+	return exitCode(headless.Run(ctx, running, headless.Options{Prompt: prompt, JSON: a.json, Patch: a.patch, Stdout: os.Stdout, Stderr: os.Stderr}))
+}
+
+// readPiped returns standard input, unless that is a terminal.
+func readPiped(ctx context.Context) (string, error) {
+	if info, err := os.Stdin.Stat(); err != nil || info.Mode()&os.ModeCharDevice != 0 {
+		return "", nil //nolint:nilerr // a closed input holds nothing
+	}
+	var data []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		data, err = io.ReadAll(io.LimitReader(os.Stdin, largestInput+1))
+		done <- err
+	}()
+	for slow := time.After(time.Second); ; {
+		select {
+		case <-slow:
+			complain("waiting for standard input to end; add </dev/null if there is none")
+		case <-ctx.Done():
+			return "", exitCode(headless.Interrupted)
+		case err := <-done:
+			if err != nil {
+				return "", fmt.Errorf("reading standard input: %w", err)
+			}
+			if len(data) > largestInput {
+				return "", usagef("standard input is over the limit of %d MB: save it as a file, which the model can search", largestInput>>20)
+			}
+			codec := text.Detect(data, "")
+			return codec.Decode(data[len(codec.BOM()):]), nil
+		}
+	}
+}

@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"sayso/agent"
+	"sayso/agent/policy"
+	"sayso/config"
+	"sayso/tools"
+	"sayso/tools/mcp"
+	"sayso/tools/shell"
+)
+
+// need says how much a front end needs of a model.
+type need int
+
+const (
+	// withoutModel is for undo, which needs neither a model nor MCP servers.
+	withoutModel need = iota
+	modelLater
+	modelNow
+)
+
+// started is an agent, ready to Run, with what the front end may ask about.
+type started struct {
+	*agent.Agent
+	shell    *shell.Runner
+	servers  *mcp.Set
+	hasModel bool
+	debugLog *os.File
+}
+
+// start wires an agent together. When it has stopped, call close.
+func (a *app) start(need need) (*started, error) {
+	s := &started{}
+	options := agent.Options{
+		Version:   a.version,
+		Dirs:      a.dirs,
+		Workspace: a.ws,
+		Mode:      a.settings.Mode,
+		Allow:     parseRules(a.settings.Allow),
+		Deny:      parseRules(a.settings.Deny),
+		Env:       a.environment(),
+		MaxSteps:  a.settings.MaxSteps,
+		Connect:   a.models.connect,
+	}
+	var err error
+	if need != withoutModel {
+		options.Model, err = a.connect(s, need)
+	}
+	if err == nil {
+		options.Log, err = a.openLog()
+	}
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	s.shell = a.newShell()
+	options.Shell = s.shell
+	if need == withoutModel || len(a.settings.MCP) == 0 {
+		s.Agent = agent.New(options)
+		return s, nil
+	}
+	options.MoreTools = s.moreTools
+	s.Agent = agent.New(options)
+	s.servers = mcp.Start(a.settings.MCP, mcp.Options{Dir: a.ws.Root(), Env: options.Env, Version: a.version, Notice: s.Notify})
+	return s, nil
+}
+
+func (s *started) moreTools(ctx context.Context) []tools.Tool { return s.servers.Tools(ctx) }
+
+func (a *app) connect(s *started, need need) (agent.Model, error) {
+	if path := a.settings.DebugLog; path != "" {
+		err := os.MkdirAll(filepath.Dir(path), 0o700)
+		if err == nil {
+			s.debugLog, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+		}
+		if err != nil {
+			return agent.Model{}, usagef("the setting debug_log: %w", err)
+		}
+		a.models.debug = s.debugLog
+	}
+	model, err := a.models.connect("", "", "")
+	switch {
+	case err == nil:
+		s.hasModel = true
+		return model, nil
+	case errors.Is(err, config.ErrNoModel) && need == modelLater:
+		return agent.Model{}, nil
+	case errors.Is(err, config.ErrNoModel):
+		err = fmt.Errorf("%w. Run `sayso` to choose one, or give --provider NAME or --base-url URL, with --model NAME. `sayso --demo` needs none", err)
+	}
+	return agent.Model{}, usageError{err}
+}
+
+func (s *started) close() {
+	if s.servers != nil {
+		s.servers.Close()
+	}
+	if s.debugLog != nil {
+		s.debugLog.Close()
+	}
+}
+
+func parseRules(texts []config.RuleText) (rules []policy.Rule) {
+	for _, text := range texts {
+		if rule, err := policy.ParseRule(text.Text); err == nil { // the settings have reported the others
+			rules = append(rules, rule)
+		}
+	}
+	return rules
+}

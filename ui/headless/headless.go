@@ -1,0 +1,194 @@
+// Package headless is the front end for scripts: no screen, and nobody to ask.
+package headless
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"sayso/agent/event"
+	"sayso/diffview/diff"
+	"sayso/diffview/paint"
+)
+
+// The exit codes, which scripts rely on.
+const (
+	Finished    = 0
+	Failed      = 1
+	BadUsage    = 2
+	Refused     = 3
+	Interrupted = 130
+)
+
+// Options says what to ask and where to report.
+type Options struct {
+	Prompt event.Prompt
+	// JSON puts the events on Stdout in place of the answer.
+	JSON bool
+	// Patch is the file that takes the draft when the turn ends.
+	Patch          string
+	Stdout, Stderr io.Writer
+}
+
+type run struct {
+	Options
+	agent    event.Agent
+	progress progress
+	session  string
+	// inTurn is set from the turn's start to its end.
+	inTurn           bool
+	end              event.RunEnd
+	refused, patched bool
+	err              error
+}
+
+// Run works on one prompt and returns the exit code. Cancelling ctx interrupts it.
+func Run(ctx context.Context, agent event.Agent, o Options) int {
+	r := &run{Options: o, agent: agent, progress: progress{out: o.Stderr}}
+	drive(ctx, agent, o.Prompt, r.handle)
+	if r.Patch != "" && !r.patched && r.end.Status == event.Completed {
+		r.writePatch(nil)
+	}
+	switch {
+	case ctx.Err() != nil:
+		return Interrupted
+	case r.err != nil:
+		r.progress.say("sayso: %v", r.err)
+		return Failed
+	case r.end.Status != event.Completed:
+		return Failed
+	case r.refused:
+		return Refused
+	}
+	return Finished
+}
+
+// drive has the agent do one job, passing on every event until it has stopped.
+func drive(ctx context.Context, agent event.Agent, job event.Command, handle func(event.Event)) {
+	agent.Send(job)
+	defer context.AfterFunc(ctx, func() { agent.Send(event.Interrupt{}) })()
+	begun := false
+	for e := range agent.Events() {
+		if state, ok := e.(event.State); ok {
+			if begun && !state.Busy {
+				agent.Send(event.Quit{})
+			}
+			begun = begun || state.Busy
+		}
+		handle(e)
+	}
+}
+
+func (r *run) handle(e event.Event) {
+	if start, ok := e.(event.RunStart); ok {
+		r.inTurn, r.session = true, start.Session
+	}
+	switch {
+	case r.inTurn && r.JSON:
+		r.check(writeJSON(r.Stdout, e))
+	case r.inTurn:
+		r.check(r.progress.show(e, r.Stdout))
+	}
+	switch e := e.(type) {
+	case event.Notice:
+		if !r.inTurn || !r.JSON {
+			r.progress.say("sayso: %s", e.Text)
+		}
+	case event.ReviewOpen:
+		if r.inTurn {
+			r.refuse(e.Review)
+		} else {
+			r.settleDraft(e.Review)
+		}
+	case event.RunEnd:
+		if r.inTurn && e.Error != "" {
+			r.progress.say("sayso: %s", e.Error)
+		}
+		if r.inTurn {
+			r.inTurn, r.end = false, e
+		}
+	}
+}
+
+// check stops the run when its output has nowhere to go.
+func (r *run) check(err error) {
+	if err != nil && r.err == nil {
+		r.err = fmt.Errorf("writing the output: %w", err)
+		r.agent.Send(event.Interrupt{})
+	}
+}
+
+// refuse answers a review that needs a person, and says what would have allowed it.
+func (r *run) refuse(review event.Review) {
+	verdict := event.Verdict{ID: review.ID, Unattended: true, Files: map[string]diff.File{}}
+	var refused []string
+	for _, file := range review.Files {
+		if file.Allowed {
+			verdict.Files[file.Change.Path] = file.Change.After
+		} else {
+			refused = append(refused, file.Change.Path)
+		}
+	}
+	r.agent.Send(verdict)
+	if len(review.Calls) == 0 && review.Request != nil {
+		return // not a call's question: the run's error explains it
+	}
+	r.refused = true
+	what := "the change to " + strings.Join(refused, ", ")
+	if review.Request != nil {
+		what = "`" + paint.OneLine(review.Request.Text) + "`"
+	}
+	r.progress.say("sayso: refused %s, which needs approval. %s", what, remedy(review))
+}
+
+func remedy(review event.Review) string {
+	var flags []string
+	for _, rule := range review.Rules {
+		flags = append(flags, "--allow '"+strings.ReplaceAll(rule, "'", `'\''`)+"'")
+	}
+	mode := "--mode auto"
+	if review.Purpose == event.ForEdits {
+		mode = "--mode edit"
+	}
+	switch {
+	case review.Purpose == event.ForDraft:
+		return "A command cannot be confined to the draft here; --mode auto works on the real files."
+	case len(flags) > 0:
+		return "To allow it, add " + strings.Join(flags, " ") + ", or " + mode + "."
+	case review.Request != nil:
+		return review.Request.Reason + " No rule covers it: run without -p to be asked, or see whether --mode auto allows it."
+	}
+	return "No rule covers it: run without -p to be asked, or see whether --mode auto allows it."
+}
+
+// settleDraft turns the finished draft into a patch, or keeps it for later.
+func (r *run) settleDraft(review event.Review) {
+	for _, warning := range review.Warnings {
+		r.progress.say("sayso: %s", warning)
+	}
+	written := r.Patch != "" && r.writePatch(review.Files)
+	if !written {
+		r.progress.say("sayso: your files are unchanged. Review the draft with: sayso --resume %s", r.session)
+	}
+	r.agent.Send(event.Verdict{ID: review.ID, Unattended: !written})
+}
+
+func (r *run) writePatch(files []event.ReviewFile) bool {
+	var patch []byte
+	for _, file := range files {
+		patch = append(patch, diff.Compare(file.Change).Patch()...)
+	}
+	r.patched = true
+	if err := os.WriteFile(r.Patch, patch, 0o666); err != nil {
+		r.err = fmt.Errorf("the patch could not be written: %w", err)
+		return false
+	}
+	if len(files) == 0 {
+		r.progress.say("sayso: nothing changed, so %s is empty.", r.Patch)
+	} else {
+		r.progress.say("sayso: your files are unchanged. Apply the patch with: git apply %s", r.Patch)
+	}
+	return true
+}

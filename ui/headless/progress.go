@@ -1,0 +1,60 @@
+package headless
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"sayso/agent/event"
+	"sayso/diffview/paint"
+)
+
+// progress reports a run in plain lines.
+type progress struct {
+	out     io.Writer
+	targets map[string]string
+}
+
+func (p *progress) say(format string, args ...any) {
+	fmt.Fprintln(p.out, paint.Clean(fmt.Sprintf(format, args...)))
+}
+
+// show reports an event. Only a reply that ends the model's work is the answer, and it is
+// written whole, as a retry could not take back what a script has already read.
+func (p *progress) show(e event.Event, answer io.Writer) error {
+	switch e := e.(type) {
+	case event.ModelEnd:
+		text := strings.TrimRight(strings.TrimLeft(e.Message.Text(), "\n"), " \n")
+		switch {
+		case text == "":
+		case len(e.Message.Calls()) > 0 || e.Interrupted:
+			p.say("%s", text)
+		default:
+			_, err := fmt.Fprintln(answer, paint.Clean(text))
+			return err
+		}
+	case event.ToolStart:
+		if p.targets == nil {
+			p.targets = map[string]string{}
+		}
+		p.targets[e.ID] = paint.OneLine(e.Target)
+		p.say("→ %s %s", e.Name, p.targets[e.ID])
+	case event.ToolEnd:
+		outcome := e.Details.Summary
+		if e.ErrorKind != "" {
+			outcome, _, _ = strings.Cut(e.Output, "\n")
+		}
+		p.say("  %s %s %s: %s", e.Status, e.Name, p.targets[e.ID], outcome)
+		delete(p.targets, e.ID)
+	case event.FilesChanged:
+		for _, file := range e.Files {
+			p.say("± %s +%d -%d", file.Path, file.Added, file.Removed)
+		}
+		for _, uncovered := range e.Uncovered {
+			p.say("± %s", uncovered)
+		}
+	case event.RunEnd:
+		p.say("%s · steps %d · tokens %d in, %d out · %.1fs", e.Status, e.Steps, e.InputTokens, e.OutputTokens, float64(e.DurationMS)/1000)
+	}
+	return nil
+}

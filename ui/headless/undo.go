@@ -1,0 +1,48 @@
+package headless
+
+import (
+	"context"
+	"io"
+
+	"sayso/agent/event"
+)
+
+// Undo takes back the session's last turn without asking, and returns the exit code.
+// It skips and names what it cannot safely take back.
+func Undo(ctx context.Context, agent event.Agent, stdout, stderr io.Writer) int {
+	done, trouble := progress{out: stdout}, progress{out: stderr}
+	code, begun := Finished, false
+	drive(ctx, agent, event.Undo{}, func(e event.Event) {
+		switch e := e.(type) {
+		case event.State:
+			begun = begun || e.Busy
+		case event.ReviewOpen:
+			if e.Purpose != event.ForUndo {
+				code = Failed
+				trouble.say("sayso: this session has a draft that waits. Apply or discard it first, with: sayso -c")
+				agent.Send(event.Verdict{ID: e.ID, Unattended: true})
+				return
+			}
+			for _, file := range e.Files {
+				if file.Ticked != nil {
+					code = Failed
+					trouble.say("sayso: skipped what a command that moved git's HEAD did to %s. `sayso undo` lets you tick it.", file.Change.Path)
+				}
+			}
+			agent.Send(e.AcceptAll())
+		case event.FilesChanged:
+			for _, file := range e.Files {
+				done.say("undid %s (+%d -%d)", file.Path, file.Added, file.Removed)
+			}
+		case event.Notice:
+			trouble.say("sayso: %s", e.Text)
+			if e.Warning && begun {
+				code = Failed
+			}
+		}
+	})
+	if ctx.Err() != nil {
+		return Interrupted
+	}
+	return code
+}

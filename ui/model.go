@@ -1,0 +1,184 @@
+package ui
+
+import (
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"sayso/agent/event"
+	"sayso/config"
+	"sayso/diffview/paint"
+	"sayso/ui/activity"
+	"sayso/ui/composer"
+	"sayso/ui/field"
+	"sayso/ui/terminal"
+	"sayso/ui/transcript"
+)
+
+// focus says which part of the conversation screen takes the keys.
+type focus int
+
+const (
+	onComposer focus = iota
+	onActivity
+	onFind
+)
+
+// model is the one Bubble Tea model.
+type model struct {
+	Options
+	mail *mailbox
+	keys keyMap
+	// pending holds the commands that the current message has led to.
+	pending []tea.Cmd
+
+	width, height int
+	theme         *paint.Theme
+	transcript    *transcript.Model
+	activity      *activity.Model
+	composer      *composer.Composer
+	find          *field.Field
+	focus         focus
+	// overlay covers the conversation. A shown review covers both.
+	overlay overlay
+	waiting waiting
+	// areas is where the last frame put the panes, for the mouse.
+	areas areas
+
+	state        event.State
+	session      string
+	branch       string
+	userCommands []config.UserCommand
+	status       status
+	planReady    bool
+	result       Result
+}
+
+// doMsg carries the result of slow work back to the model.
+type doMsg func(*model)
+
+func newModel(o Options) *model {
+	theme := themeFor(o.Theme, terminal.GuessDark())
+	m := &model{
+		Options:    o,
+		mail:       &mailbox{wake: func() { o.Terminal.Send(mailMsg{}) }},
+		keys:       newKeyMap(),
+		theme:      theme,
+		transcript: transcript.New(theme),
+		activity:   activity.New(theme),
+		find:       field.New(theme),
+	}
+	m.composer = composer.New(theme, composer.Options{Commands: m.offeredCommands(), History: o.Services.History, Files: o.Services.Files})
+	return m
+}
+
+// Init implements tea.Model.
+func (m *model) Init() tea.Cmd {
+	m.refreshBranch()
+	m.loadUserCommands()
+	switch {
+	case m.UndoOnly:
+		m.request(event.Undo{})
+	case m.NeedsSetup:
+		m.composer.SetText(m.Prefill)
+		m.openSetup("")
+	case m.Submit:
+		m.submit(composer.Submission{Text: m.Prefill, Mentions: composer.Mentions(m.Prefill)})
+	default:
+		m.composer.SetText(m.Prefill)
+	}
+	return m.flush()
+}
+
+// Update implements tea.Model.
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case tea.KeyMsg:
+		m.onKey(msg)
+	case tea.MouseMsg:
+		m.onMouse(msg)
+	case tea.WindowSizeMsg:
+		m.resize(msg.Width, msg.Height)
+	case mailMsg:
+		m.activity.SetNow(time.Now())
+		for _, e := range m.mail.take() {
+			m.onEvent(e)
+		}
+	case doMsg:
+		msg(m)
+	case terminal.BackgroundMsg:
+		m.setTheme(themeFor(m.Theme, msg.Dark))
+	case terminal.CopiedMsg:
+		m.onCopied(msg)
+	default:
+		// It answers a pane's own command, and each pane knows its own.
+		m.updateComposer(msg)
+		m.updateReview(msg)
+		m.updateOverlay(msg)
+	}
+	m.considerReview()
+	m.keepTime()
+	return m, m.flush()
+}
+
+// do adds a command to those that the current message leads to.
+func (m *model) do(cmd tea.Cmd) {
+	if cmd != nil {
+		m.pending = append(m.pending, cmd)
+	}
+}
+
+// later runs slow work off the event loop, and then what it returns on it.
+func (m *model) later(work func() doMsg) { m.do(func() tea.Msg { return work() }) }
+
+// after runs something on the event loop once a time has passed.
+func (m *model) after(wait time.Duration, then doMsg) {
+	m.do(tea.Tick(wait, func(time.Time) tea.Msg { return then }))
+}
+
+func (m *model) flush() tea.Cmd {
+	cmd := tea.Batch(m.pending...)
+	m.pending = nil
+	return cmd
+}
+
+func (m *model) resize(width, height int) {
+	m.width, m.height = width, height
+	m.composer.SetWidth(width - 2*margin)
+	if m.waiting.pane != nil {
+		m.waiting.pane.SetSize(width, height)
+	}
+	if m.overlay != nil {
+		m.overlay.resize(width, height)
+	}
+}
+
+func (m *model) setTheme(theme *paint.Theme) {
+	if theme.Dark == m.theme.Dark {
+		return
+	}
+	m.theme = theme
+	m.transcript.SetTheme(theme)
+	m.activity.SetTheme(theme)
+	m.composer.SetTheme(theme)
+	m.find.SetTheme(theme)
+	if m.waiting.pane != nil {
+		m.waiting.pane.SetTheme(theme)
+	}
+	if m.overlay != nil {
+		m.overlay.SetTheme(theme)
+	}
+}
+
+func (m *model) refreshBranch() {
+	read := m.Services.Branch
+	m.later(func() doMsg {
+		branch := read()
+		return func(m *model) { m.branch = branch }
+	})
+}
+
+func (m *model) warn(text string) {
+	m.transcript.Apply(event.Notice{Text: text, Warning: true})
+	m.transcript.Bottom()
+}
