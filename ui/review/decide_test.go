@@ -160,6 +160,9 @@ func TestNoAnswerBeforeTheDiffIsOnScreen(t *testing.T) {
 	if pane.View(); answers() {
 		t.Fatal("answered while loading")
 	}
+	if got, want := len(pane.Keys()), len(open(t, shop(), 80, 24).pane.Keys()); got != want {
+		t.Errorf("%d keys while loading, %d after", got, want)
+	}
 	if pane.Update(load()); answers() {
 		t.Fatal("answered before the first frame")
 	}

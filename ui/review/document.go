@@ -185,11 +185,15 @@ func (d *document) relayout(change func()) {
 		anchor = d.rows(d.cursor.file)[d.anchor]
 	}
 	change()
+	d.dropRows()
+	d.cursor.row, d.anchor = d.nearest(was), d.nearest(anchor)
+	d.placeAt(d.cursor, max(y, 0))
+}
+
+func (d *document) dropRows() {
 	for _, f := range d.files {
 		f.rows = nil
 	}
-	d.cursor.row, d.anchor = d.nearest(was), d.nearest(anchor)
-	d.placeAt(d.cursor, max(y, 0))
 }
 
 // nearest returns the row of the cursor's file that is most like one of an earlier layout.

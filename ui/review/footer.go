@@ -92,8 +92,8 @@ func (p *Pane) hints() []hint {
 	searching, trying := p.doc != nil && p.doc.look.Query != "", p.trial != nil && p.trial.open
 	add(searching, "ctrl+n", "next match")
 	add(searching, "esc", "clear")
-	add(trying && !searching && p.trial.state == running, "esc", "stop")
-	add(trying && !searching && p.trial.state != running, "esc", "close output")
+	add(trying && !searching && p.trial.running(), "esc", "stop")
+	add(trying && !searching && !p.trial.running(), "esc", "close output")
 	add(trying, "J K", "scroll output")
 	add(p.request != nil && p.request.scrolls(), "j k", "scroll")
 	add(p.can(canTick), "space", "tick")

@@ -33,14 +33,13 @@ func (p *Pane) abilities() ability {
 			can |= canGrant
 		}
 	}
-	if p.request != nil && len(p.request.Spans) > 0 {
-		can |= canJump
-	}
-	if p.doc != nil {
+	switch r := p.review; {
+	case len(r.Files) > 0 && r.Purpose == event.ForViewing:
 		can |= canRead | canJump
-		if p.doc.tickable {
-			can |= canTick
-		}
+	case len(r.Files) > 0:
+		can |= canRead | canJump | canTick
+	case r.Request != nil && len(r.Request.Spans) > 0:
+		can |= canJump
 	}
 	return can
 }
@@ -205,8 +204,8 @@ func (p *Pane) escape() (Outcome, tea.Cmd) {
 		p.doc.ranging = false
 	case p.doc != nil && p.doc.look.Query != "":
 		p.doc.look.Query = ""
-	case p.trial != nil && p.trial.state == running:
-		p.trial.state = stopping
+	case p.trial.running():
+		p.trial.summary = "stopped"
 		return Outcome{Try: &event.Try{Review: p.review.ID}}, nil
 	case p.trial != nil && p.trial.open:
 		p.trial.open = false

@@ -98,7 +98,7 @@ func (p *Pane) Update(msg tea.Msg) (Outcome, tea.Cmd) {
 	case tea.MouseMsg:
 		p.mouse(msg)
 	case event.TrialOutput:
-		if msg.Review == p.review.ID && p.trial != nil {
+		if msg.Review == p.review.ID && p.trial.running() {
 			p.trial.add(msg)
 		}
 	case message:

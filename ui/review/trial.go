@@ -17,20 +17,12 @@ const (
 	longestLine = 1000
 )
 
-type trialState int
-
-const (
-	running trialState = iota
-	stopping
-	finished
-)
-
 // trial is a command run on the ticked content, with its output.
 type trial struct {
 	command string
 	// ticks is what each file had ticked when the command started.
-	ticks   map[*file]diff.Selection
-	state   trialState
+	ticks map[*file]diff.Selection
+	// summary is empty while the command runs.
 	summary string
 	open    bool
 
@@ -46,7 +38,7 @@ func (p *Pane) askTrial() {
 	case p.review.NoTrial != "":
 		p.notice = "Nothing can be tried here: " + p.review.NoTrial
 		return
-	case p.trial != nil && p.trial.state == running:
+	case p.trial.running():
 		p.notice = "A command is still running; esc stops it."
 		return
 	}
@@ -73,6 +65,8 @@ func (p *Pane) startTrial(command string) Outcome {
 	return Outcome{Try: &event.Try{Review: p.review.ID, Command: command, Files: files}}
 }
 
+func (t *trial) running() bool { return t != nil && t.summary == "" }
+
 // outdated reports whether the files are no longer what the command ran on.
 func (t *trial) outdated(files []*file) bool {
 	return slices.ContainsFunc(files, func(f *file) bool {
@@ -82,12 +76,7 @@ func (t *trial) outdated(files []*file) bool {
 }
 
 func (t *trial) add(out event.TrialOutput) {
-	switch {
-	case out.Summary != "":
-		t.state, t.summary = finished, out.Summary
-	case t.state == finished:
-		t.state = running // that summary was the last word of an earlier, stopped command
-	}
+	t.summary = out.Summary
 	had := len(t.lines)
 	text := t.lines[had-1] + out.Text
 	t.lines = t.lines[:had-1]
@@ -118,11 +107,8 @@ func (p *Pane) scrollTrial(direction int) {
 
 func (t *trial) view(theme *paint.Theme, width, height int, outdated bool) []string {
 	status := paint.Span{Text: paint.OneLine(t.summary), Style: theme.Text.Bold()}
-	switch t.state {
-	case running:
+	if t.running() {
 		status = paint.Span{Text: "running…", Style: theme.Accent}
-	case stopping:
-		status = paint.Span{Text: "stopping…", Style: theme.Accent}
 	}
 	verdict := paint.Line{{Text: " · ", Style: theme.Dim}, status}
 	command := paint.Line{{Text: "$ " + paint.OneLine(t.command), Style: theme.Code}}.Truncate(max(width/3, width-verdict.Width()))

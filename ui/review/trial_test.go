@@ -33,7 +33,8 @@ func TestTryingWhatIsTicked(t *testing.T) {
 }
 
 func TestEscStopsATrial(t *testing.T) {
-	u := open(t, tryable(), 80, 24).press("t enter t").sees("still running").press("esc").sees("stopping")
+	u := open(t, tryable(), 80, 24).press("t enter t").sees("still running").press("esc").sees("stopped")
+	u.send(event.TrialOutput{Review: "r1", Text: "late"}).sees("stopped").misses("late")
 	if stop := u.tries[len(u.tries)-1]; len(u.tries) != 2 || stop.Command != "" || stop.Review != "r1" {
 		t.Errorf("tries %+v", u.tries)
 	}

@@ -26,11 +26,10 @@ func (d *document) fit(theme *paint.Theme, width, height int, split bool) {
 		d.moved = true
 	}
 	d.look.Theme, d.look.Width, d.height = theme, width-1, height
-	if split != d.split && !d.splitChosen {
-		d.relayout(func() { d.split = split })
-	}
 	if !d.opened {
-		d.open()
+		d.open(split)
+	} else if split != d.split && !d.splitChosen {
+		d.relayout(func() { d.split = split })
 	}
 	d.skip = min(d.skip, len(d.block(d.top))-1)
 	if d.moved {
@@ -40,17 +39,17 @@ func (d *document) fit(theme *paint.Theme, width, height int, split bool) {
 }
 
 // open puts the cursor on the first hunk, and gives up some context if the whole review then fits.
-func (d *document) open() {
-	d.opened = true
-	otherwise := usualContext
+func (d *document) open(split bool) {
+	d.opened, d.split = true, split
+	contexts := []int{usualContext, 2, 1, usualContext}
 	if d.height < roomyHeight {
-		otherwise = 1
+		contexts[len(contexts)-1] = 1
 	}
-	for _, context := range []int{usualContext, 2, 1, otherwise} {
-		if context != d.context {
-			d.relayout(func() { d.context = context })
-		}
-		d.top, d.skip = spot{}, 0
+	if first := d.files[0]; max(first.Added, first.Removed) > d.height {
+		contexts = contexts[len(contexts)-1:] // it cannot fit, and trying takes time on a large file
+	}
+	for _, d.context = range contexts {
+		d.dropRows()
 		if d.linesFromTop() <= d.height {
 			break
 		}
