@@ -71,6 +71,7 @@ func TestEditRefusals(t *testing.T) {
 		{name: "inner space", file: "total  = price\n", old: "total = price", updated: "x", says: "1: total  = price"},
 		{name: "invented middle", file: "x\nfunc first() {\n\treal()\n}\n", old: "func first() {\n\tinvented()\n}", updated: "x",
 			says: "2: func first() {\n3: \treal()\n4: }\nLine 3 differs first.\nThe file has: \"\\treal()\""},
+		{name: "space, in parts of lines", file: "x := start(\n\targument,\n) + 1\n", old: "start(\n    argument,\n)", updated: "x", says: `The file has: "\targument,"`},
 		{name: "look-alike", file: "say “hello world”\n", old: `say "hello world"`, updated: "x", says: `\u201c`},
 		{name: "line numbers", file: "first line\n", old: "1: first line", updated: "x", says: "line numbers"},
 		{name: "made already", file: "limit := 200\n", old: "limit := 100", updated: "limit := 200", says: "there already"},

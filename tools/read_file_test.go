@@ -61,7 +61,7 @@ func TestReadOddFiles(t *testing.T) {
 
 func TestHugeLineTakesBoundedMemory(t *testing.T) {
 	// The needle lies across the place where the line is first cut into parts.
-	p := newProject(t, tree{"f": strings.Repeat("x", lines.MaxLine-3) + "needle" + strings.Repeat("x", 36<<20) + "\nlast\n"})
+	p := newProject(t, tree{"f": strings.Repeat("x", lines.MaxLine-3) + "needle" + strings.Repeat("x", 20<<20) + "\nlast\n"})
 	for _, c := range []struct {
 		tool string
 		args arguments

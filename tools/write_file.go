@@ -60,7 +60,11 @@ func stageWrite(env *Env, p workspace.Path, content string) (Result, error) {
 	data, err := splice.Rewrite(old.Data, charset, content)
 	// Saying that a guess is right would tell the content of a file that may not be read.
 	if err == nil && old.Exists && bytes.Equal(data, old.Data) && env.readable(p) {
-		return Result{Output: p.Name + " already has this content; nothing was written.", Summary: "unchanged", Hash: blob.Hash(data)}, nil
+		output := p.Name + " already has this content; nothing was written."
+		if string(data) != content {
+			output += " A file keeps its own line ends and encoding; use bash to convert those."
+		}
+		return Result{Output: output, Summary: "unchanged", Hash: blob.Hash(data)}, nil
 	}
 	if err := checkKnown(env, p, old); err != nil {
 		return Result{}, err

@@ -55,6 +55,7 @@ func TestWriteNeedsCurrentKnowledge(t *testing.T) {
 	wantParts(t, p.write("f", "x\n"), "[tool] ", "have not read")
 	p.accept()
 	wantParts(t, p.write("f", "c\nb\n"), "already has this content")
+	wantParts(t, p.write("f", "c\r\nb\r\n"), "keeps its own line ends")
 
 	clear(p.known)
 	p.call("read_file", arguments{"path": "f", "limit": 1})

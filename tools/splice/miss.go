@@ -31,6 +31,7 @@ func (d *document) miss(wanted []draftLine) error {
 	if !found {
 		return e
 	}
+	inText := false
 	for i, line := range wanted {
 		if first+i < 0 || first+i >= d.lineCount() {
 			continue
@@ -38,8 +39,9 @@ func (d *document) miss(wanted []draftLine) error {
 		actual := d.lineText(first + i)
 		// The first and last lines of a text may be parts of the file's.
 		partial := i == 0 && strings.HasSuffix(actual, line.body) || i == len(wanted)-1 && strings.HasPrefix(actual, line.body)
-		if e.Differs < 0 && trim(actual) != trim(line.body) && !partial {
-			e.Differs, e.Sent = len(e.Nearest), line.body
+		// A line that differs only in space is named if no other differs.
+		if textDiffers := trim(actual) != trim(line.body); actual != line.body && !partial && (e.Differs < 0 || textDiffers && !inText) {
+			e.Differs, e.Sent, inText = len(e.Nearest), line.body, textDiffers
 		}
 		e.Nearest = append(e.Nearest, actual)
 	}

@@ -32,7 +32,7 @@ func (w *Workspace) Charset(name string) string {
 	return charset
 }
 
-// plainlyUTF8 reports whether a file is valid as UTF-8 and reads differently in charset. Legacy text beyond ASCII hardly ever is.
+// plainlyUTF8 reports whether a file has text beyond ASCII that is valid as UTF-8, which text in charset hardly ever is.
 func (w *Workspace) plainlyUTF8(p Path, charset string) bool {
 	if info, err := w.lstat(p.Abs); err != nil || !info.Mode().IsRegular() {
 		return false
@@ -46,7 +46,13 @@ func (w *Workspace) plainlyUTF8(p Path, charset string) bool {
 	if len(head) == charsetSample {
 		head = lines.WholeCharacters(head)
 	}
-	return utf8.Valid(head) && !bytes.Contains(head, []byte{0}) && text.Detect(head, charset).Decode(head) != string(head)
+	if !utf8.Valid(head) || bytes.Contains(head, []byte{0}) {
+		return false
+	}
+	// One in seven GBK characters is also a two-byte character of UTF-8, so a few of those prove nothing.
+	const enough = 4
+	characters := utf8.RuneCount(head)
+	return len(head)-characters >= enough || utf8.RuneCountInString(text.Detect(head, charset).Decode(head)) != characters
 }
 
 func (w *Workspace) configuredCharset(p Path) string {

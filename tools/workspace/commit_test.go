@@ -176,3 +176,24 @@ func TestAFileThatCannotBeReplacedIsWrittenInPlace(t *testing.T) {
 		wantSnapshot(t, w, want, step)
 	}
 }
+
+func TestEmptyFoldersBeyondANewLinkStay(t *testing.T) {
+	w := open(t, tree{"dir/sub/f": "x"})
+	check(t, os.MkdirAll(at(w, "../outside/sub"), 0o755))
+	check(t, w.Commit([]diff.Change{change(t, w, "dir/sub/f", diff.File{}), change(t, w, "dir", file("../outside", workspace.LinkMode))}))
+	if _, err := os.Stat(at(w, "dir/sub")); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestASaveWhileAnEditIsMatchedMakesItStale(t *testing.T) {
+	w := open(t, tree{"f": "old"})
+	draft, p := workspace.NewDraft(w), w.PathOf("f")
+	_, err := draft.Read(p)
+	check(t, err)
+	save(t, w, tree{"f": "user"})
+	check(t, draft.Put(p, file("new", 0o644)))
+	if err := w.Commit(draft.Changes()); !errors.As(err, new(*workspace.StaleError)) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -100,13 +100,14 @@ func TestCharset(t *testing.T) {
 		"../.editorconfig":     "[*]\ncharset = big5\n",
 		".editorconfig":        "\ufeffroot = true\r\n[*.{c,h}]\r\nCharset = Latin1\r\n[/lib/**.txt]\r\ncharset=gbk\r\n[*.go]\r\ncharset=utf-8\r\n[*.odd]\r\ncharset=nonsense",
 		"nested/.editorconfig": "[*.c]\ncharset = shift_jis\n",
-		"unicode.c":            "é", "ascii.c": "e",
+		"unicode.c":            "é", "ascii.c": "e", "lib/unicode.txt": "中文", "lib/by-chance.txt": "\xd2\xbb",
 	})
 	w, err := workspace.Open(scratch.Root(), workspace.Options{Charset: "koi8-r"})
 	check(t, err)
 	for name, want := range map[string]string{
 		"a.c": "latin1", "nested/deep/a.h": "latin1", "nested/a.c": "shift_jis", "lib/a.txt": "gbk", "lib/x/a.txt": "gbk",
 		"a.txt": "koi8-r", "a.odd": "koi8-r", "a.go": "", "unicode.c": "", "ascii.c": "latin1",
+		"lib/unicode.txt": "", "lib/by-chance.txt": "gbk",
 	} {
 		if got := w.Charset(name); got != want {
 			t.Errorf("%s has %q, want %q", name, got, want)

@@ -260,6 +260,10 @@ func (c *commit) removeTemporaryFiles() {
 func (c *commit) settleFolders() {
 	synced := map[string]bool{}
 	for _, t := range c.targets {
+		// A link may have taken the place of a parent, and lead to folders that are not ours.
+		if _, obstacle := c.w.nearestFolder(t.abs); obstacle != "" {
+			continue
+		}
 		if t.deletes() {
 			for _, dir := range slices.Backward(parents(t.rel)) {
 				if syscall.Rmdir(filepath.Join(t.root.Name(), dir)) != nil {
