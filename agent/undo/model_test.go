@@ -116,7 +116,7 @@ func (m *model) undoWholly() {
 			}
 		}
 	}
-	if len(plan.Files) > 0 && m.random.IntN(3) == 0 {
+	if !maps.Equal(m.tree(), before) && m.random.IntN(3) == 0 {
 		m.redo(asItOpens)
 		m.expect(before)
 	}

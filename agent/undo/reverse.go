@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -10,14 +11,17 @@ import (
 	"sayso/tools/workspace"
 )
 
-const movedHeadWarning = "Changed by a command that moved git's HEAD, so that part starts unticked."
+const (
+	movedHeadWarning = "Changed by a command that moved git's HEAD, so that part starts unticked."
+	conflictWarning  = "Part of this file overlaps a later change and cannot be put back. The rest starts unticked."
+)
 
 // Plan is how to take some changes back. Making it writes nothing.
 type Plan struct {
 	// Files go from the disk as it is to the restored content, in order of path.
-	// Ticked leaves out the changes of commands that moved git's HEAD.
+	// Ticked leaves out the changes of commands that moved git's HEAD, and what is left of a conflict.
 	Files []event.ReviewFile
-	// Conflicts names, as "path: why", the files that cannot be taken back without harm.
+	// Conflicts names, as "path: why", the files that cannot be taken back whole without harm.
 	Conflicts []string
 	// Uncovered names the changes that were never recorded.
 	Uncovered []string
@@ -68,7 +72,7 @@ func steps(changes []event.FilesChanged) map[string][]event.FileChange {
 	return byPath
 }
 
-// reverseFile may return both a file and an error: the steps that did not move HEAD can be taken back, but not all.
+// reverseFile may return both a file and an error: some of the steps can be taken back, but not all.
 func reverseFile(w *workspace.Workspace, s *blob.Store, path string, all, unmoved []event.FileChange) (event.ReviewFile, error) {
 	disk, err := w.Load(path)
 	if err != nil {
@@ -76,22 +80,29 @@ func reverseFile(w *workspace.Workspace, s *blob.Store, path string, all, unmove
 	}
 	file := event.ReviewFile{Change: diff.Change{Path: path, Before: disk, Charset: w.Charset(path)}}
 	file.Change.After, err = takeBack(s, file.Change, all)
-	if slices.Equal(all, unmoved) {
-		return file, err
+	ticked, tickedErr, warning := file.Change.After, err, movedHeadWarning
+	if !slices.Equal(all, unmoved) {
+		ticked, tickedErr = takeBack(s, file.Change, unmoved)
 	}
-	// If these steps conflict by themselves, nothing starts ticked.
-	ticked, _ := takeBack(s, file.Change, unmoved)
-	if err != nil {
+	switch {
+	case tickedErr != nil:
+		// Half an undo may not even compile, so it is the user's to choose.
+		if ticked = disk; err != nil {
+			warning = conflictWarning
+		}
+	case err != nil && !ticked.Equal(disk):
 		file.Change.After = ticked
-	} else if !ticked.Equal(file.Change.After) {
-		file.Ticked, file.Warnings = &ticked, []string{movedHeadWarning}
+	}
+	if !ticked.Equal(file.Change.After) {
+		file.Ticked, file.Warnings = &ticked, []string{warning}
 	}
 	return file, err
 }
 
-// takeBack rebases the inverse of each step, newest first, on c's Before. With an error it returns that unchanged.
-func takeBack(s *blob.Store, c diff.Change, steps []event.FileChange) (diff.File, error) {
-	content := c.Before
+// takeBack rebases the inverse of each step, newest first, on c's Before.
+// Beside an overlap it returns what can be taken back all the same.
+func takeBack(s *blob.Store, c diff.Change, steps []event.FileChange) (content diff.File, overlap error) {
+	content = c.Before
 	for _, step := range slices.Backward(steps) {
 		made, err := load(s, step, c.Charset)
 		if err != nil {
@@ -99,9 +110,9 @@ func takeBack(s *blob.Store, c diff.Change, steps []event.FileChange) (diff.File
 		}
 		back, err := diff.Rebase(made.Inverse(), content)
 		if err != nil {
-			return c.Before, err
+			back, overlap = diff.Salvage(made.Inverse(), content), cmp.Or(overlap, err)
 		}
 		content = back.After
 	}
-	return content, nil
+	return content, overlap
 }

@@ -60,6 +60,18 @@ func TestConflictsAreNamedAndHoldUpNothingElse(t *testing.T) {
 	s.expect(tree{"a": "3\n", "fine": "1\n", "new": "2\n3\n", "gone/x": "3\n", "d": "3\n"})
 }
 
+func TestWhatIsLeftOfAConflictIsOfferedUnticked(t *testing.T) {
+	s := newSession(t, `printf 'a\n\nb\n' > f`)
+	s.edit("f", "A\n\nB\n")
+	s.user(`printf 'mine\n\nB\n' > f`)
+	plan := s.undo(func(f event.ReviewFile) diff.File { return f.Change.After })
+	s.expectNamed(plan.Conflicts, "f: the changes overlap near line 1")
+	s.expect(tree{"f": "mine\n\nb\n"})
+	if f := plan.Files[0]; !asItOpens(f).Equal(f.Change.Before) || len(f.Warnings) != 1 {
+		t.Errorf("offered %+v", f)
+	}
+}
+
 func TestARenameOfCaseAloneNeverDeletesTheOnlyCopy(t *testing.T) {
 	s := newSession(t, "echo 1 > a")
 	s.command("mv a A")

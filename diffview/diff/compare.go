@@ -3,6 +3,7 @@ package diff
 import (
 	"io/fs"
 	"slices"
+	"sync"
 
 	"sayso/diffview/diff/text"
 )
@@ -17,6 +18,8 @@ type Diff struct {
 	Added, Removed int
 
 	before, after side
+	// alignments remembers the similar lines of each Hunk, so that ticking in a huge one stays quick.
+	alignments *sync.Map
 }
 
 // Line is a line decoded to UTF-8. End is "\n", "\r\n", "\r" or, on the last line, "".
@@ -72,7 +75,7 @@ func (s side) decoded() []Line {
 
 // Compare works out the hunks of a change. It is the heavy step, and belongs off the screen's goroutine.
 func Compare(c Change) *Diff {
-	d := &Diff{Change: c, before: split(c.Before, c.Charset), after: split(c.After, c.Charset)}
+	d := &Diff{Change: c, before: split(c.Before, c.Charset), after: split(c.After, c.Charset), alignments: new(sync.Map)}
 	// An absent side has no encoding of its own to differ in.
 	if !c.Before.Exists {
 		d.before.codec = d.after.codec
@@ -86,7 +89,7 @@ func Compare(c Change) *Diff {
 	}
 	from, to := d.before.codec, d.after.codec
 	switch {
-	case from.Binary() || to.Binary(), !from.Compatible(to) && !(holds(from, d.New) && holds(to, d.Old)):
+	case from.Binary() || to.Binary(), !from.Compatible(to) && (!holds(from, d.New) || !holds(to, d.Old)):
 		return &Diff{Change: c, Binary: true}
 	case from.Compatible(to) && !from.Verbatim() && c.Before.Exists && c.After.Exists:
 		// Some charsets spell one character in two ways, and that is a change too.

@@ -209,6 +209,9 @@ func BenchmarkRewrite(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
+				b.StopTimer()
+				d = compare(c.before, c.after)
+				b.StartTimer()
 				do()
 			}
 		})

@@ -6,17 +6,27 @@ import (
 	"slices"
 )
 
+// maker says which side made an edit.
+type maker uint8
+
+const (
+	us maker = 1 << iota
+	them
+)
+
 // edit replaces a range of the base's lines.
 type edit struct {
 	start, end int
 	lines      []Line
-	theirs     bool
+	by         maker
+	// near is the index of its first line in its maker's version.
+	near int
 }
 
-func editsOf(base, changed []Line, theirs bool) []edit {
+func editsOf(base, changed []Line, by maker) []edit {
 	var edits []edit
 	for _, h := range hunksOf(base, changed) {
-		edits = append(edits, edit{h.OldStart, h.OldEnd, changed[h.NewStart:h.NewEnd], theirs})
+		edits = append(edits, edit{h.OldStart, h.OldEnd, changed[h.NewStart:h.NewEnd], by, h.NewStart})
 	}
 	return edits
 }
@@ -28,35 +38,49 @@ func (e edit) same(f edit) bool {
 	return e.start == f.start && e.end == f.end && slices.Equal(e.lines, f.lines)
 }
 
-// mergeLines makes both sides' edits. Unlike git, it lets edits touch where their order is certain.
-func mergeLines(base []Line, ours, theirs []edit) ([]Line, error) {
-	edits := slices.Concat(ours, theirs)
-	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end)) })
-	merged := make([]Line, 0, len(base))
-	done, shared, theirShift := 0, false, 0
-	for i, e := range edits {
-		if i > 0 && e.same(edits[i-1]) {
-			shared = true
-		} else {
-			// Two edits that one side made together cannot clash, whether or not the other made one of them too.
-			together := i == 0 || shared || e.theirs == edits[i-1].theirs || i+1 < len(edits) && e.same(edits[i+1])
-			if e.start < done || !together && clash(base, edits[i-1], e) {
-				return nil, fmt.Errorf("%w near line %d", ErrOverlap, max(1, e.start+theirShift+1))
+// mergeLines makes all their edits, and those of ours that do not clash with one. If any does, the error says where.
+func mergeLines(base []Line, ours, theirs []edit) (merged []Line, err error) {
+	var kept []edit
+	for _, e := range inOrder(ours, theirs) {
+		kept = append(kept, e)
+		for n := len(kept); n > 1 && clash(base, kept[n-2], kept[n-1]); n-- {
+			if kept[n-1].by == them {
+				kept[n-2] = kept[n-1]
 			}
-			merged = append(append(merged, base[done:e.start]...), e.lines...)
-			done, shared = e.end, false
-		}
-		if e.theirs {
-			theirShift += len(e.lines) - (e.end - e.start)
+			if kept = kept[:n-1]; err == nil {
+				err = fmt.Errorf("%w near line %d", ErrOverlap, kept[n-2].near+1)
+			}
 		}
 	}
-	return append(merged, base[done:]...), nil
+	done := 0
+	for _, e := range kept {
+		merged, done = append(append(merged, base[done:e.start]...), e.lines...), e.end
+	}
+	return append(merged, base[done:]...), err
 }
 
-// clash reports whether two edits from different sides, a before b, are in doubt though they do not
-// overlap: they insert at one place, or may be in part the same edit, which would then be made twice.
+// inOrder sorts both sides' edits, and joins those that are the same.
+func inOrder(ours, theirs []edit) []edit {
+	all := slices.Concat(ours, theirs)
+	slices.SortStableFunc(all, func(a, b edit) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end)) })
+	var edits []edit
+	for _, e := range all {
+		if n := len(edits); n > 0 && edits[n-1].same(e) {
+			edits[n-1].by |= e.by
+		} else {
+			edits = append(edits, e)
+		}
+	}
+	return edits
+}
+
+// clash reports whether two edits, a before b, are in doubt: they overlap, insert at one place, or may be in
+// part the same edit, which would then be made twice. Unlike in git, edits may touch where their order is certain.
 func clash(base []Line, a, b edit) bool {
-	if a.inserts() && b.inserts() && a.start == b.start {
+	if a.by&b.by != 0 {
+		return false
+	}
+	if b.start < a.end || a.inserts() && b.inserts() && a.start == b.start {
 		return true
 	}
 	// Among repeated lines, an insertion or a deletion could as well have been placed elsewhere.

@@ -59,6 +59,14 @@ func (b *budget) spend(n int) bool {
 
 // similar returns the indexes of the hunk's lines that belong side by side.
 func (d *Diff) similar(h Hunk) []anchor {
+	found, known := d.alignments.Load(h)
+	if !known {
+		found, _ = d.alignments.LoadOrStore(h, slices.Clip(d.alignHunk(h)))
+	}
+	return found.([]anchor)
+}
+
+func (d *Diff) alignHunk(h Hunk) []anchor {
 	var found []anchor
 	work := budget(pairingWork)
 	for i, j := h.OldStart, h.NewStart; i < h.OldEnd && j < h.NewEnd && work > 0; {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"sayso/diffview/diff/text"
 )
 
 // ErrOverlap says that a change cannot be made without harming another made to the same file.
@@ -21,12 +23,25 @@ func Rebase(c Change, onto File) (Change, error) {
 	return c, nil
 }
 
+// Salvage is Rebase for a change that overlaps: it leaves out the hunks that are in doubt, which may be all.
+// Of a file's deletion, what is left is the removal of its lines.
+func Salvage(c Change, onto File) Change {
+	merged, err := mergeFiles(c, onto)
+	if err != nil && !c.After.Exists {
+		c.After = File{Data: text.Detect(c.Before.Data, c.Charset).BOM(), Mode: c.Before.Mode, Exists: true}
+		merged, _ = mergeFiles(c, onto)
+	}
+	c.Before, c.After = onto, merged
+	return c
+}
+
 func overlap(why string) error { return fmt.Errorf("%w: %s", ErrOverlap, why) }
 
 func sameContent(f, g File) bool {
 	return f.Exists && g.Exists && isLink(f) == isLink(g) && bytes.Equal(f.Data, g.Data)
 }
 
+// mergeFiles gives, beside any error, onto with as much of the change as is not in doubt.
 func mergeFiles(c Change, onto File) (File, error) {
 	base, ours := c.Before, c.After
 	switch {
@@ -35,13 +50,13 @@ func mergeFiles(c Change, onto File) (File, error) {
 	case c.Empty(), onto.Equal(ours), !base.Exists && sameContent(onto, ours):
 		return onto, nil
 	case !onto.Exists:
-		return File{}, overlap("the file has been deleted")
+		return onto, overlap("the file has been deleted")
 	case !base.Exists:
-		return File{}, overlap("a file of that name has been created")
+		return onto, overlap("a file of that name has been created")
 	case !ours.Exists:
-		return File{}, overlap("the file to delete has been changed")
+		return onto, overlap("the file to delete has been changed")
 	case isLink(base) || isLink(ours) || isLink(onto):
-		return File{}, overlap("a symbolic link has been changed")
+		return onto, overlap("a symbolic link has been changed")
 	}
 	// Each permission bit has two values, so two changes to one always agree.
 	merged := File{Exists: true, Mode: base.Mode ^ ((base.Mode ^ ours.Mode) | (base.Mode ^ onto.Mode))}
@@ -60,20 +75,17 @@ func mergeFiles(c Change, onto File) (File, error) {
 func mergeText(base, ours, theirs side) ([]byte, error) {
 	switch {
 	case base.codec.Binary() || ours.codec.Binary() || theirs.codec.Binary():
-		return nil, overlap("binary content has been changed")
+		return theirs.data, overlap("binary content has been changed")
 	case !base.codec.Compatible(ours.codec) || !base.codec.Compatible(theirs.codec):
-		return nil, overlap("the encoding has been changed")
+		return theirs.data, overlap("the encoding has been changed")
 	}
 	// A missing final newline is set aside. Otherwise appending a line would count as changing the last one.
 	baseLines, ourLines, theirLines := base.raw(), ours.raw(), theirs.raw()
 	end := lastEnd(string(encode(base.codec, "\n")), baseLines, theirLines, ourLines)
 	baseOpen, oursOpen, theirsOpen := terminate(baseLines, end), terminate(ourLines, end), terminate(theirLines, end)
 
-	theirEdits := editsOf(baseLines, theirLines, true)
-	lines, err := mergeLines(baseLines, editsOf(baseLines, ourLines, false), theirEdits)
-	if err != nil {
-		return nil, err
-	}
+	theirEdits := editsOf(baseLines, theirLines, them)
+	lines, err := mergeLines(baseLines, editsOf(baseLines, ourLines, us), theirEdits)
 	theyWroteTheEnd := slices.ContainsFunc(theirEdits, func(e edit) bool { return e.end == len(baseLines) })
 	open := theirsOpen
 	if theirsOpen == baseOpen && !theyWroteTheEnd {
@@ -92,7 +104,7 @@ func mergeText(base, ours, theirs side) ([]byte, error) {
 	for _, line := range lines {
 		data = append(append(data, line.Text...), line.End...)
 	}
-	return data, nil
+	return data, err
 }
 
 // terminate gives the last line an end, and reports whether it lacked one.

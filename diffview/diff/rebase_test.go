@@ -107,14 +107,32 @@ func TestRebaseKeepsTheirLineAmongRepeatedOnes(t *testing.T) {
 		onto := c.Before
 		onto.Data = []byte(strings.Join(slices.Insert(theirs, random.IntN(len(theirs)+1), "the user's line\n"), ""))
 		got, err := diff.Rebase(c, onto)
-		if err != nil || !onto.Exists {
-			continue
+		if err != nil {
+			got = diff.Salvage(c, onto)
+		} else {
+			merged++
 		}
-		if merged++; strings.Count(string(got.After.Data), "the user's line\n") != 1 {
+		if onto.Exists && strings.Count(string(got.After.Data), "the user's line\n") != 1 {
 			t.Fatalf("%s to %s on %s gave %s", show(c.Before), show(c.After), show(onto), show(got.After))
 		}
 	}
 	if merged < 2000 {
 		t.Errorf("only %d of 5000 merged", merged)
+	}
+}
+
+func TestSalvage(t *testing.T) {
+	for name, c := range map[string]struct{ base, ours, theirs, want diff.File }{
+		"one hunk of three":    {lines("abcde"), lines("AbCdE"), lines("abXde"), lines("AbXdE")},
+		"two hunks under one":  {lines("abcdefg"), lines("aBcDefG"), lines("aXefg"), lines("aXefG")},
+		"one hunk over two":    {lines("abcdefg"), lines("aXefG"), lines("aBcDefg"), lines("aBcDefG")},
+		"a deletion, added to": {lines("ab"), diff.File{}, lines("abu"), lines("u")},
+		"a deletion, edited":   {lines("ab"), diff.File{}, lines("aB"), lines("aB")},
+		"binary":               {file("\x00a"), file("\x00b"), file("\x00c"), file("\x00c")},
+		"a file that has gone": {lines("a"), lines("b"), diff.File{}, diff.File{}},
+	} {
+		if got := diff.Salvage(diff.Change{Before: c.base, After: c.ours}, c.theirs); !got.Before.Equal(c.theirs) || !got.After.Equal(c.want) {
+			t.Errorf("%s: got %s, want %s", name, show(got.After), show(c.want))
+		}
 	}
 }

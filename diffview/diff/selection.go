@@ -19,7 +19,7 @@ func (d *Diff) SelectionOf(f File) (Selection, bool) {
 	case !f.Exists || d.Binary:
 		return d.None(), false
 	}
-	s := solver{Diff: d, want: split(f, d.Charset).decoded(), ticks: d.None(), dead: map[anchor]bool{}, pairs: map[Hunk][]anchor{}, work: solvingWork}
+	s := solver{Diff: d, want: split(f, d.Charset).decoded(), ticks: d.None(), dead: map[anchor]bool{}, work: solvingWork}
 	if s.from(0, 0) {
 		for _, rest := range []bool{false, d.HasRest()} {
 			if s.ticks.Rest = rest; d.Pick(s.ticks).Equal(f) {
@@ -36,9 +36,8 @@ type solver struct {
 	want  []Line
 	ticks Selection
 	// dead holds the hunks and places in want from which there is no way on.
-	dead  map[anchor]bool
-	pairs map[Hunk][]anchor
-	work  budget
+	dead map[anchor]bool
+	work budget
 }
 
 // common counts how many of lines stand in want[at:end]. A last line may have been given an end.
@@ -107,11 +106,7 @@ func (s *solver) part(h Hunk, start, end int) bool {
 	// Start from every line removed and none added, and give back the lines that are wanted.
 	s.ticks.set(h, false)
 	s.ticks.set(Hunk{OldStart: h.OldStart, OldEnd: h.OldEnd}, true)
-	similar, known := s.pairs[h]
-	if !known {
-		similar = s.similar(h)
-		s.pairs[h] = similar
-	}
+	similar := s.similar(h)
 	gives := func() bool {
 		s.work.spend(h.OldEnd - h.OldStart + h.NewEnd - h.NewStart)
 		for n, line := range weave(h, similar, s.ticks) {

@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,6 +27,8 @@ const Limit = 1 << 30
 const (
 	layout     = "v1"
 	tempPrefix = "tmp-"
+	// prunings is how often Put prunes while it writes as much as the store holds.
+	prunings = 8
 )
 
 // The reasons for which Get has no content to give.
@@ -43,7 +46,13 @@ type Store struct {
 }
 
 // Open returns the store in dir, which is made when it is first needed.
-func Open(dir string) *Store { return &Store{dir: filepath.Join(dir, layout), limit: Limit} }
+func Open(dir string) *Store {
+	// Pruning leaves room for what is written until it comes again.
+	s := &Store{dir: filepath.Join(dir, layout), limit: Limit - Limit/prunings}
+	// Most runs write little. Starting the count at random has them prune as often, between them, as one long run.
+	s.grown.Store(rand.Int64N(s.limit / prunings))
+	return s
+}
 
 // Hash returns the name of a content: its SHA-256 in hex.
 func Hash(data []byte) string {
@@ -70,7 +79,7 @@ func (s *Store) Put(data []byte) (hash string, err error) {
 	if err := write(path, data); err != nil {
 		return "", fmt.Errorf("cannot store undo data: %w", err)
 	}
-	if s.grown.Add(OnDisk(int64(len(data)))) > s.limit/8 {
+	if s.grown.Add(OnDisk(int64(len(data)))) > s.limit/prunings {
 		// The content is safe either way, and the next Prune reports what this one could not do.
 		_ = s.Prune()
 	}

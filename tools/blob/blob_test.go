@@ -115,7 +115,7 @@ func TestAGrowingStorePrunesItself(t *testing.T) {
 	for i := range 200 {
 		put(t, s, fmt.Sprint(i))
 	}
-	if _, total, err := s.list(); err != nil || total > s.limit+s.limit/8 || total < s.limit/2 {
+	if _, total, err := s.list(); err != nil || total > s.limit+s.limit/prunings || total < s.limit/2 {
 		t.Errorf("it holds %d bytes, %v", total, err)
 	}
 }

@@ -42,8 +42,7 @@ type stored struct {
 	put  time.Time
 }
 
-// Prune removes the oldest contents until the store is within its limit.
-// Put calls it as the store grows; a program should also call it once a run.
+// Prune removes the oldest contents until the store is within its limit. Put calls it as the store grows.
 func (s *Store) Prune() error {
 	s.grown.Store(0)
 	all, total, err := s.list()

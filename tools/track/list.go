@@ -66,6 +66,11 @@ func (l *lister) walk() (*snapshot, error) {
 			return nil, err
 		}
 	}
+	for _, entries := range l.now.folders {
+		for i := range entries {
+			entries[i].DirEntry = nil
+		}
+	}
 	l.now.heads = headsOf(l.now)
 	return l.now, nil
 }

@@ -30,6 +30,7 @@ func (s stamp) settledBy(moment time.Time) bool {
 
 // entry is one name in a folder.
 type entry struct {
+	// DirEntry serves the walk only, and is then let go to save memory.
 	fs.DirEntry
 	name string
 	stamp

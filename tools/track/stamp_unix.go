@@ -11,7 +11,8 @@ import (
 )
 
 // folderOnly refuses a link or a pipe that has taken a folder's place.
-const folderOnly = unix.O_DIRECTORY | unix.O_NOFOLLOW
+// O_NONBLOCK spares the four system calls with which package os would set and clear it.
+const folderOnly = unix.O_DIRECTORY | unix.O_NOFOLLOW | unix.O_NONBLOCK
 
 // stampOf asks relative to the open folder, which saves the system walking the whole path for each file.
 func stampOf(dir *os.File, d fs.DirEntry) (stamp, error) {
