@@ -11,7 +11,8 @@ import (
 // is, starts with or ends with one of these.
 const (
 	steeringNames = "ENV IFS CC CXX CPP LD AR AS FC MAKE RUSTC RUSTDOC PS4 PWD OLDPWD TMPDIR MAGIC GLOBIGNORE POSIXLY_CORRECT " +
-		"GOENV GOWORK GOTOOLCHAIN GOCACHEPROG GOAUTH MAKEFILES BROWSER VISUAL"
+		"GOENV GOWORK GOTOOLCHAIN GOCACHEPROG GOAUTH MAKEFILES BROWSER VISUAL EXECIGNORE " +
+		"RANDOM SRANDOM SECONDS OPTIND HISTCMD LINENO MAILCHECK" // bash evaluates what these are given.
 	steeringStarts = "LD_ DYLD_ GIT_ BASH XDG_ RIPGREP_ GREP_ LESS SSH_ PYTHON PYTEST_ PERL RUBY NPM_ YARN_ CARGO_ RUSTUP_ PIP_ UV_"
 	steeringEnds   = "PATH HOME ROOT SHELL OPTS OPTIONS FLAGS PROXY PAGER EDITOR WRAPPER CONFIG COMMAND CMD"
 )
@@ -20,6 +21,11 @@ const (
 func harmless(assignment word) bool {
 	name, value, _ := strings.Cut(assignment.text, "=")
 	name = strings.ToUpper(name)
+	if strings.HasPrefix(name, "LC_") || name == "LANG" { // In some encodings, a backslash can be part of a letter.
+		if !oneOf(value, "C POSIX") && !strings.HasSuffix(value, ".UTF-8") {
+			return false
+		}
+	}
 	return assignment.fixed && !assignment.isFlag() && plainText(name, "_") &&
 		plainText(value, "_-.,") && !strings.HasPrefix(value, "-") && !oneOf(name, steeringNames) &&
 		!slices.ContainsFunc(strings.Fields(steeringStarts), func(start string) bool { return strings.HasPrefix(name, start) }) &&

@@ -67,7 +67,8 @@ func checkAwk(p *part, a arguments) {
 
 func checkJq(p *part, a arguments) {
 	for i, operand := range a.operands {
-		if containsAny(strings.ReplaceAll(operand.text, ".env", ""), "env ENV import include modulemeta") && !p.exists(join(p.dir, operand.text)) {
+		isData := strings.HasSuffix(operand.text, ".json") && plainText(operand.text, "./-_")
+		if !isData && containsAny(strings.ReplaceAll(operand.text, ".env", ""), "env ENV import include modulemeta") {
 			p.needs("The jq filter may read the environment or other files.")
 		}
 		if i > 0 || operand.glob != "" {

@@ -11,6 +11,9 @@ const (
 	gitBanned  = "--help --output --no-index --stdin"
 	diffBanned = gitBanned + " -O -L --remerge-diff --submodule --relative --line-prefix"
 
+	logValued     = "-n -S -G"
+	gitGrepValued = "-e -A -B -C -m --after-context --before-context --context --max-count --max-depth --threads"
+
 	patchOptions   = "-p -u -U -c -m -W --patch --patch-with-stat --patch-with-raw --unified --cc --dd --binary --diff-merges --check --word-diff --word-diff-regex --color-words"
 	summaryOptions = "-s --stat --numstat --shortstat --name-only --name-status --no-patch --quiet"
 )
@@ -23,7 +26,7 @@ func findGitReader(verb string) (reader, bool) {
 	case "status":
 		return reader{grammar{banned: gitBanned + " -v --verbose"}, listsNames}, true
 	case "blame":
-		return reader{grammar{"-L", gitBanned + " -S --contents --ignore-revs-file"}, readsFiles}, true
+		return reader{grammar{banned: gitBanned + " -S --contents --ignore-revs-file"}, readsFiles}, true
 	case "branch", "tag":
 		return reader{check: checkRefList}, true
 	case "remote":
@@ -33,9 +36,11 @@ func findGitReader(verb string) (reader, bool) {
 	case "reflog":
 		return reader{grammar{valued: "-n"}, checkListing("show", true)}, true
 	case "grep":
-		return reader{grammar{"-e -A -B -C -m", gitBanned + " -O -f --open-files-in-pager --untracked --recurse-submodules"}, checkGitGrep}, true
-	case "diff", "show", "log":
-		return reader{grammar{"-n -S -G", diffBanned}, listsNames}, true
+		return reader{grammar{gitGrepValued, gitBanned + " -O -f --open-files-in-pager --untracked --recurse-submodules"}, checkGitGrep}, true
+	case "diff", "show":
+		return reader{grammar{banned: diffBanned}, listsNames}, true
+	case "log":
+		return reader{grammar{logValued, diffBanned}, listsNames}, true
 	}
 	return reader{}, false
 }
@@ -140,7 +145,7 @@ func (p *part) namesContent(revision string) bool {
 // patches has git list the files whose content a diff, show or log would print.
 func (p *part) patches(verb string, a arguments, args []word) {
 	summary := a.has(summaryOptions) && a.only(summaryOptions+" -1 --cached --staged --oneline --format --pretty --no-color")
-	if summary || verb == "log" && !a.has(patchOptions) {
+	if summary || verb == "log" && (grammar{valued: logValued}).spot(args, patchOptions) == "" {
 		return
 	}
 	if a.has("-s --no-patch --quiet --name-only --check --graph") { // These would spoil the listing.

@@ -45,6 +45,10 @@ func amongOptions(name, list string) bool {
 
 // sort parses args as getopt does. It returns the first option that is banned or unclear.
 func (g grammar) sort(args []word) (a arguments, refused string) {
+	// An option that is not known may take a value, and so turn what looks like a value, or --, into something else.
+	if refused := g.spot(args, g.banned); refused != "" {
+		return a, refused
+	}
 	a.beforeDashes = len(args)
 	for i := 0; i < len(args); i++ {
 		if args[i].text == "--" {
@@ -59,7 +63,7 @@ func (g grammar) sort(args []word) (a arguments, refused string) {
 		options, wantsValue := g.split(args[i].text)
 		for _, o := range options {
 			// A shortened name may be another option in full, which takes no value.
-			if amongOptions(o.name, g.banned) || amongOptions(o.name, g.valued) && !oneOf(o.name, g.valued) {
+			if amongOptions(o.name, g.valued) && !oneOf(o.name, g.valued) {
 				return a, o.name
 			}
 		}
@@ -72,6 +76,22 @@ func (g grammar) sort(args []word) (a arguments, refused string) {
 		a.options = append(a.options, options...)
 	}
 	return a, ""
+}
+
+// spot returns the first option of a list that any word could be read as, wherever it stands.
+func (g grammar) spot(args []word, list string) string {
+	for _, arg := range args {
+		if !arg.isFlag() {
+			continue
+		}
+		options, _ := g.split(arg.text)
+		for _, o := range options {
+			if amongOptions(o.name, list) && !oneOf(o.name, g.valued) {
+				return o.name
+			}
+		}
+	}
+	return ""
 }
 
 // split reads one word of options, and says whether the next word is the last one's value.

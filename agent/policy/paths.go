@@ -42,6 +42,10 @@ func (p *part) locate(name string) (file workspace.Path, inside bool) {
 	if strings.HasPrefix(name, "/") && !filepath.IsAbs(name) { // Git Bash has a root of its own.
 		return workspace.Path{Abs: name, Name: name}, false
 	}
+	// These lead somewhere else for the command than for sayso.
+	if abs := filepath.Clean(join(p.dir, name)); within("/proc", abs) || within("/dev/fd", abs) || abs == "/dev/stdin" {
+		return workspace.Path{Abs: abs, Name: abs}, false
+	}
 	return p.resolve(join(p.dir, name))
 }
 
@@ -125,6 +129,9 @@ func (p *part) mentions(args []word) {
 // sweep judges every file below dir that a recursive command would read. Such a
 // command follows links if links is set, and leaves out what skip reports.
 func (p *part) sweep(dir string, links bool, skip func(name string, isDir bool) bool) {
+	if !p.isDir(dir) {
+		return
+	}
 	seen := 0
 	for pending := []string{dir}; len(pending) > 0; pending = pending[1:] {
 		entries, _ := p.ReadDir(pending[0]) // The command cannot list it either.

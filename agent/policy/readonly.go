@@ -31,7 +31,7 @@ func findReader(name string) (reader, bool) {
 	case "md5sum", "sha1sum", "sha256sum", "shasum", "cksum":
 		return reader{grammar{banned: "-c --check"}, readsFiles}, true
 	case "cut":
-		return reader{grammar{valued: "-d -f -c -b"}, readsFiles}, true
+		return reader{grammar{valued: "-d -f -c -b --delimiter --fields --characters --bytes --output-delimiter"}, readsFiles}, true
 	case "file":
 		return reader{grammar{banned: "-C -f -m -M -z -Z -p --compile --files-from --magic-file --uncompress-noreport --preserve-date"}, readsFiles}, true
 	case "sort":

@@ -6,8 +6,14 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// devices can be read and written without touching a file.
-const devices = "/dev/null /dev/stdin /dev/stdout /dev/stderr"
+// devices can be read without touching another file.
+const devices = "/dev/null /dev/stdin"
+
+// discards reports whether writing to a name changes no file. A stream's name
+// opens whatever the stream is, which a redirection of input can make a file.
+func (j *judge) discards(name string) bool {
+	return name == "/dev/null" || oneOf(name, "/dev/stdout /dev/stderr") && j.depth == 0 && !strings.Contains(j.source, "<")
+}
 
 func writesTo(names []string) string {
 	return "The command writes to " + strings.Join(names, " and ") + "."
@@ -61,7 +67,7 @@ func (j *judge) open(c *command, span Span, targets []word, at folders, write bo
 			switch {
 			case !target.fixed:
 				j.unsure(span, "The file "+excerpt(target.text)+" is not known until the command runs.")
-			case oneOf(target.text, devices):
+			case j.discards(target.text):
 			case write:
 				c.write(p.changes(target), span)
 			case strings.HasPrefix(target.text, "/dev/tcp/") || strings.HasPrefix(target.text, "/dev/udp/"):

@@ -10,6 +10,8 @@ import (
 const (
 	maxNesting = 4
 	maxFolders = 8
+	// maxInspected bounds the scripts that launchers in one line may be handed.
+	maxInspected = 100
 	// maxOpeners keeps the parser, which recurses, from exhausting the stack.
 	maxOpeners = 20_000
 )
@@ -41,12 +43,13 @@ type judge struct {
 	outer Span
 	// repositories remembers what git said of each folder.
 	repositories map[string]repository
+	inspected    *int
 }
 
 func newJudge(p Policy, line string) *judge {
 	j := &judge{
 		Policy: p, report: &report{}, allow: patterns(p.Allow), deny: patterns(p.Deny),
-		source: line, repositories: map[string]repository{},
+		source: line, repositories: map[string]repository{}, inspected: new(int),
 	}
 	j.covered = slices.ContainsFunc(j.allow, pattern.everything)
 	return j

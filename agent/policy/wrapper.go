@@ -81,11 +81,15 @@ func (p *part) launches(words, input []word, at folders) {
 		p.hidden(p.span, "The command is too long to follow.")
 		return
 	}
+	if name == "find" { // Only what follows an action such as -exec is a command.
+		action := slices.IndexFunc(words, func(w word) bool { return oneOf(w.text, findRunners) })
+		if action < 0 {
+			return
+		}
+		words = words[action:]
+	}
 	var fed []word
 	for i, w := range words {
-		if name == "find" && (i == 0 || !oneOf(words[i-1].text, findRunners)) {
-			continue
-		}
 		if w.fixed && oneOf(programName(w), "xargs parallel") {
 			fed = []word{{text: "…"}}
 		}
@@ -95,9 +99,6 @@ func (p *part) launches(words, input []word, at folders) {
 		}
 		for _, script := range scripts(words[i:], input) {
 			p.inspect(script, at)
-		}
-		if name == "find" {
-			p.launches(words[i:], nil, at)
 		}
 	}
 }
@@ -131,9 +132,9 @@ func scripts(words, input []word) []word {
 
 // inspect looks in a script for what no allow rule lifts. The command that runs it asks anyway.
 func (p *part) inspect(script word, at folders) {
-	if !script.fixed {
+	if *p.inspected++; !script.fixed || *p.inspected > maxInspected {
 		if len(p.deny) > 0 {
-			p.add(doubtful, p.span, "The deny rules cannot be checked against a script that is not fixed.")
+			p.add(doubtful, p.span, "The deny rules cannot be checked against a script that the command runs.")
 		}
 		return
 	}

@@ -109,7 +109,7 @@ func (c *capture) finish() string {
 		total++
 	}
 	if int64(len(tail)) < c.size {
-		return c.ends(cleanLines(head), cleanLines(tail), total)
+		return c.ends(cleanLines(head), cleanLines(tail[len(tail)-len(head):]), total)
 	}
 	lines := cleanLines(tail)
 	if fit(lines, c.maxLines, c.maxBytes) == len(lines) {
@@ -154,7 +154,7 @@ func fit(lines []string, maxLines, maxBytes int) int {
 
 // cleanLines returns clean lines with their ends, each cut in the middle if it is too long.
 func cleanLines(raw []byte) []string {
-	var lines []string
+	lines := make([]string, 0, bytes.Count(raw, []byte{'\n'})+1)
 	for line := range strings.Lines(string(clean(raw))) {
 		if len(line) > lineRunes {
 			line = clip(line)

@@ -8,9 +8,11 @@ import (
 
 const escape = 0x1b
 
-// clean turns raw output into plain text. Escape sequences, controls and bidi
+// Clean turns raw output into plain text. Escape sequences, controls and bidi
 // marks are dropped, a line that is redrawn after a carriage return keeps its
 // last form, and stray bytes become U+FFFD.
+func Clean(raw string) string { return string(clean([]byte(raw))) }
+
 func clean(raw []byte) []byte {
 	text := make([]byte, 0, len(raw))
 	lineStart, redraw := 0, false

@@ -1,0 +1,111 @@
+// Package mcp offers the tools of Model Context Protocol servers as sayso tools.
+// A server that hangs, crashes or prints junk costs a notice and nothing more.
+package mcp
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"sayso/config"
+	"sayso/tools"
+)
+
+// Options is what servers are started with.
+type Options struct {
+	// Dir and Env are a local server's folder and base environment.
+	Dir string
+	Env []string
+	// Version is sayso's own.
+	Version string
+	// Notice, if set, is told of trouble. It is called from other goroutines and must not block.
+	Notice func(string)
+}
+
+// limits are how long a server may keep sayso waiting.
+type limits struct {
+	// wait is for the first request, counted from Start. A slower server joins later, until start.
+	wait, start time.Duration
+	// call is for an answer or a sign of progress.
+	call time.Duration
+}
+
+// State is how far a server has come.
+type State string
+
+// The states of a server.
+const (
+	Starting State = "starting"
+	Ready    State = "ready"
+	Failed   State = "failed"
+)
+
+// ServerStatus describes one server.
+type ServerStatus struct {
+	Name  string
+	State State
+	// Error says why it failed.
+	Error string
+	// Tools holds its own names for its tools.
+	Tools []string
+}
+
+// Set is the servers of a session. It is safe for concurrent use.
+type Set struct {
+	servers  []*server
+	deadline time.Time
+	cancel   context.CancelFunc
+	running  sync.WaitGroup
+}
+
+// Start starts the servers in the background.
+func Start(servers map[string]config.MCPServer, o Options) *Set {
+	return start(servers, o, limits{wait: 10 * time.Second, start: 2 * time.Minute, call: 2 * time.Minute})
+}
+
+func start(servers map[string]config.MCPServer, o Options, l limits) *Set {
+	ctx, cancel := context.WithCancel(context.Background())
+	set := &Set{deadline: time.Now().Add(l.wait), cancel: cancel}
+	for _, name := range slices.Sorted(maps.Keys(servers)) {
+		s := newServer(name, servers[name], o, l)
+		set.servers = append(set.servers, s)
+		set.running.Go(func() { s.run(ctx) })
+	}
+	return set
+}
+
+// Tools returns the tools by server and name, after a short wait for servers
+// that are starting. Those of a server that has since stopped stay, and fail
+// when called, so that the model's tool list and its cache hold.
+func (s *Set) Tools(ctx context.Context) []tools.Tool {
+	var all []tools.Tool
+	for _, server := range s.servers {
+		server.awaitStart(ctx, s.deadline)
+		for _, t := range server.snapshot().tools {
+			all = append(all, t)
+		}
+	}
+	return all
+}
+
+// Status describes each server, by name.
+func (s *Set) Status() []ServerStatus {
+	var all []ServerStatus
+	for _, server := range s.servers {
+		now := server.snapshot()
+		status := ServerStatus{Name: server.name, State: now.state, Error: now.failure}
+		for _, t := range now.tools {
+			status.Tools = append(status.Tools, t.name)
+		}
+		all = append(all, status)
+	}
+	return all
+}
+
+// Close ends the servers and all that they started, and returns when they have gone.
+func (s *Set) Close() {
+	s.cancel()
+	s.running.Wait()
+}
