@@ -10,7 +10,7 @@ import (
 
 func TestCleanBaseURL(t *testing.T) {
 	for raw, want := range map[string]string{
-		" https://LLM.example.com/v1/\r\n":                     "https://llm.example.com/v1",
+		"\t https://LLM.example.com/v1/\r\n":                   "https://llm.example.com/v1",
 		`"https://example.com/v1/chat/completions/"`:           "https://example.com/v1",
 		"https://example.com/v1/messages":                      "https://example.com/v1",
 		"https://example.com/openai/responses?api-version=1#x": "https://example.com/openai?api-version=1",

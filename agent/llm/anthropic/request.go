@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"io"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -44,10 +43,9 @@ type thinking struct {
 	Budget  int    `json:"budget_tokens,omitempty"`
 }
 
-type message struct {
-	Role string `json:"role"`
-	// Content holds a *block or a thought's raw JSON in each place.
-	Content []any `json:"content"`
+type message[Block any] struct {
+	Role    string  `json:"role"`
+	Content []Block `json:"content"`
 }
 
 type block struct {
@@ -75,7 +73,7 @@ func body(a *wire.Attempt) wire.Body {
 		mark = json.RawMessage(ephemeral)
 	}
 	limit := maxOutput(a)
-	b := wire.Body{"max_tokens": limit, "messages": messages(a.Turns, mark)}
+	b := wire.Body{"max_tokens": limit, "messages": messages(a, mark)}
 	if strings.TrimSpace(a.System) != "" {
 		b["system"] = []block{{Type: "text", Text: a.System, CacheControl: mark}}
 	}
@@ -130,23 +128,20 @@ func budget(effort string, limit int) int {
 	return max(leastBudget, limit/share)
 }
 
-func messages(turns []wire.Turn, mark json.RawMessage) []message {
-	out := make([]message, len(turns))
-	for i, turn := range turns {
+func messages(a *wire.Attempt, mark json.RawMessage) wire.List {
+	out := make(wire.List, 0, len(a.Turns))
+	for i, turn := range a.Turns {
 		if turn.Assistant {
-			out[i] = message{"assistant", assistant(turn)}
+			out = append(out, a.Encoded(i, assistant)...)
 			continue
 		}
 		blocks := user(turn)
 		// The last turn's mark writes the cache. The one before finds the previous request's entry,
 		// which after many calls lies further back than the server looks by itself.
-		if i >= len(turns)-3 {
+		if i >= len(a.Turns)-3 {
 			blocks[len(blocks)-1].CacheControl = mark
 		}
-		out[i].Role = "user"
-		for j := range blocks {
-			out[i].Content = append(out[i].Content, &blocks[j])
-		}
+		out = append(out, message[block]{"user", blocks})
 	}
 	return out
 }
@@ -165,24 +160,22 @@ func user(turn wire.Turn) []block {
 	return blocks
 }
 
-func assistant(turn wire.Turn) []any {
-	var blocks []any
+func assistant(turn wire.Turn) wire.List {
+	var blocks []any // Each is a block, or a thought's raw JSON.
+	// The server refuses a message that ends in thinking.
+	end := 0
 	for _, slot := range turn.Layout() {
 		switch {
 		// A signature covers everything before its block, so under a new prefix it is void.
 		case slot.Thought != nil && !turn.OldPrefix:
 			blocks = append(blocks, slot.Thought)
 		case slot.Call != nil:
-			blocks = append(blocks, &block{Type: "tool_use", ID: slot.Call.ID, Name: slot.Call.Name, Input: slot.Call.Arguments})
+			blocks = append(blocks, block{Type: "tool_use", ID: slot.Call.ID, Name: slot.Call.Name, Input: slot.Call.Arguments})
+			end = len(blocks)
 		case strings.TrimSpace(slot.Text) != "":
-			blocks = append(blocks, &block{Type: "text", Text: slot.Text})
+			blocks = append(blocks, block{Type: "text", Text: slot.Text})
+			end = len(blocks)
 		}
 	}
-	// The server refuses a message that ends in thinking.
-	for i, last := range slices.Backward(blocks) {
-		if _, plain := last.(*block); plain {
-			return blocks[:i+1]
-		}
-	}
-	return blocks
+	return wire.List{message[any]{"assistant", blocks[:end]}}
 }

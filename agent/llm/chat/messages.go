@@ -64,7 +64,7 @@ type function struct {
 	Arguments string `json:"arguments"`
 }
 
-func messages(a *wire.Attempt) []message {
+func messages(a *wire.Attempt) wire.List {
 	out := make([]message, 0, len(a.Turns)+1)
 	if a.System != "" {
 		out = append(out, message{Role: "system", Content: a.System})
@@ -89,7 +89,11 @@ func messages(a *wire.Attempt) []message {
 		out[0].markForCache()
 		out[len(out)-1].markForCache()
 	}
-	return out
+	list := make(wire.List, len(out))
+	for i := range out {
+		list[i] = &out[i]
+	}
+	return list
 }
 
 func user(turn wire.Turn) message {

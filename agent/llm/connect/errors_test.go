@@ -36,6 +36,8 @@ func TestErrorsNameCauseAndMend(t *testing.T) {
 		{404, `{"error":{"type":"not_found_error","message":"model: m"}}`, llm.UnknownModel, `the model "m"`},
 		{404, "{\"object\":\"error\",\"message\":\"The model `m` does not exist.\"}", llm.UnknownModel, "does not exist"},
 		{400, `{"error":{"message":"m is not a valid model ID"}}`, llm.UnknownModel, "/model"},
+		{429, `{"error":{"message":"Out.","details":[{"quotaId":"GenerateRequestsPerDayPerProject"}]}}`, llm.Quota, "Add credit"},
+		{404, `{"error":"route /v1/models not found"}`, llm.WrongAddress, "Check the base URL"},
 		{404, "404 page not found", llm.WrongAddress, "Check the base URL"},
 		{200, `{"error":"Unexpected endpoint or method."}`, llm.WrongAddress, "Check the base URL"},
 		{200, "<!doctype html>\n<html><title>Sign in</title></html>", llm.WrongAddress, "a web page titled “Sign in”. Check the base URL"},
@@ -214,7 +216,7 @@ func TestRedirectsStayOnTheServer(t *testing.T) {
 		_, _, err := stream(t, connect.New(e, nil), asking())
 		holds(t, faultOf(t, err, llm.WrongAddress).Error(), "redirects to "+elsewhere)
 		_, err = connect.Models(t.Context(), e)
-		faultOf(t, err, llm.WrongAddress)
+		_ = faultOf(t, err, llm.WrongAddress)
 		equal(t, "requests elsewhere", reached.Load(), 0)
 	})
 }

@@ -68,7 +68,7 @@ func TestEveryCutIsAnErrorOrTheWholeReply(t *testing.T) {
 		client := connect.New(inMemory(t, api, func(*http.Request) io.Reader { return bytes.NewReader(body[:end]) }), nil)
 		for ; end < len(body); end++ {
 			if reply, _, err := stream(t, client, asking()); err != nil {
-				faultOf(t, err, llm.Transient)
+				_ = faultOf(t, err, llm.Transient)
 			} else {
 				equal(t, "reply", reply.Message.Text()+callsOf(reply), working.Text+`read{"path":"a"} list{}`)
 			}

@@ -90,7 +90,9 @@ func TestWithoutToolsCallsBecomeText(t *testing.T) {
 func TestRandomSessionsStayValid(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	server, e := serve(t, "")
+	used := map[string]llm.Client{}
 	for range 12 {
+		server.Forget()
 		request := asking()
 		for step := range 15 {
 			e.API, e.Model = apis[random.IntN(3)], []string{"m", "m", "n"}[random.IntN(3)]
@@ -99,6 +101,13 @@ func TestRandomSessionsStayValid(t *testing.T) {
 				Calls: append(working.Calls[:2:2], scripted.Call{Name: "no such.tool", Arguments: "{oops"})[:random.IntN(4)],
 			})
 			added := append(answered(t, mustStream(t, connect.New(e, nil), request), step), llm.Text(llm.User, "more"), picture())
+			// A client that has seen other histories must send what a new one does.
+			first := lastRequest(server).Body
+			if used[e.API+e.Model] == nil {
+				used[e.API+e.Model] = connect.New(e, nil)
+			}
+			mustStream(t, used[e.API+e.Model], request)
+			equal(t, "request", string(lastRequest(server).Body), string(first))
 			for _, m := range added {
 				if len(m.Parts) > 1 && random.IntN(8) == 0 {
 					m.Parts = m.Parts[:len(m.Parts)-1]

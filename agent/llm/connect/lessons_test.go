@@ -57,7 +57,7 @@ func TestAChangeThatDoesNotHelpIsForgotten(t *testing.T) {
 	server, e := serve(t, config.APIChat, echo, echo)
 	client := connect.New(e, nil)
 	_, _, err := stream(t, client, asking())
-	faultOf(t, err, llm.Refused)
+	_ = faultOf(t, err, llm.Refused)
 	equal(t, "requests", len(server.Requests()), 2)
 	mustStream(t, client, asking())
 	holds(t, string(lastRequest(server).Body), "stream_options")
@@ -71,6 +71,14 @@ func TestLaterThinkingSurvivesARefusedSignature(t *testing.T) {
 	}
 	messages := lastRequest(server).Messages
 	equal(t, "reasoning", [2]string{messages[1].Reasoning, messages[4].Reasoning}, [2]string{"", working.Reasoning})
+}
+
+func TestOneRefusedImageDoesNotBarTheNext(t *testing.T) {
+	server, e := serve(t, config.APIAnthropic, scripted.Reply{Status: 400, Text: "image exceeds 5 MB maximum"})
+	client := connect.New(e, nil)
+	reply := mustStream(t, client, asking(picture()))
+	mustStream(t, client, asking(picture(), reply.Message, picture()))
+	holds(t, outline(lastRequest(server)), "refused it. Tell the user so.] | assistant:Done. | user:[image]")
 }
 
 func TestBaseURLWithoutV1(t *testing.T) {

@@ -31,7 +31,7 @@ func TestModels(t *testing.T) {
 		equal(t, body, fmt.Sprint(names, err), want+" <nil>")
 	}
 	_, err := connect.Models(t.Context(), pages(t, map[string]string{"/v1/models": "<html>"}))
-	faultOf(t, err, llm.WrongAddress)
+	_ = faultOf(t, err, llm.WrongAddress)
 }
 
 func TestWindow(t *testing.T) {

@@ -56,7 +56,7 @@ type part struct {
 }
 
 func body(a *wire.Attempt) wire.Body {
-	b := wire.Body{"input": input(a.Turns), "store": false}
+	b := wire.Body{"input": input(a), "store": false}
 	if a.System != "" {
 		b["instructions"] = a.System
 	}
@@ -87,12 +87,11 @@ func body(a *wire.Attempt) wire.Body {
 	return b
 }
 
-// input returns the history as items, each an item or a thought's raw JSON.
-func input(turns []wire.Turn) []any {
-	items := make([]any, 0, len(turns))
-	for _, turn := range turns {
+func input(a *wire.Attempt) wire.List {
+	items := make(wire.List, 0, len(a.Turns))
+	for i, turn := range a.Turns {
 		if turn.Assistant {
-			items = appendOutput(items, turn.Layout())
+			items = append(items, a.Encoded(i, assistant)...)
 			continue
 		}
 		for _, result := range turn.Results {
@@ -112,8 +111,8 @@ func input(turns []wire.Turn) []any {
 	return items
 }
 
-func appendOutput(items []any, slots []wire.Slot) []any {
-	slots = slices.DeleteFunc(slots, func(s wire.Slot) bool { return s.Thought == nil && s.Call == nil && s.Text == "" })
+func assistant(turn wire.Turn) (items wire.List) {
+	slots := slices.DeleteFunc(turn.Layout(), func(s wire.Slot) bool { return s.Thought == nil && s.Call == nil && s.Text == "" })
 	// The server refuses reasoning that nothing follows.
 	for len(slots) > 0 && slots[len(slots)-1].Thought != nil {
 		slots = slots[:len(slots)-1]

@@ -103,6 +103,13 @@ func (s *Server) Requests() []Request {
 	return slices.Clone(s.requests)
 }
 
+// Forget drops the requests so far, which a long run would otherwise hold in memory.
+func (s *Server) Forget() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.requests = nil
+}
+
 // Refused returns the rule that each refused request broke. Those use up no reply.
 func (s *Server) Refused() []string {
 	s.mu.Lock()

@@ -1,9 +1,6 @@
 package wire
 
 import (
-	"bytes"
-	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -22,18 +19,15 @@ type Attempt struct {
 	lessons  *lessons
 	asked    [][]string
 	messages int
+	// before holds the turns that the last request encoded, and written those of this one.
+	before, written map[int]*writtenTurn
 }
 
-func newAttempt(e config.Endpoint, r llm.Request, origin string, known *lessons) *Attempt {
-	a := &Attempt{Endpoint: e, System: r.System, CacheKey: r.CacheKey, Tools: r.Tools, lessons: known, messages: len(r.Messages)}
-	a.Turns = history(r, origin, known.staleBefore)
-	for i, turn := range a.Turns {
-		// Otherwise one picture would make every later request to a text-only model fail.
-		if len(turn.Images) > 0 && a.Complained("image", "multimodal", "vision") {
-			a.Turns[i].Images, a.Turns[i].Text = nil, paragraphs(turn.Text, imageLeftOut)
-		}
+func newAttempt(e config.Endpoint, r llm.Request, origin string, known *lessons, before map[int]*writtenTurn) *Attempt {
+	return &Attempt{
+		Endpoint: e, System: r.System, CacheKey: r.CacheKey, Tools: r.Tools, Turns: history(r, origin, known),
+		lessons: known, messages: len(r.Messages), before: before, written: make(map[int]*writtenTurn, len(before)),
 	}
-	return a
 }
 
 // Complaint returns the error, in lower case, with which this server once refused a request in any
@@ -54,14 +48,16 @@ func (a *Attempt) Complained(words ...string) bool { return a.Complaint(words...
 type lessons struct {
 	// complaints are kept under the first of the words that were asked about.
 	complaints map[string]string
-	// staleBefore is the index of the first message whose signed reasoning the server has not refused.
-	staleBefore int
+	// The server refused signed reasoning, or an image, somewhere before these messages.
+	// Unless they are left out, every later request fails too.
+	staleBefore, imagesBefore int
 }
 
 func (l lessons) copyFor(r llm.Request) *lessons {
 	l.complaints = maps.Clone(l.complaints)
-	if l.staleBefore > len(r.Messages) {
-		l.staleBefore = 0
+	// A history that has become shorter is another history.
+	if max(l.staleBefore, l.imagesBefore) > len(r.Messages) {
+		l.staleBefore, l.imagesBefore = 0, 0
 	}
 	return &l
 }
@@ -73,6 +69,11 @@ func (l *lessons) learn(a *Attempt, refusal string) bool {
 	if signed && mentions(refusal, "invalid `signature`", "invalid signature", "signature is not valid", "corrupted thought signature",
 		"cannot be modified", "invalid_encrypted_content", "could not be verified", "required following item", "items are not persisted") {
 		l.staleBefore = a.messages
+		return true
+	}
+	pictured := slices.ContainsFunc(a.Turns, func(t Turn) bool { return len(t.Images) > 0 })
+	if pictured && mentions(refusal, "image", "multimodal", "vision") {
+		l.imagesBefore = a.messages
 		return true
 	}
 	for _, words := range a.asked {
@@ -89,32 +90,4 @@ func (l *lessons) learn(a *Attempt, refusal string) bool {
 
 func mentions(text string, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
-}
-
-// Body is a request's top-level fields, each a value for encoding/json.
-type Body map[string]any
-
-// encode lays the user's fields over the body and writes it with its keys in order.
-func (b Body) encode(e config.Endpoint) ([]byte, error) {
-	b["model"], b["stream"] = e.Model, true
-	for name, value := range e.Body {
-		b[name] = value
-		if string(value) == "null" {
-			delete(b, name)
-		}
-	}
-	encoded, err := marshal(b)
-	if err != nil {
-		return nil, fmt.Errorf("writing the request: %w", err)
-	}
-	return encoded, nil
-}
-
-// marshal leaves <, > and & as they are, since code is full of them.
-func marshal(value any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
 }

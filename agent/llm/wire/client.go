@@ -44,6 +44,9 @@ type Client struct {
 
 	mu      sync.Mutex
 	lessons lessons
+	// written and size are left by the last request, to make the next one cheap.
+	written map[int]*writtenTurn
+	size    int
 }
 
 // NewClient returns a client that records its traffic in debug, unless that is nil. It does no I/O.
@@ -57,13 +60,13 @@ func NewClient(api API, e config.Endpoint, debug io.Writer) *Client {
 // without or said another way, it asks again at once; nothing has been streamed by then.
 func (c *Client) Stream(ctx context.Context, request llm.Request, onDelta func(llm.Delta)) (llm.Reply, error) {
 	c.mu.Lock()
-	known := c.lessons.copyFor(request)
+	known, written, size := c.lessons.copyFor(request), c.written, c.size
 	c.mu.Unlock()
 	var refusedBody []byte
 	var refusal error
 	for {
-		attempt := newAttempt(c.endpoint, request, c.origin, known)
-		body, err := c.api.Body(attempt).encode(c.endpoint)
+		attempt := newAttempt(c.endpoint, request, c.origin, known, written)
+		body, err := c.api.Body(attempt).encode(c.endpoint, size+size/16)
 		if err != nil {
 			return llm.Reply{}, err
 		}
@@ -75,7 +78,7 @@ func (c *Client) Stream(ctx context.Context, request llm.Request, onDelta func(l
 		if exchange.accepted {
 			// Only now is it known that the changes were what the server wanted.
 			c.mu.Lock()
-			c.lessons = *known
+			c.lessons, c.written, c.size = *known, attempt.written, len(body)
 			c.mu.Unlock()
 			return reply, err
 		}
@@ -112,6 +115,8 @@ func (c *Client) run(ctx context.Context, x *Exchange, tools []llm.ToolSpec, onD
 	}
 	if stall, ok := errors.AsType[*stallError](context.Cause(watched)); ok {
 		c.stalls.Add(1)
+		// HTTP/2 would send the next try down the same dead connection.
+		c.http.CloseIdleConnections()
 		err = stall
 	}
 	return llm.Reply{}, c.explain(err)

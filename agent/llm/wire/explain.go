@@ -158,7 +158,7 @@ func refusalMend(status int, text string) string {
 	case mentions(text, "v1/responses"):
 		return "Use --api responses."
 	case mentions(text, "effort", "support thinking"):
-		return "Choose another level with /effort or --effort, or set none."
+		return "Choose another level with /effort or --effort, or leave it unset."
 	case status == http.StatusForbidden:
 		return "Check that the key is right and may use this model."
 	}

@@ -8,10 +8,13 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 )
 
 const (
 	done          = "[DONE]"
+	dataField     = "data"
+	eventField    = "event"
 	maxEventBytes = 64 << 20
 	byteOrderMark = "\xef\xbb\xbf"
 )
@@ -36,7 +39,7 @@ func newFramer(body io.ReadCloser, server *Server) (*framer, error) {
 		f.line = bytes.TrimSpace(bytes.TrimPrefix(f.lines.Bytes(), []byte(byteOrderMark)))
 	}
 	name, _, _ := bytes.Cut(f.line, []byte(":"))
-	if slices.Contains([]string{"", "data", "event", "id", "retry", "error"}, string(name)) {
+	if slices.Contains([]string{"", dataField, eventField, "id", "retry", "error"}, string(name)) {
 		return f, nil
 	}
 	if err := f.readPlain(); err != nil {
@@ -56,7 +59,7 @@ func (f *framer) readPlain() error {
 	if err := f.lines.Err(); err != nil {
 		return err
 	}
-	if bytes.HasPrefix([]byte("data:"), whole) || bytes.HasPrefix([]byte("event:"), whole) {
+	if start := string(whole); strings.HasPrefix(dataField, start) || strings.HasPrefix(eventField, start) {
 		return io.ErrUnexpectedEOF
 	}
 	if err := ErrorIn(whole); err != nil {
@@ -111,9 +114,9 @@ func (f *framer) Next() ([]byte, error) {
 			// Some servers leave out the blank line between events.
 			f.line = line
 			return f.finish(failed), nil
-		case string(name) == "event":
+		case string(name) == eventField:
 			failed = string(value) == "error"
-		case string(name) == "data" || string(name) == "error":
+		case string(name) == dataField || string(name) == "error":
 			failed = failed || string(name) == "error"
 			if f.event = append(f.event, value...); string(f.event) == done {
 				return f.finish(false), nil

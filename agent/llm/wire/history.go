@@ -16,7 +16,7 @@ const (
 	carryOn      = "Continue."
 	noOutput     = "(no output)"
 	noResult     = "This call was interrupted before it gave a result."
-	imageLeftOut = "[An image was attached here, but this model or server does not take it. Tell the user so.]"
+	imageLeftOut = "[An image was attached here, but the server refused it. Tell the user so.]"
 )
 
 // Turn is one side's part of a history. Turns alternate, the user's first and last, and none is empty.
@@ -44,16 +44,16 @@ func DataURL(image *llm.Image) string {
 
 // history fits any conversation to the strictest server's rules. What it makes of a message depends
 // only on those before it, so a longer conversation keeps the prefix that caches and signatures rest on.
-func history(r llm.Request, origin string, staleBefore int) []Turn {
-	h := transcript{turns: make([]Turn, 1, len(r.Messages)+2), used: map[string]bool{}, callsAsText: len(r.Tools) == 0}
+func history(r llm.Request, origin string, known *lessons) []Turn {
+	h := transcript{turns: make([]Turn, 1, len(r.Messages)+2), used: make(map[string]bool, len(r.Messages)/2), callsAsText: len(r.Tools) == 0}
 	for i, m := range r.Messages {
 		if m.Role != llm.Assistant {
-			h.addUser(m)
+			h.addUser(m, i >= known.imagesBefore)
 			continue
 		}
 		turn := Turn{Assistant: true, Text: m.Text(), OldPrefix: i < r.PrefixStart}
 		own := m.Origin == origin
-		if own && i >= staleBefore {
+		if own && i >= known.staleBefore {
 			turn.Reasoning, turn.Opaque = m.Reasoning(), m.Opaque
 		}
 		h.addAssistant(turn, m.Calls(), own)
@@ -66,20 +66,22 @@ func history(r llm.Request, origin string, staleBefore int) []Turn {
 type transcript struct {
 	turns []Turn
 	used  map[string]bool
-	// open holds sayso's ids for the last turn's Results; one that has its answer is set to nil.
+	// open holds the calls that the last turn's Results stand for; one that has its answer is set to nil.
 	open []*llm.Call
 	// callsAsText is for a request without tools, in which some servers refuse calls and results.
 	callsAsText bool
 }
 
-func (h *transcript) addUser(m llm.Message) {
+func (h *transcript) addUser(m llm.Message, withImages bool) {
 	turn := &h.turns[len(h.turns)-1]
 	for _, part := range m.Parts {
 		switch {
 		case part.Result != nil:
 			h.addResult(turn, *part.Result)
-		case part.Image != nil:
+		case part.Image != nil && withImages:
 			turn.Images = append(turn.Images, part.Image)
+		case part.Image != nil:
+			turn.Text = paragraphs(turn.Text, imageLeftOut)
 		}
 	}
 	turn.Text = paragraphs(turn.Text, m.Text())

@@ -119,7 +119,7 @@ func plainWords(text string) string {
 func kindOf(status int, text string) llm.ErrorKind {
 	switch {
 	case status == http.StatusPaymentRequired || mentions(text, "insufficient_quota", "credit balance", "insufficient balance",
-		"insufficient credits", "billing_hard_limit", "billing_error", "exceeded_current_quota", "spending limit", "arrearage"):
+		"insufficient credits", "billing_hard_limit", "billing_error", "exceeded_current_quota", "spending limit", "arrearage", "requestsperday"):
 		return llm.Quota
 	case status == http.StatusTooManyRequests:
 		return llm.Transient
@@ -149,7 +149,7 @@ func kindOf(status int, text string) llm.ErrorKind {
 
 var unknownModelPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`model_not_found|model_decommissioned|deploymentnotfound|(unknown|invalid|no such|not a valid|not found the) model\b|` +
-		`no endpoints found for|"message": ?"model: |\bmodels?\b[^,;{}]{0,120}(not found|not exist)`)
+		`no endpoints found for|"message": ?"model: |(^|[^/])\bmodels?\b[^,;{}]{0,120}(not found|not exist)`)
 })
 
 var windowPattern = sync.OnceValue(func() *regexp.Regexp {
