@@ -25,7 +25,7 @@ var buildCaches = []buildCache{
 	{"XDG_CACHE_HOME", "~/.cache"},
 	{"GOCACHE", ""},
 	{"GOMODCACHE", ""},
-	{"GOPATH", "~/go"},
+	{"GOPATH", "~/go/pkg"},
 	{"npm_config_cache", "~/.npm"},
 	{"YARN_CACHE_FOLDER", ""},
 	{"", "~/.yarn"},
@@ -103,8 +103,9 @@ func (p *planner) layCaches(slot *cacheSlot) error {
 
 func (p *planner) locate(cache buildCache) string {
 	path := p.expand("$" + cache.variable)
-	if cache.variable == "GOPATH" { // a list, whose first folder is the one that is written
-		path, _, _ = strings.Cut(path, ":")
+	// GOPATH is a list, and only pkg in its first folder is a cache: src holds the user's projects.
+	if first, _, _ := strings.Cut(path, ":"); cache.variable == "GOPATH" && path != "" {
+		path = filepath.Join(first, "pkg")
 	}
 	return resolved(cmp.Or(path, p.expand(cache.usual)))
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sayso/diffview/diff"
+	"sayso/tools/workspace"
 )
 
 // maxNamed is how many paths one line of leftOut names.
@@ -60,8 +61,12 @@ func (d *Draft) change(name string) (diff.Change, error) {
 	if r.Unknown != "" {
 		return diff.Change{}, errors.New(r.Unknown)
 	}
+	// One file that Commit would refuse must not hold up the others.
+	_, err := d.o.Workspace.ResolveForWrite(name)
+	if refusal, ok := errors.AsType[*workspace.BoundaryError](err); ok && refusal.Git {
+		return diff.Change{}, errors.New("it belongs to git")
+	}
 	c := diff.Change{Path: name, Charset: d.view.Charset(name)}
-	var err error
 	if c.After, err = d.view.Load(name); err != nil || r.Hash == "" {
 		return c, err
 	}

@@ -6,8 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 
+	"sayso/config/safefile"
 	"sayso/diffview/diff"
 	"sayso/tools/workspace"
 )
@@ -39,6 +41,10 @@ func (d *Draft) Put(changes []diff.Change) error {
 
 // store saves the records ahead of the content, so that a crash leaves no change without its Before.
 func (d *Draft) store(changes []diff.Change) error {
+	// Deletions go first, as a file may take the place of a folder, or a folder that of a file.
+	deletes := func(c diff.Change) bool { return !c.After.Exists }
+	writes := func(c diff.Change) bool { return c.After.Exists }
+	changes = append(slices.DeleteFunc(slices.Clone(changes), writes), slices.DeleteFunc(slices.Clone(changes), deletes)...)
 	for _, c := range changes {
 		if err := d.recordEdit(c); err != nil {
 			return fmt.Errorf("cannot put %s in the draft: %w", c.Path, err)
@@ -47,15 +53,9 @@ func (d *Draft) store(changes []diff.Change) error {
 	if err := d.saveManifest(); err != nil {
 		return err
 	}
-	// Deletions go first, as a file may take the place of a folder, or a folder that of a file.
-	for _, exists := range []bool{false, true} {
-		for _, c := range changes {
-			if c.After.Exists != exists {
-				continue
-			}
-			if err := d.write(d.abs(c.Path), c.After); err != nil {
-				return fmt.Errorf("cannot put %s in the draft: %w", c.Path, err)
-			}
+	for _, c := range changes {
+		if err := d.write(d.abs(c.Path), c.After); err != nil {
+			return fmt.Errorf("cannot put %s in the draft: %w", c.Path, err)
 		}
 	}
 	return nil
@@ -104,7 +104,7 @@ func (d *Draft) write(abs string, f diff.File) error {
 	}
 	if f.Mode&fs.ModeSymlink != 0 {
 		err = os.Symlink(string(f.Data), incoming)
-	} else if err = os.WriteFile(incoming, f.Data, 0o600); err == nil {
+	} else if err = safefile.Write(incoming, f.Data); err == nil {
 		err = os.Chmod(incoming, f.Mode.Perm())
 	}
 	if err != nil {

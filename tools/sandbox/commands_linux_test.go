@@ -1,0 +1,350 @@
+package sandbox
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"sayso/diffview/diff"
+	"sayso/tools/blob"
+	"sayso/tools/workspace"
+)
+
+func (f *fixture) command(script string) *exec.Cmd {
+	cmd := exec.Command("/bin/sh", "-ec", script)
+	cmd.Dir, cmd.Env = f.root, f.env
+	return cmd
+}
+
+func (f *fixture) confined(script string, network bool) (cmd *exec.Cmd, done func()) {
+	f.t.Helper()
+	if err := f.Confinable(); err != nil {
+		f.t.Skip(err)
+	}
+	cmd = f.command(script)
+	done, err := f.Confine(cmd, network)
+	must(f.t, err)
+	return cmd, done
+}
+
+// try runs a script on the draft, and returns its output and exit code.
+func (f *fixture) try(script string, network bool) (string, int) {
+	f.t.Helper()
+	cmd, done := f.confined(script, network)
+	defer done()
+	output, err := cmd.CombinedOutput()
+	if cmd.ProcessState == nil || cmd.ProcessState.ExitCode() == 125 {
+		f.t.Fatalf("%v: %s", err, output)
+	}
+	return strings.TrimSpace(string(output)), cmd.ProcessState.ExitCode()
+}
+
+func (f *fixture) run(script string) string {
+	f.t.Helper()
+	output, code := f.try(script, false)
+	if code != 0 {
+		f.t.Fatalf("%s: exit %d: %s", script, code, output)
+	}
+	return output
+}
+
+func (f *fixture) wantOutput(script, want string) {
+	f.t.Helper()
+	if got := f.run(script); got != want {
+		f.t.Errorf("%s printed %q, want %q", script, got, want)
+	}
+}
+
+func (f *fixture) runForReal(script string) {
+	f.t.Helper()
+	if output, err := f.command(script).CombinedOutput(); err != nil {
+		f.t.Fatalf("%s: %v: %s", script, err, output)
+	}
+}
+
+// paused is a confined command that has printed a line and waits for its input to close.
+type paused struct {
+	cmd    *exec.Cmd
+	input  io.Closer
+	output io.Reader
+	done   func()
+}
+
+const pause = "; echo ready; read -r line || true; "
+
+func (f *fixture) start(script string) *paused {
+	f.t.Helper()
+	return f.await(f.confined(script, false))
+}
+
+func (f *fixture) await(cmd *exec.Cmd, done func()) *paused {
+	f.t.Helper()
+	f.t.Cleanup(done)
+	input, err := cmd.StdinPipe()
+	must(f.t, err)
+	pipe, err := cmd.StdoutPipe()
+	must(f.t, err)
+	cmd.Stderr = cmd.Stdout
+	must(f.t, cmd.Start())
+	output := bufio.NewReader(pipe)
+	if line, _ := output.ReadString('\n'); line != "ready\n" {
+		f.t.Fatalf("%s printed %q", cmd, line)
+	}
+	return &paused{cmd: cmd, input: input, output: output, done: done}
+}
+
+// wait returns the rest of the output, which ends only when every process that holds the pipe has.
+func (p *paused) wait() string {
+	rest, _ := io.ReadAll(p.output)
+	_ = p.cmd.Wait()
+	p.done()
+	return strings.TrimSpace(string(rest))
+}
+
+func (p *paused) resume() string {
+	p.input.Close()
+	return p.wait()
+}
+
+func needs(t testing.TB, program string) {
+	t.Helper()
+	if _, err := exec.LookPath(program); err != nil {
+		t.Skip(err)
+	}
+}
+
+func withoutGit(tree files) files {
+	maps.DeleteFunc(tree, func(name, _ string) bool { return strings.HasPrefix(name, ".git/") })
+	return tree
+}
+
+func TestAcceptingEverythingEqualsRunningForReal(t *testing.T) {
+	needs(t, "git")
+	project := files{
+		"edit": "a\r\nb\n", "remove": "1", "rename": "2", "run.sh": "3", "touched": "4", "to-dir": "5", "to-link": "6",
+		"tree/a": "7", "tree/sub/b": "8", "moved/a": "9", "redone/old": "10", "redone/same": "11", "to-file/a": "12",
+	}
+	steps := []string{
+		`sed -i s/b/c/ edit; rm remove; mv rename renamed; chmod 755 run.sh; touch touched`,
+		`rm -r tree; mv moved elsewhere; rm -r redone; mkdir redone; printf 11 > redone/same; echo x > redone/new`,
+		`rm to-dir; mkdir to-dir; echo x > to-dir/a; rm -r to-file; echo x > to-file; ln -sf edit to-link`,
+		`printf '\0\377' > "$(printf 'odd \377,name')"; echo x > brief; git add -A; git commit -qm second; rm brief`,
+	}
+	drafted, direct := newFixture(t, project), newFixture(t, project)
+	for _, f := range []*fixture{drafted, direct} {
+		f.runForReal("git init -q; git add -A; git commit -qm first")
+	}
+	before := snapshot(t, drafted.root)
+	for _, step := range steps {
+		drafted.run(step)
+		direct.runForReal(step)
+	}
+	drafted.wantOutput("git log --format=%s", "second\nfirst")
+	wantTree(t, snapshot(t, drafted.root), before)
+
+	drafted.reopen()
+	changes, leftOut, err := drafted.Changes()
+	must(t, err)
+	if len(leftOut) != 1 || !strings.Contains(leftOut[0], ".git") {
+		t.Errorf("left out: %q", leftOut)
+	}
+	must(t, drafted.options.Workspace.Commit(changes))
+	wantTree(t, withoutGit(snapshot(t, drafted.root)), withoutGit(snapshot(t, direct.root)))
+}
+
+// TestRandomStepsMatchARealTree mixes commands and edits, and compares what the view, a command and the changes make of them.
+func TestRandomStepsMatchARealTree(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	names := []string{"a", "b", "a/a", "a/b", "b/a", "a/a/a", "a/a/b", "c"}
+	pick := func() string { return names[random.IntN(len(names))] }
+	const listing = `find . -type f -exec grep -H '' {} + | sort`
+	for range 4 {
+		project := files{"a/a/a": "1", "a/b": "2", "b/a": "3", "c": "4"}
+		drafted, direct := newFixture(t, project), newFixture(t, project)
+		var history []string
+		for step := range 10 {
+			name := pick()
+			script := []string{
+				"rm -rf " + name, "mkdir -p " + name, fmt.Sprintf("echo %d >> %s", step, name),
+				fmt.Sprintf("rm -rf %s; mkdir -p %[1]s; echo %d > %[1]s/b", name, step), "rm -rf x; mv " + name + " x", "", "",
+			}[random.IntN(7)]
+			if script != "" {
+				drafted.try(script, false)
+				_ = direct.command(script).Run()
+			} else if c := direct.edit(name, []string{gone, fmt.Sprintln(step)}[random.IntN(2)]); !c.Empty() && !isFolder(filepath.Join(direct.root, name)) &&
+				os.MkdirAll(filepath.Dir(filepath.Join(direct.root, name)), 0o755) == nil {
+				script = fmt.Sprintf("put %s %q", name, textOf(c.After))
+				must(t, drafted.Put([]diff.Change{c}))
+				must(t, os.RemoveAll(filepath.Join(direct.root, name)))
+				if c.After.Exists {
+					writeFiles(t, direct.root, files{name: string(c.After.Data)})
+				}
+			}
+			history = append(history, script)
+			if got, want := drafted.viewNames(), direct.viewNames(); !slices.Equal(got, want) {
+				t.Fatalf("after %q the view lists %q, want %q", history, got, want)
+			}
+		}
+		want, _ := direct.command(listing).Output()
+		drafted.wantOutput(listing, strings.TrimSpace(string(want)))
+		changes, _, err := drafted.Changes()
+		must(t, err)
+		must(t, drafted.options.Workspace.Commit(changes))
+		if wantTree(t, snapshot(t, drafted.root), snapshot(t, direct.root)); t.Failed() {
+			t.Fatalf("after %q", history)
+		}
+	}
+}
+
+func TestToolsAndCommandsShareOneDraft(t *testing.T) {
+	f := newFixture(t, files{"a": "old", "b": "old", "c": "old", "dir/old": "old"})
+	f.put("a", "tool")
+	f.put("b", gone)
+	f.wantOutput("pwd -P; cat a; ls; echo ' command' >> a; rm -r dir", f.root+"\ntoola\nc\ndir")
+	f.wantView("a", "tool command\n")
+	f.put("dir/new", "tool")
+	writeFiles(t, f.root, files{"c": "user"})
+	f.wantOutput("ls dir; cat c", "new\nuser")
+	f.wantChanges("a: old → tool command", "b: old → <none>", "dir/new: <none> → tool", "dir/old: old → <none>")
+}
+
+func TestTheUsersSavesAreNeverSomethingToRevert(t *testing.T) {
+	f := newFixture(t, files{"during": "old", "after": "old", "deleted": "old", "dir/a": "old", "other": "old"})
+	p := f.start("for f in during after deleted both; do echo model > $f; done; rm -r dir" + pause)
+	writeFiles(t, f.root, files{"during": "user", "both": "user", "dir/during": "user", "other": "user"})
+	must(t, os.Remove(filepath.Join(f.root, "deleted")))
+	f.wantChanges()
+	p.resume()
+	writeFiles(t, f.root, files{"after": "user", "dir/after": "user"})
+	f.reopen()
+	f.run("true")
+	f.wantChanges("after: old → model", "both: <none> → model", "deleted: old → model", "dir/a: old → <none>", "during: old → model")
+}
+
+func init() {
+	roles["run-on-draft"] = func(args []string) error {
+		w, err := workspace.Open(".", workspace.Options{})
+		if err != nil {
+			return err
+		}
+		d, err := OpenDraft(Options{Workspace: w, Dir: args[0], CacheDir: args[1], Blobs: blob.Open(args[1])})
+		if err != nil {
+			return err
+		}
+		cmd := exec.Command("/bin/sh", "-c", args[2])
+		cmd.Stdout = os.Stdout
+		if _, err := d.Confine(cmd, false); err != nil {
+			return err
+		}
+		return cmd.Run()
+	}
+}
+
+func TestACrashEndsTheCommandAndLosesNothing(t *testing.T) {
+	f := newFixture(t, files{"a": "old", "b": "old"}).withSelf()
+	f.run("true")
+	f.Close()
+	f.env = append(f.env, "DIR="+f.options.Dir, "CACHES="+f.options.CacheDir)
+	owner := f.await(f.command(`exec "$SELF" run-on-draft "$DIR" "$CACHES" 'echo model | tee a > b; echo ready; sleep 20; echo survived'`), func() {})
+	writeFiles(t, f.root, files{"b": "user"})
+	if _, err := OpenDraft(f.options); err == nil {
+		t.Error("a draft that another process holds was opened")
+	}
+	must(t, owner.cmd.Process.Kill())
+	if output := owner.wait(); output != "" {
+		t.Errorf("the command went on: %q", output)
+	}
+	f.reopen()
+	wantIn(t, f.wantChanges("a: old → model"), "b (it was saved while the draft changed it too")
+	f.wantOutput("cat a", "model")
+}
+
+func TestWhatCannotLandIsNamed(t *testing.T) {
+	f := newFixture(t, files{".gitignore": "build/\n", "build/old": "1"})
+	f.run("rm build/old; echo x > build/new; head -c 21000000 /dev/zero > big; mkfifo pipe; mkdir empty; echo x > a")
+	wantIn(t, f.wantChanges("a: <none> → x"), "build/ (ignored)", "big (", "20 MB", "pipe (", "empty/ (an empty folder)")
+}
+
+func TestPutDoesNotWriteThroughALinkThatACommandMade(t *testing.T) {
+	f := newFixture(t, nil)
+	outside := filepath.Join(f.home, "outside")
+	writeFiles(t, outside, files{"kept": "1"})
+	before := snapshot(t, outside)
+	f.run("ln -s \"$HOME/outside\" link")
+	if err := f.Put([]diff.Change{f.edit("link/kept", "2")}); err == nil {
+		t.Error("the edit was taken")
+	}
+	wantTree(t, snapshot(t, outside), before)
+}
+
+func TestCommandsWorkOnAddedFolders(t *testing.T) {
+	f := newFixture(t, files{"a": "1"})
+	writeFiles(t, f.home, files{"library/b": "2"})
+	must(t, f.options.Workspace.AddDir("../library"))
+	before := snapshot(t, f.home+"/library")
+	f.run("echo 3 > ../library/b; echo 4 > a")
+	f.wantChanges(f.home+"/library/b: 2 → 3", "a: 1 → 4")
+	wantTree(t, snapshot(t, f.home+"/library"), before)
+}
+
+func TestTheWorkspaceMayBeTheHomeFolderThatHoldsTheDraft(t *testing.T) {
+	home := scratch(t)
+	f := fixtureAt(t, home, home, files{"a": "1", ".ssh/id": "key", ".cache/tool/warm": "warm"})
+	f.wantOutput("echo 2 > a; echo x > .cache/tool/new; find . -type f | sort", "./.cache/tool/new\n./.cache/tool/warm\n./a")
+	f.wantChanges("a: 1 → 2")
+}
+
+func TestATrialHoldsExactlyItsChanges(t *testing.T) {
+	f := newFixture(t, files{"a": "old", "b": "old", "c": "old"})
+	ticked := []diff.Change{f.edit("a", "ticked"), f.edit("b", gone)}
+	f.put("c", "unticked")
+	before, draft := snapshot(t, f.root), f.Draft
+	var err error
+	f.Draft, err = Trial(f.options, ticked)
+	must(t, err)
+	defer f.Close()
+	f.wantOutput("grep '' *; echo x > litter", "a:ticked\nc:old")
+	f.Close()
+	if exists(f.o.Dir) {
+		t.Error("the trial left its folder")
+	}
+	f.Draft = draft
+	f.wantChanges("c: old → unticked")
+	wantTree(t, snapshot(t, f.root), before)
+}
+
+func TestExitCodesAndSignalsComeThrough(t *testing.T) {
+	f := newFixture(t, nil)
+	for script, want := range map[string]int{"true": 0, "exit 7": 7, "kill -KILL $$": 137, "kill -TERM $$": 143, "no-such-program": 127} {
+		if _, code := f.try(script, false); code != want {
+			t.Errorf("%s: exit %d, want %d", script, code, want)
+		}
+	}
+	p := f.start("trap 'echo stopping; exit 3' TERM; echo ready; while :; do sleep 0.05 & wait; done")
+	must(t, syscall.Kill(-p.cmd.Process.Pid, syscall.SIGTERM))
+	if output := p.wait(); !strings.HasSuffix(output, "stopping") || p.cmd.ProcessState.ExitCode() != 3 {
+		t.Errorf("got %q and %v", output, p.cmd.ProcessState)
+	}
+}
+
+func TestBackgroundProcessesEndWithTheCommand(t *testing.T) {
+	f := newFixture(t, nil)
+	const stubborn = `(trap '' TERM HUP; sleep 20; echo survived) & :`
+	if output := f.start(stubborn + pause).resume(); output != "" {
+		t.Errorf("after an exit: %q", output)
+	}
+	p := f.start(stubborn + pause)
+	must(t, p.cmd.Process.Kill())
+	if output := p.wait(); output != "" {
+		t.Errorf("after a kill: %q", output)
+	}
+}
