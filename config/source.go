@@ -89,7 +89,8 @@ func (s *source) syntaxError(err error) error {
 func nearest(name string, candidates []string) string {
 	name = strings.ToLower(name[:min(len(name), 64)])
 	cost := func(candidate string) int {
-		if strings.Contains(candidate, name) && len(name) > 2 {
+		// A part of a name, such as url for base_url, is as near as one slip.
+		if candidate != name && strings.Contains(candidate, name) && len(name) > 2 {
 			return 1
 		}
 		return distance(name, candidate)
