@@ -19,6 +19,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"sayso/config"
@@ -66,6 +67,14 @@ func testServer() *sdk.Server {
 	says := func(name string, result *sdk.CallToolResult) {
 		add(name, func(context.Context, *sdk.CallToolRequest) *sdk.CallToolResult { return result })
 	}
+	server.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, r sdk.Request) (sdk.Result, error) {
+			if method == "initialize" && os.Getenv("PLAY") == "modern" {
+				return nil, &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "no handshake"}
+			}
+			return next(ctx, method, r)
+		}
+	})
 	dir, _ := os.Getwd()
 	says("where", text(dir+" "+os.Getenv("BASE")+" "+os.Getenv("OWN")))
 	says("flood", text(strings.Repeat("a line\n", 100_000)+"the end"))
@@ -172,7 +181,7 @@ func contains(t *testing.T, got string, wants ...string) {
 }
 
 func TestLocalServer(t *testing.T) {
-	f := begin(t, patient, map[string]config.MCPServer{"b": playing("good"), "a": playing("good")})
+	f := begin(t, patient, map[string]config.MCPServer{"b": playing("modern"), "a": playing("good")})
 	contains(t, f.call("mcp__a__echo", `{"n":12345678901234567890}`), `{"n":12345678901234567890}`)
 	contains(t, f.call("mcp__b__where", ""), f.dir+" base own")
 	contains(t, f.call("mcp__a__refuse", ""), "[tool] no such row")
