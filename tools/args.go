@@ -80,22 +80,28 @@ func spellings(name string) []string {
 	return []string{name}
 }
 
-// find returns an argument as text, and whether it was a JSON string. Null counts as absent.
-func (a Args) find(name string) (value string, quoted, present bool) {
+// find returns an argument's JSON, or nil. Null counts as absent.
+func (a Args) find(name string) json.RawMessage {
 	for _, spelling := range spellings(name) {
 		if raw, ok := a.fields[spelling]; ok && string(raw) != "null" {
-			if json.Unmarshal(raw, &value) == nil {
-				return value, true, true
-			}
-			return string(raw), false, true
+			return raw
 		}
 	}
-	return "", false, false
+	return nil
+}
+
+// unquoted returns the content of a JSON string, and any other value as it was written.
+func unquoted(raw json.RawMessage) string {
+	var value string
+	if json.Unmarshal(raw, &value) != nil {
+		return string(raw)
+	}
+	return value
 }
 
 // String returns a required argument. It may be empty, but not absent.
 func (a Args) String(name string) (string, error) {
-	if _, _, present := a.find(name); !present {
+	if a.find(name) == nil {
 		return "", Errorf("The argument %q is missing. Send the call again with it.", name)
 	}
 	return a.Text(name)
@@ -103,17 +109,17 @@ func (a Args) String(name string) (string, error) {
 
 // Text returns an optional string, or "". A number or boolean is taken as it was written.
 func (a Args) Text(name string) (string, error) {
-	value, quoted, present := a.find(name)
-	if present && !quoted && (value[0] == '{' || value[0] == '[') {
+	raw := a.find(name)
+	if raw != nil && (raw[0] == '{' || raw[0] == '[') {
 		return "", Errorf("The argument %q must be a string, not an object or array. Send the call again.", name)
 	}
-	return value, nil
+	return unquoted(raw), nil
 }
 
 // Int returns an optional whole number, or fallback.
 func (a Args) Int(name string, fallback int) (int, error) {
-	value, _, _ := a.find(name)
-	if value = strings.TrimSpace(value); value == "" {
+	value := strings.TrimSpace(unquoted(a.find(name)))
+	if value == "" {
 		return fallback, nil
 	}
 	n, err := strconv.ParseFloat(value, 64)
@@ -125,7 +131,7 @@ func (a Args) Int(name string, fallback int) (int, error) {
 
 // Bool returns an optional boolean, or false.
 func (a Args) Bool(name string) (bool, error) {
-	value, _, _ := a.find(name)
+	value := unquoted(a.find(name))
 	switch strings.ToLower(strings.TrimSpace(value)) {
 	case "true", "1", "yes":
 		return true, nil

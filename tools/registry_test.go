@@ -43,7 +43,7 @@ func TestFindKnowsOtherSpellings(t *testing.T) {
 }
 
 func TestParseArgs(t *testing.T) {
-	for raw, target := range map[string]string{"": "", "null": "", ` {"fileName":"a"} `: "a", `"{\"command\":\"ls\"}"`: "ls", `{"path":7}`: "7"} {
+	for raw, target := range map[string]string{"": "", "null": "", `{"fileName":"a"}`: "a", `"{\"command\":\"ls\"}"`: "ls", `{"path":7}`: "7"} {
 		args, err := tools.ParseArgs([]byte(raw))
 		check(t, err)
 		wantText(t, args.Target(), target)

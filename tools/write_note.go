@@ -9,8 +9,8 @@ import (
 	"sayso/tools/workspace"
 )
 
-// NotesDir is where notes are kept, relative to the workspace.
-const NotesDir = ".sayso/notes"
+// notesDir is where notes are kept, relative to the workspace.
+const notesDir = ".sayso/notes"
 
 type writeNote struct{}
 
@@ -31,12 +31,12 @@ func (writeNote) Plan(env *Env, args Args) (Plan, error) {
 	if !isNoteName(name) {
 		return Plan{}, Errorf("%q is not a note's name. Use a plain name ending in .md, without folders, such as testing.md.", name)
 	}
-	return planWrite(env, path.Join(NotesDir, name), args)
+	return planWrite(env, path.Join(notesDir, name), args)
 }
 
 // Notes returns the names of the saved notes, in order.
 func Notes(w *workspace.Workspace) []string {
-	dir, err := w.Resolve(NotesDir)
+	dir, err := w.Resolve(notesDir)
 	if err != nil {
 		return nil
 	}

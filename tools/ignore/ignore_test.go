@@ -66,7 +66,7 @@ func compareWithGit(t *testing.T, texts []string) {
 	// Git changed its mind between versions about a "**" that follows other text.
 	texts = slices.DeleteFunc(texts, func(text string) bool {
 		for i := 1; i < len(text); i++ {
-			if strings.HasPrefix(text[i:], "**") && !strings.Contains("/\n*", text[i-1:i]) {
+			if strings.HasPrefix(text[i:], "**") && !strings.ContainsAny(text[i-1:i], "/\n*") {
 				return true
 			}
 		}

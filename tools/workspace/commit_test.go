@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -109,6 +110,25 @@ func TestFailureAtAnyStepLosesNothing(t *testing.T) {
 			t.Fatalf("failing step %d (%s) gave %v", failAt, failed, err)
 		}
 		wantSnapshot(t, w, original, fmt.Sprintf("after failing step %d (%s)", failAt, failed))
+	}
+}
+
+func TestOldContentIsKeptIfItCannotBePutBack(t *testing.T) {
+	w := open(t, tree{"a": "old", "b": "old"})
+	renames := 0
+	w.BeforeStep(func(step string) error {
+		if renames += strings.Count(step, "rename"); renames >= 2 {
+			return syscall.EIO
+		}
+		return nil
+	})
+	err := w.Commit([]diff.Change{change(t, w, "a", file("new", 0o644)), change(t, w, "b", file("new", 0o644))})
+	kept, _ := filepath.Glob(at(w, "../recovery/*.old"))
+	if len(kept) != 1 || !errors.Is(err, syscall.EIO) || !strings.Contains(err.Error(), "a could not be put back (its old content is in ") {
+		t.Fatalf("kept %q after %v", kept, err)
+	}
+	if data, err := os.ReadFile(kept[0]); string(data) != "old" {
+		t.Errorf("kept %q, %v", data, err)
 	}
 }
 

@@ -100,8 +100,9 @@ func (d *Draft) Name(p Path) string {
 
 func (d *Draft) find(p Path) *draftFile {
 	info, err := d.w.lstat(p.Abs)
+	linked := err == nil && hardLinked(p.Abs, info)
 	for _, f := range d.staged {
-		if f.path.Abs == p.Abs || err == nil && f.info != nil && os.SameFile(info, f.info) {
+		if f.path.Abs == p.Abs || linked && f.info != nil && os.SameFile(info, f.info) {
 			return f
 		}
 	}

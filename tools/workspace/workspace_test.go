@@ -114,3 +114,14 @@ func TestCharset(t *testing.T) {
 		}
 	}
 }
+
+func TestBranch(t *testing.T) {
+	for want, files := range map[string]tree{
+		"fix/cart": {"../.git/HEAD": "ref: refs/heads/fix/cart\n"},
+		"0123abcd": {".git": "gitdir: ../linked\n", "../linked/HEAD": "0123abcd4567\n"},
+	} {
+		if got := open(t, files).Branch(); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
