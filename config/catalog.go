@@ -100,8 +100,8 @@ func (p *provider) add(f providerFile) error {
 // own tools send the provider's key to that address, so here the key moves too.
 func (s *Settings) followEnvironment() {
 	for i, builtIn := range Providers() {
-		raw := strings.TrimSpace(s.sources.Getenv(builtIn.BaseURLEnv))
-		if builtIn.BaseURLEnv == "" || raw == "" {
+		raw := s.addressVariable(builtIn)
+		if raw == "" {
 			continue
 		}
 		p := &s.providers[i]
@@ -117,6 +117,13 @@ func (s *Settings) followEnvironment() {
 			p.KeyEnv, p.headers = cmp.Or(p.KeyEnv, builtIn.KeyEnv), headers
 		}
 	}
+}
+
+func (s *Settings) addressVariable(p Provider) string {
+	if p.BaseURLEnv == "" {
+		return ""
+	}
+	return strings.TrimSpace(s.sources.Getenv(p.BaseURLEnv))
 }
 
 // addressFrom cleans an address, and gives it a path if it has none.

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // version is the newest format of config.toml that this sayso reads.
@@ -107,7 +108,12 @@ func (variableName) clean(text string) (string, error) {
 	return name, nil
 }
 
-func (word) clean(text string) (string, error) { return strings.ToLower(text), nil }
+func (word) clean(text string) (string, error) {
+	if strings.ContainsFunc(text, unicode.IsSpace) {
+		return "", fmt.Errorf("%q is not one word", text)
+	}
+	return strings.ToLower(text), nil
+}
 
 func (Mode) clean(text string) (string, error) {
 	mode, err := ParseMode(text)

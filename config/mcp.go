@@ -52,7 +52,7 @@ func parseMCPJSON(path, text string) (map[string]MCPServer, error) {
 		var syntax *json.SyntaxError
 		if errors.As(err, &syntax) {
 			line := 1 + strings.Count(text[:syntax.Offset], "\n")
-			return nil, fmt.Errorf("%s:%d: not valid JSON, so its servers are skipped: %w", path, line, err)
+			return nil, fmt.Errorf("%s:%d: not valid JSON (which has no comments or trailing commas), so its servers are skipped: %w", path, line, err)
 		}
 	}
 	if document.Servers == nil {

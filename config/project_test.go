@@ -49,13 +49,13 @@ func TestWhichModesTighten(t *testing.T) {
 }
 
 func TestAnUntrustedProjectCannotStopSayso(t *testing.T) {
-	for _, text := range []string{"= =", "version = 9", "mode = 3", "modle = 1", "deny = ['oops']", "\x00a", strings.Repeat("#", 2<<20)} {
+	for _, text := range []string{"= =", "version = 9", "mode = 3", "moddel = 1", "deny = ['oops']", "\x00a", strings.Repeat("#", 2<<20)} {
 		if s := (setup{project: text}).load(t); len(s.Warnings) == 0 {
 			t.Errorf("%.20q gave no warning", text)
 		}
 	}
-	equal(t, texts(setup{project: "deny = ['oops', 'bash(rm *)']\nmodle = 1"}.load(t).Deny), []string{"bash(rm *)"})
-	_, err := config.Load(setup{project: "modle = 1", trusted: true}.sources(t))
+	equal(t, texts(setup{project: "deny = ['oops', 'bash(rm *)']\nmoddel = 1"}.load(t).Deny), []string{"bash(rm *)"})
+	_, err := config.Load(setup{project: "moddel = 1", trusted: true}.sources(t))
 	fails(t, err, ".sayso/config.toml:1")
 
 	sources := setup{servers: "{}"}.sources(t)

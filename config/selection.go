@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 	"unicode"
 )
@@ -81,19 +80,16 @@ func (s *Settings) completed(sel selection, chosen Choice) selection {
 	return sel
 }
 
-// candidates lists the providers that the environment has set up. An address says more than a key.
+// candidates lists the providers that the environment has set up. OPENAI_BASE_URL says more than any key.
 func (s *Settings) candidates() []string {
-	var addressed, keyed []string
+	var keyed []string
 	for _, p := range s.providers {
-		if p.BaseURLEnv != "" && p.moved && strings.TrimSpace(s.sources.Getenv(p.BaseURLEnv)) != "" {
-			addressed = append(addressed, p.Name)
+		if p.Name == "openai" && s.addressVariable(p.Provider) != "" {
+			return []string{p.Name}
 		}
 		if s.key(p) != "" && p.BaseURL != "" && !p.Local {
 			keyed = append(keyed, p.Name)
 		}
-	}
-	if slices.Contains(addressed, "openai") {
-		return []string{"openai"}
 	}
 	return keyed
 }

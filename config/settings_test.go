@@ -85,7 +85,7 @@ func TestStrongerLayersWinAndListsAddUp(t *testing.T) {
 
 func TestAFaultNamesItsPlaceAndMend(t *testing.T) {
 	for text, want := range map[string][]string{
-		"\n\nmodle = 'x'":                           {"config.toml:3: modle", `nearest is "model"`},
+		"\n\nmoddel = 'x'":                          {"config.toml:3: moddel", `nearest is "model"`},
 		"Mode = 'ask'":                              {`nearest is "mode"`},
 		"max-steps = 1":                             {`nearest is "max_steps"`},
 		"[provider.a]\nbase_url = 'x'":              {":1: provider: needs text in quotes, not a table"},
@@ -98,6 +98,8 @@ func TestAFaultNamesItsPlaceAndMend(t *testing.T) {
 		"[providers.openai]\nbody = { a = nan }":    {":2:", "JSON"},
 		"provider = 'antropic'":                     {":1:", `nearest is "anthropic"`},
 		"mode = 'yolo'":                             {":1: mode", "plan, ask, draft, edit or auto"},
+		"effort = 'very high'":                      {"not one word"},
+		"```toml\n```":                              {"backticks"},
 		"api = 'rest'":                              {"chat, responses or anthropic"},
 		"base_url = 'ftp://x'":                      {":1: base_url", "http://"},
 		"max_steps = '5'":                           {":1: max_steps: needs a whole number above 0, without quotes, not text"},
@@ -115,7 +117,7 @@ func TestAFaultNamesItsPlaceAndMend(t *testing.T) {
 		"model: qwen":                               {`name = "value"`},
 		`debug_log = "C:\Users\log"`:                {"single quotes"},
 		"model = 'a'\nmodel = 'b'":                  {":2: not valid TOML"},
-		"modle = 1\nthem = 2":                       {":1: modle", ":2: them"},
+		"moddel = 1\nthem = 2":                      {":1: moddel", ":2: them"},
 		"version = 2\nfuture = true":                {":1: version 2 needs a newer sayso"},
 		"a\x00b":                                    {"not text"},
 	} {

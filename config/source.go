@@ -71,6 +71,8 @@ func (s *source) syntaxError(err error) error {
 	message := strings.TrimPrefix(fault.Error(), "toml: ")
 	_, value, assigns := strings.Cut(line, "=")
 	switch {
+	case strings.HasPrefix(line, "```"):
+		message += "; remove the lines of backticks that came with the copied text"
 	case strings.ContainsAny(line, "“”‘’"):
 		message += `; use straight quotes (")`
 	case strings.ContainsAny(line, "\u00a0\u200b\u3000\ufeff"):

@@ -274,6 +274,41 @@ func TestWhatCannotLandIsNamed(t *testing.T) {
 	wantIn(t, f.wantChanges("a: <none> → x"), "build/ (ignored)", "big (", "20 MB", "pipe (", "empty/ (an empty folder)")
 }
 
+func TestWhatACommandClosedCanStillBeDiscarded(t *testing.T) {
+	f := newFixture(t, files{"dir/a": "1"})
+	f.run("echo 2 > dir/a; chmod 0 dir")
+	writeFiles(t, f.root, files{"dir/a": "user"})
+	f.run("chmod 755 dir")
+	if changes, _, _ := f.Changes(); len(changes) > 0 && textOf(changes[0].Before) == "user" {
+		t.Error("the user's save looks like something to revert")
+	}
+	f.run("echo x > b; mkdir -p /tmp/closed/in; chmod 0 dir b /tmp/closed")
+	changes, leftOut, err := f.Changes()
+	must(t, err)
+	if os.Geteuid() != 0 {
+		wantIn(t, strings.Join(leftOut, "\n"), "dir/ (a folder that cannot be read)", "permission denied")
+	}
+	for _, c := range changes {
+		if !c.After.Exists {
+			t.Errorf("%s counts as deleted", c.Path)
+		}
+	}
+	must(t, f.Discard())
+	f.wantChanges()
+	f.wantOutput("cat dir/a", "user")
+}
+
+func TestRootCanWorkOnAnotherUsersProject(t *testing.T) {
+	f := newFixture(t, files{"dir/a": "1"})
+	for _, path := range []string{f.root, f.root + "/dir", f.root + "/dir/a"} {
+		if err := os.Chown(path, 1234, 1234); err != nil {
+			t.Skip(err)
+		}
+	}
+	f.wantOutput("echo 2 > dir/a; stat -c %u dir/a", "1234")
+	f.wantChanges("dir/a: 1 → 2")
+}
+
 func TestPutDoesNotWriteThroughALinkThatACommandMade(t *testing.T) {
 	f := newFixture(t, nil)
 	outside := filepath.Join(f.home, "outside")

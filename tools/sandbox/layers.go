@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -58,6 +59,9 @@ func (l *layers) find(abs string) (upper string, lowerShows bool) {
 		upper, lower = filepath.Join(upper, part), filepath.Join(lower, part)
 		info, err := os.Lstat(upper)
 		switch {
+		case errors.Is(err, fs.ErrPermission):
+			// A command has closed a folder. Reading must fail, not find the real file instead.
+			return filepath.Join(upper, filepath.Join(parts[i+1:]...)), false
 		case err != nil:
 			return "", lowerShows
 		case isWhiteout(info.Mode()), !info.IsDir() && i < len(parts)-1:

@@ -62,9 +62,9 @@ func (d *Draft) recordFresh(files byName[record], fresh map[string]diff.File, sc
 	if len(fresh) == 0 {
 		return nil
 	}
-	since := d.manifest.Opened
+	started := d.manifest.Opened
 	if plan, err := os.Stat(d.path(planFile)); err == nil {
-		since = plan.ModTime()
+		started = plan.ModTime()
 	}
 	scanned := func(string, diff.File) (diff.File, bool) { return diff.File{}, false }
 	if scan != nil {
@@ -72,6 +72,11 @@ func (d *Draft) recordFresh(files byName[record], fresh map[string]diff.File, sc
 	}
 	for name, now := range fresh {
 		before, ok := scanned(name, now)
+		// A change that only shows now, as one in a folder that was closed, is older than the scan.
+		since := started
+		if upper, _ := d.layers.find(d.abs(name)); upper != "" && !changedSince(upper, started) {
+			ok, since = false, d.manifest.Opened
+		}
 		if !ok && now.Exists && changedSince(d.abs(name), since) {
 			files[name] = record{Unknown: savedMeanwhile}
 			continue

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -55,8 +54,10 @@ func TestGoTestRunsOnTheDraftThroughTheShellRunner(t *testing.T) {
 func BenchmarkCommand(b *testing.B) {
 	for name, script := range map[string]string{"true": "true", "go": "go test -count=1", "npm": "npm test --no-update-notifier", "pytest": "pytest -q"} {
 		home := scratch(b)
-		f := fixtureAt(b, home, home+"/shop", smallProject).withGoCache()
-		f.env = append(f.env, "PYENV_ROOT="+os.Getenv("HOME")+"/.pyenv")
+		f := fixtureAt(b, home, home+"/shop", smallProject)
+		if name == "go" {
+			f.withGoCache()
+		}
 		for way, run := range map[string]func(*fixture){
 			"real":  func(f *fixture) { f.runForReal(script) },
 			"draft": func(f *fixture) { f.run(script) },

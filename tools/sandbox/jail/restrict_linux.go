@@ -54,7 +54,7 @@ func applyLandlock(mounts []Mount) error {
 			writable = append(writable, m.Target)
 		}
 	}
-	config := landlock.MustConfig(landlock.V9.HandledAccessFS, landlock.ScopedSet(ll.ScopeAbstractUnixSocket))
+	config := landlock.Config{HandledAccessFS: landlock.V9.HandledAccessFS, Scoped: ll.ScopeAbstractUnixSocket}
 	ruleset, _, err := config.BestEffort().NewRulesetFD(
 		landlock.RODirs("/"),
 		landlock.RWDirs(writable...).WithRefer().WithIoctlDev().WithResolveUnix().IgnoreIfMissing(),
