@@ -22,6 +22,9 @@ func subcommands() []subcommand {
 		{"undo", "", "undo this folder's last turn that changed files", withApp((*app).undo)},
 		{"trust", "", "show this project's settings, and trust them", withApp((*app).trustProject)},
 		{"doctor", "", "check the settings, server, model and sandbox", (*invocation).runDoctor},
+		{"acp", "", "serve an editor over the Agent Client Protocol", (*invocation).serveEditor},
+		{"completion", "SHELL", "print the completions for bash, zsh or fish", (*invocation).printCompletion},
+		{"man", "", "print the manual page, in roff", (*invocation).printManual},
 	}
 }
 

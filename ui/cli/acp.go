@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/charmbracelet/x/term"
+
+	"sayso/agent/event"
+	"sayso/agent/policy"
+	"sayso/agent/session"
+	"sayso/agent/undo"
+	"sayso/config"
+	"sayso/diffview/diff"
+	"sayso/tools/blob"
+	"sayso/tools/workspace"
+	"sayso/ui/acp"
+	"sayso/ui/headless"
+)
+
+func (inv *invocation) serveEditor() error {
+	if inv.last || inv.resume != "" {
+		return usagef("-c and --resume do not go with `sayso acp`: the editor chooses the session")
+	}
+	if term.IsTerminal(os.Stdin.Fd()) {
+		complain("waiting for an editor to speak the Agent Client Protocol on standard input. Have your editor start this command; ctrl+c ends it")
+	}
+	ctx, stop := interruptible()
+	defer stop()
+	acp.Serve(ctx, acp.Options{
+		Version: inv.version,
+		In:      os.Stdin,
+		Out:     os.Stdout,
+		Log:     os.Stderr,
+		Start:   inv.startForEditor,
+		List:    inv.listForEditor,
+	})
+	if ctx.Err() != nil {
+		return exitCode(headless.Interrupted)
+	}
+	return nil
+}
+
+// startForEditor reads the settings afresh, so that a fault that the user has mended needs no restart.
+func (inv *invocation) startForEditor(request acp.Request) (acp.Started, error) {
+	own := *inv
+	own.dir, own.resume = request.Dir, request.Session
+	own.flags.AddDirs = slices.Concat(inv.flags.AddDirs, request.AddDirs)
+	a, err := own.open()
+	if err != nil {
+		return acp.Started{}, err
+	}
+	// The editor's servers are the user's own choice. One with the same name in sayso's settings wins.
+	maps.Copy(request.MCP, a.settings.MCP)
+	a.settings.MCP = request.MCP
+	running, err := a.start(modelNow)
+	if err != nil {
+		return acp.Started{}, err
+	}
+	warnings := a.warnings()
+	commands, err := config.Commands(a.dirs, a.ws.Root())
+	if err != nil {
+		warnings = append(warnings, err.Error())
+	}
+	blobs := blob.Open(filepath.Join(a.dirs.Data, "blobs"))
+	rules := policy.New(a.ws, nil, a.dirs.Config, a.dirs.Data)
+	rules.Deny = parseRules(a.settings.Deny)
+	stopped := make(chan struct{})
+	go func() {
+		defer close(stopped)
+		defer running.close()
+		running.Run()
+	}()
+	return acp.Started{
+		Agent:     running,
+		Workspace: a.ws,
+		MaxSteps:  a.settings.MaxSteps,
+		Commands:  commands,
+		Warnings:  warnings,
+		Load:      func(file event.FileChange) (diff.Change, error) { return undo.Load(a.ws, blobs, file) },
+		Denied:    func(path workspace.Path) bool { return rules.Read(path).Outcome == policy.Deny },
+		Wait:      func() { <-stopped },
+	}, nil
+}
+
+func (inv *invocation) listForEditor(dir string) ([]acp.Saved, error) {
+	dirs, err := config.UserDirs(os.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	ws, err := workspace.Open(cmp.Or(dir, inv.dir), workspace.Options{})
+	if err != nil {
+		return nil, err
+	}
+	summaries, err := session.In(dirs.Data, ws.Root()).List()
+	saved := make([]acp.Saved, len(summaries))
+	for i, s := range summaries {
+		saved[i] = acp.Saved{ID: s.ID, Dir: cmp.Or(dir, ws.Root()), Title: s.Title, Updated: s.Updated}
+	}
+	return saved, err
+}
