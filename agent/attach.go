@@ -15,7 +15,6 @@ import (
 
 	"sayso/agent/event"
 	"sayso/agent/llm"
-	"sayso/agent/policy"
 	"sayso/tools"
 	"sayso/tools/workspace"
 )
@@ -29,7 +28,7 @@ func (a *Agent) attach(ctx context.Context, mentions []string) (attachments []ev
 		return nil
 	}
 	env, rules := a.env(), a.policy()
-	env.Readable = func(path workspace.Path) bool { return rules.Read(path).Outcome != policy.Deny }
+	env.Readable = func(path workspace.Path) bool { return !rules.Denied(path) }
 	a.await(func() {
 		for _, mention := range mentions {
 			part, err := readMention(ctx, env, mention)

@@ -18,6 +18,7 @@ import (
 type call struct {
 	*llm.Call
 	name   string
+	effect tools.Effect
 	args   tools.Args
 	plan   tools.Plan
 	result tools.Result
@@ -88,13 +89,7 @@ func (a *Agent) effectOf(name string) tools.Effect {
 	if err != nil {
 		return tools.Edits
 	}
-	switch tool.Definition().Name {
-	case "read_file", "list_files", "glob", "grep":
-		return tools.Reads
-	case "write_file", "edit_file", "write_note":
-		return tools.Edits
-	}
-	return tools.Runs
+	return tool.Definition().Effect
 }
 
 func (b *batch) over() bool { return b.turn.ended || b.ctx.Err() != nil }
@@ -108,7 +103,7 @@ func (b *batch) flush() {
 
 // start logs that a call has begun.
 func (a *Agent) start(request *llm.Call) *call {
-	c := &call{Call: request, name: a.toolName(request)}
+	c := &call{Call: request, name: a.toolName(request), effect: a.effectOf(request.Name)}
 	start := event.ToolStart{ID: c.ID, Name: c.name, Arguments: json.RawMessage("null")}
 	if args, err := tools.ParseArgs(c.Arguments); err == nil && c.Malformed == "" {
 		c.args, start.Arguments, start.Target = args, c.Arguments, args.Target()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"sayso/agent/event"
@@ -24,15 +25,20 @@ func (a *Agent) files() *workspace.Workspace {
 	return a.ws
 }
 
+func (a *Agent) draftDir() string { return dataPath(a.options.Dirs, "drafts", a.log.ID()) }
+
 func (a *Agent) sandboxOptions() sandbox.Options {
-	dirs := a.options.Dirs
+	dirs, rules := a.options.Dirs, a.policy()
 	return sandbox.Options{
 		Workspace: a.ws,
 		Blobs:     a.blobs,
-		Dir:       dataPath(dirs, "drafts", a.log.ID()),
+		Dir:       a.draftDir(),
 		CacheDir:  dataPath(dirs, "caches"),
 		Hidden:    []string{dirs.Config, dirs.Data},
-		Secret:    policy.Secret,
+		IndexDir:  dataPath(dirs, "index"),
+		Secret: func(name string) bool {
+			return policy.Secret(name) || rules.Denied(a.ws.PathOf(name))
+		},
 	}
 }
 
@@ -64,6 +70,11 @@ func (a *Agent) openDraft() error {
 		return err
 	}
 	a.draft, a.confinable = draft, unconfined == nil
+	a.spawn(func() {
+		// What cannot be removed now is tried again with the next draft.
+		_ = sandbox.Clean(filepath.Dir(options.Dir))
+		_ = sandbox.Clean(options.CacheDir)
+	}, func() {})
 	if unconfined != nil && !a.warnedOfSandbox {
 		a.warnedOfSandbox = true
 		a.warn("Commands cannot be confined here: %v. Edits still go to the draft, but its review opens before any command, and commands ask.", unconfined)
@@ -73,7 +84,7 @@ func (a *Agent) openDraft() error {
 
 // resumeDraft brings back the draft that a session was left with.
 func (a *Agent) resumeDraft() {
-	if _, err := os.Stat(a.sandboxOptions().Dir); err != nil {
+	if _, err := os.Stat(a.draftDir()); err != nil {
 		return
 	}
 	if err := a.openDraft(); err != nil {
@@ -81,7 +92,7 @@ func (a *Agent) resumeDraft() {
 		return
 	}
 	if a.measureDraft(); a.drafted.Files == 0 {
-		a.discardDraft()
+		a.reviewDraft(a.life) // which only says what was left out
 		return
 	}
 	if a.mode != config.ModePlan {
@@ -125,7 +136,6 @@ func (a *Agent) measureDraft() bool {
 		size.Files = max(1, before.Files) // so that it is not thrown away as empty
 	}
 	a.drafted = size
-	a.publish()
 	return size != before
 }
 

@@ -27,7 +27,7 @@ func (b *batch) execute(c *call) {
 	}
 	rules := b.policy()
 	var decision policy.Decision
-	if c.plan.Effect == tools.Runs {
+	if c.effect == tools.Runs {
 		b.await(func() { decision = rules.Command(c.plan.Command, c.plan.Network) })
 	} else {
 		decision = rules.MCP(c.plan.Server, c.plan.Tool)
@@ -40,7 +40,7 @@ func (b *batch) execute(c *call) {
 
 	var err error
 	var patch string
-	confined := rules.Confined && c.plan.Effect == tools.Runs
+	confined := rules.Confined && c.effect == tools.Runs
 	if decision.ReadOnly || confined {
 		b.await(func() { err = b.perform(c) })
 	} else {
@@ -78,9 +78,10 @@ func (b *batch) performTracked(c *call) (patch string, err error) {
 			return
 		}
 		err = b.perform(c)
-		if untracked == nil {
-			// What a command did before it was stopped must be undoable too.
-			report, untracked = b.tracker.After(context.WithoutCancel(b.ctx))
+		// What a command did before it was stopped must be undoable too.
+		var unseen error
+		if report, unseen = b.tracker.After(context.WithoutCancel(b.ctx)); unseen == nil || untracked == nil {
+			untracked = unseen // if only the store failed, the report names what that cost
 		}
 	})
 	if untracked != nil && !errors.Is(untracked, context.Canceled) {
@@ -119,7 +120,7 @@ func (b *batch) permit(c *call, decision policy.Decision) bool {
 		Warnings: decision.Warnings,
 		Rules:    offer(nil, decision),
 	}
-	switch c.plan.Effect {
+	switch c.effect {
 	case tools.Runs:
 		review.Purpose, review.Title, review.Request.Text = event.ForCommand, "Run command?", c.plan.Command
 		for _, span := range decision.Spans {

@@ -130,13 +130,14 @@ func (a *Agent) reverse(ctx context.Context, review event.Review, changes []even
 	} else if len(review.Warnings) == 0 {
 		a.tell("The files are as they were before already.")
 	}
-	if (review.Purpose == event.ForUndo && l.took()) || len(review.Files) == 0 {
+	if review.Purpose == event.ForUndo || len(review.Files) == 0 {
 		for _, warning := range review.Warnings {
 			a.warn("%s", warning)
 		}
 	}
-	// A turn of which nothing can be taken back must not stand in the way of the ones before it.
-	if len(review.Files) == 0 && why.kind != event.ByRevert {
+	// A turn of which nothing can safely be taken back must not stand in the way of the ones before it.
+	putOff := l.interrupted || l.verdict.Unattended || l.err != nil
+	if why.kind != event.ByRevert && !propose(review).took() && !l.took() && !putOff {
 		a.record(stored{}.event(why.kind, why.turn))
 		a.tell("Nothing was changed. The next %s passes over this turn.", why.kind)
 	}

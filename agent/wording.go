@@ -32,20 +32,31 @@ func amendment(file landedFile, maxBytes int) string {
 func feedback(comments []event.Comment, note string) string {
 	var text strings.Builder
 	for _, comment := range comments {
-		lines, version := fmt.Sprintf("%d", comment.Line), "your proposal"
-		if comment.EndLine > comment.Line {
-			lines += fmt.Sprintf("-%d", comment.EndLine)
+		fmt.Fprintf(&text, "\n\nThe user commented on %s%s:\n", comment.Path, linesOf(comment))
+		if comment.Line > 0 {
+			text.WriteString("> " + strings.ReplaceAll(strings.TrimSuffix(clip(comment.Quote, 2000), "\n"), "\n", "\n> ") + "\n")
 		}
-		if comment.Old {
-			version = "the file before your change"
-		}
-		quote := "> " + strings.ReplaceAll(strings.TrimSuffix(clip(comment.Quote, 2000), "\n"), "\n", "\n> ")
-		fmt.Fprintf(&text, "\n\nThe user commented on %s:%s (in %s):\n%s\n%s", comment.Path, lines, version, quote, comment.Text)
+		text.WriteString(comment.Text)
 	}
 	if note != "" {
 		text.WriteString("\n\nThe user says: " + note)
 	}
 	return text.String()
+}
+
+// linesOf says which lines a comment is on, unless it is on the whole file.
+func linesOf(comment event.Comment) string {
+	if comment.Line == 0 {
+		return ""
+	}
+	lines := fmt.Sprintf(":%d", comment.Line)
+	if comment.EndLine > comment.Line {
+		lines += fmt.Sprintf("-%d", comment.EndLine)
+	}
+	if comment.Old {
+		return lines + " (before your change)"
+	}
+	return lines + " (in your proposal)"
 }
 
 func staleness(path string) string {

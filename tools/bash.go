@@ -21,6 +21,7 @@ type bash struct{}
 func (bash) Definition() Definition {
 	return Definition{
 		Name:        "bash",
+		Effect:      Runs,
 		Description: "Run a command in a new shell in the workspace, with no terminal or input. Start servers with &. Use the file tools to read, search and edit.",
 		Parameters: json.RawMessage(`{"type":"object","properties":{"command":{"type":"string"},` +
 			`"timeout":{"type":"integer","description":"Seconds: default 120, at most 600"},` +
@@ -59,5 +60,5 @@ func (bash) Plan(env *Env, args Args) (Plan, error) {
 		}
 		return Result{Output: outcome.Report(), Summary: outcome.Summary(), Unsuccessful: !outcome.Succeeded()}, nil
 	}
-	return Plan{Effect: Runs, Command: command, Network: network, Run: run}, nil
+	return Plan{Command: command, Network: network, Run: run}, nil
 }

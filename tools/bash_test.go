@@ -37,7 +37,7 @@ func TestBash(t *testing.T) {
 		}
 		if err != nil {
 			result.Output = err.Error()
-		} else if plan.Effect != tools.Runs || plan.Command != args.Target() || plan.Network != c.network {
+		} else if plan.Command != args.Target() || plan.Network != c.network {
 			t.Errorf("%s: plan %+v", c.arguments, plan)
 		}
 		if !strings.Contains(result.Output, c.output) || result.Summary != c.summary || result.Unsuccessful != c.unsuccessful {

@@ -30,7 +30,8 @@ type editFile struct{}
 
 func (editFile) Definition() Definition {
 	return Definition{
-		Name: "edit_file",
+		Name:   "edit_file",
+		Effect: Edits,
 		Description: "Replace text in a file. Copy old_string exactly, without line numbers, and with enough around it to be unique. " +
 			"An empty new_string deletes. Several edits can go in one reply.",
 		Parameters: json.RawMessage(`{"type":"object","properties":{"path":{"type":"string"},"old_string":{"type":"string"},` +
@@ -58,7 +59,7 @@ func (editFile) Plan(env *Env, args Args) (Plan, error) {
 	run := func(context.Context, func(string)) (Result, error) {
 		return stageEdit(env, p, splice.Edit{Old: old, New: updated, All: all})
 	}
-	return Plan{Effect: Edits, Path: p, Run: worded(run)}, nil
+	return Plan{Path: p, Run: worded(run)}, nil
 }
 
 func stageEdit(env *Env, p workspace.Path, edit splice.Edit) (Result, error) {

@@ -19,6 +19,7 @@ type glob struct{}
 func (glob) Definition() Definition {
 	return Definition{
 		Name:        "glob",
+		Effect:      Reads,
 		Description: "Find files by a pattern such as **/*.go or src/*.{js,ts}, below path. Skips ignored files.",
 		Parameters:  json.RawMessage(`{"type":"object","properties":{"pattern":{"type":"string"},"path":{"type":"string"}},"required":["pattern"]}`),
 	}
@@ -52,7 +53,7 @@ func (glob) Plan(env *Env, args Args) (Plan, error) {
 		}
 		return globResult(env, pattern, paths), nil
 	}
-	return Plan{Effect: Reads, Path: base, Run: worded(run)}, nil
+	return Plan{Path: base, Run: worded(run)}, nil
 }
 
 func checkGlob(pattern string) error {

@@ -19,6 +19,7 @@ type grep struct{}
 func (grep) Definition() Definition {
 	return Definition{
 		Name:        "grep",
+		Effect:      Reads,
 		Description: "Search lines by regular expression (RE2) in a file or folder. Gives path:line:text. Skips ignored and binary files.",
 		Parameters: json.RawMessage(`{"type":"object","properties":{"pattern":{"type":"string"},"path":{"type":"string"},` +
 			`"glob":{"type":"string","description":"Only files like *.go"},"ignore_case":{"type":"boolean"},` +
@@ -59,7 +60,7 @@ func (grep) Plan(env *Env, args Args) (Plan, error) {
 		}
 		return report.result(expression)
 	}
-	return Plan{Effect: Reads, Path: start, Run: worded(run)}, nil
+	return Plan{Path: start, Run: worded(run)}, nil
 }
 
 func filesToSearch(ctx context.Context, env *Env, start workspace.Path, filter string) ([]workspace.Path, error) {

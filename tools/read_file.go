@@ -26,6 +26,7 @@ type readFile struct{}
 func (readFile) Definition() Definition {
 	return Definition{
 		Name:        "read_file",
+		Effect:      Reads,
 		Description: `Read a text file. Lines come as "12: text"; the numbers are not in the file.`,
 		Parameters: json.RawMessage(`{"type":"object","properties":{"path":{"type":"string"},` +
 			`"offset":{"type":"integer","description":"First line, from 1"},"limit":{"type":"integer","description":"Number of lines"}},"required":["path"]}`),
@@ -52,7 +53,7 @@ func (readFile) Plan(env *Env, args Args) (Plan, error) {
 	run := func(ctx context.Context, _ func(string)) (Result, error) {
 		return read(ctx, env, p, &excerpt{page: newPage(env), first: max(offset, 1), limit: limit})
 	}
-	return Plan{Effect: Reads, Path: p, Run: worded(run)}, nil
+	return Plan{Path: p, Run: worded(run)}, nil
 }
 
 func read(ctx context.Context, env *Env, p workspace.Path, e *excerpt) (Result, error) {

@@ -19,6 +19,8 @@ const (
 type Definition struct {
 	Name, Description string
 	Parameters        json.RawMessage
+	// Effect is for the loop, which orders and judges calls by it.
+	Effect Effect
 }
 
 // Tool is something that a model can call.
@@ -41,7 +43,6 @@ const (
 
 // Plan is a call that is ready to be judged and run.
 type Plan struct {
-	Effect Effect
 	// Path is set for Reads and Edits.
 	Path workspace.Path
 	// Command and Network are set for Runs.

@@ -19,6 +19,7 @@ type writeFile struct{}
 func (writeFile) Definition() Definition {
 	return Definition{
 		Name:        "write_file",
+		Effect:      Edits,
 		Description: "Create a file, with its folders, or replace the whole of one you have read. To change a part, use edit_file.",
 		Parameters:  json.RawMessage(`{"type":"object","properties":{"path":{"type":"string"},"content":{"type":"string"}},"required":["path","content"]}`),
 	}
@@ -45,7 +46,7 @@ func planWrite(env *Env, name string, args Args) (Plan, error) {
 		return Plan{}, AsError(err)
 	}
 	run := func(context.Context, func(string)) (Result, error) { return stageWrite(env, p, content) }
-	return Plan{Effect: Edits, Path: p, Run: worded(run)}, nil
+	return Plan{Path: p, Run: worded(run)}, nil
 }
 
 func stageWrite(env *Env, p workspace.Path, content string) (Result, error) {

@@ -17,6 +17,7 @@ type writeNote struct{}
 func (writeNote) Definition() Definition {
 	return Definition{
 		Name:        "write_note",
+		Effect:      Edits,
 		Description: "Save a note for later sessions in .sayso/notes/.",
 		Parameters: json.RawMessage(`{"type":"object","properties":{"name":{"type":"string","description":"Plain name ending in .md"},` +
 			`"content":{"type":"string"}},"required":["name","content"]}`),

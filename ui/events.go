@@ -59,8 +59,8 @@ func (m *model) onState(state event.State) {
 func (m *model) onLoaded(loaded event.Loaded) {
 	m.session, m.planReady = loaded.Session, false
 	m.leaveFocus()
-	if len(loaded.History) == 0 {
-		m.welcome()
+	if len(loaded.History) == 0 && m.Welcome != "" {
+		m.transcript.Print("Welcome", m.Welcome)
 	}
 	for _, warning := range m.Warnings {
 		m.warn(warning)

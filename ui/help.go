@@ -13,13 +13,20 @@ import (
 	"sayso/ui/review"
 )
 
-func (m *model) welcome() {
-	if m.Welcome != "" {
-		m.transcript.Print("Welcome", m.Welcome)
-		return
+// firstSteps stands in for an empty transcript.
+func (m *model) firstSteps(width, height int) []string {
+	lines := make([]string, height)
+	hints := []key.Help{
+		{Key: "@", Desc: "attach a file"}, {Key: "/", Desc: "commands"}, {Key: "!", Desc: "run a shell command yourself"}, {Key: "?", Desc: "all keys"},
 	}
-	m.transcript.Print("", "Ask for a change. You will see each edit as a diff.\n\n"+
-		"@  attach a file\n/  commands\n!  run a shell command yourself\n?  all keys")
+	rows := []paint.Line{{{Text: string(m.state.Mode) + " mode: ", Style: m.theme.Text.Bold()}, {Text: m.state.Mode.Summary()}}, nil}
+	for _, hint := range hints {
+		rows = append(rows, paint.Line{{Text: hint.Key + "  ", Style: m.theme.Accent}, {Text: hint.Desc, Style: m.theme.Dim}})
+	}
+	for i, row := range rows[:min(len(rows), height)] {
+		lines[i] = row.Truncate(width).Render()
+	}
+	return lines
 }
 
 // helpSection is a heading with a name and a meaning in each row.
@@ -89,10 +96,10 @@ func (h *helpPage) update(m *model, msg tea.Msg) {
 	case tea.KeyMsg:
 		name = msg.String()
 	case tea.MouseMsg:
-		name = msg.String()
+		h.scroll(wheel(msg))
 	}
 	moves := map[string]int{
-		"up": -1, "k": -1, "down": 1, "j": 1, "wheel up": -wheelLines, "wheel down": wheelLines,
+		"up": -1, "k": -1, "down": 1, "j": 1,
 		"pgup": 2 - h.height, "pgdown": h.height - 2, " ": h.height - 2, "g": -len(h.lines), "G": len(h.lines),
 	}
 	h.scroll(moves[name])

@@ -11,8 +11,6 @@ import (
 	"sayso/ui/composer"
 )
 
-const wheelLines = 3
-
 // onKey gives a key to whatever is in front.
 func (m *model) onKey(msg tea.KeyMsg) {
 	confirming := m.status.takeConfirmation()
@@ -202,31 +200,4 @@ func (m *model) leaveFocus() {
 	m.focus = onComposer
 	m.activity.Blur()
 	m.transcript.ClearFind()
-}
-
-func (m *model) onMouse(msg tea.MouseMsg) {
-	switch {
-	case m.waiting.shown:
-		m.updateReview(msg)
-	case m.overlay != nil:
-		m.updateOverlay(msg)
-	case msg.Action != tea.MouseActionPress:
-	case m.areas.activity.holds(msg):
-		if m.focus != onActivity {
-			m.focus = onActivity
-			m.activity.Focus()
-		}
-		m.updateActivity(m.areas.activity.relative(msg))
-	case msg.Button == tea.MouseButtonWheelUp:
-		m.transcript.Scroll(-wheelLines)
-	case msg.Button == tea.MouseButtonWheelDown:
-		m.transcript.Scroll(wheelLines)
-	case msg.Button != tea.MouseButtonLeft:
-	case m.focus == onActivity:
-		m.leaveFocus()
-	case m.areas.transcript.holds(msg):
-		if files := m.transcript.Click(m.areas.transcript.relative(msg).Y); len(files) > 0 {
-			m.request(event.Inspect{Files: files})
-		}
-	}
 }

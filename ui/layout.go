@@ -48,13 +48,42 @@ func (m *model) View() string {
 			f.lines = append(f.lines, row.Render())
 		}
 	case m.waiting.shown:
-		f = reviewFrame(m.waiting.pane)
+		f = m.reviewScreen()
 	case m.overlay != nil:
 		f = m.overlay.frame()
 	default:
 		f = m.conversation()
 	}
 	return m.Terminal.Frame(f.lines, f.x, f.y, f.caret)
+}
+
+// reviewScreen keeps the conversation in view above a short question, as it says why the model asks.
+func (m *model) reviewScreen() frame {
+	const leastRoom = 6
+	pane := m.waiting.pane
+	lines := pane.ShortView()
+	room := m.height - len(lines)
+	if room >= leastRoom {
+		lines = append(m.panes(room), lines...)
+	} else {
+		m.areas, lines = areas{}, append(make([]string, room), lines...)
+	}
+	x, y, typing := pane.Cursor()
+	return frame{lines, x, y, typing}
+}
+
+// panes returns the transcript and the event pane, above a rule.
+func (m *model) panes(height int) []string {
+	if m.width < wideFrom {
+		return append(m.narrowBody(height-1), m.rule("", 0))
+	}
+	body := m.wideBody(height - 1)
+	return append(body, m.rule("┴", m.areas.activity.x-2))
+}
+
+// rule returns a line across the screen with a mark at a column.
+func (m *model) rule(mark string, column int) string {
+	return m.theme.Border.Render(strings.Repeat("─", column) + mark + strings.Repeat("─", m.width-column-paint.Width(mark)))
 }
 
 // conversation lays out from the bottom: the composer takes what it needs, and the panes the rest.
@@ -67,20 +96,9 @@ func (m *model) conversation() frame {
 	input := m.input()
 	notes := m.notes()
 	popup := indent(m.composer.Popup(min(8, m.height/3)))
-	room := m.height - len(input.lines) - len(popup) - 2
-	notes = notes[:min(len(notes), room/2)]
-	room -= len(notes)
-
-	rule := strings.Repeat("─", m.width)
-	var body []string
-	if m.width < wideFrom {
-		body = m.narrowBody(room)
-	} else {
-		body = m.wideBody(room)
-		divider := m.areas.activity.x - 2
-		rule = strings.Repeat("─", divider) + "┴" + strings.Repeat("─", m.width-divider-1)
-	}
-	lines := slices.Concat(body, []string{m.theme.Border.Render(rule)}, notes, popup)
+	room := m.height - len(input.lines) - len(popup) - 1
+	notes = notes[:min(len(notes), (room-1)/2)]
+	lines := slices.Concat(m.panes(room-len(notes)), notes, popup)
 	return frame{
 		lines: slices.Concat(lines, input.lines, []string{m.statusLine()}),
 		x:     input.x, y: len(lines) + input.y, caret: m.focus != onActivity,
@@ -107,7 +125,10 @@ func (m *model) placeholder() string {
 }
 
 func (m *model) narrowBody(height int) []string {
-	strip := indent(m.activity.Strip(m.width-2*margin, min(3, height/5)))
+	strip := indent(m.activity.Strip(m.width-2*margin, min(3, height/6)))
+	if len(strip) > 0 {
+		strip = slices.Insert(strip, 0, m.rule(" Events ", margin))
+	}
 	m.areas = areas{}
 	return append(m.transcriptColumn(m.width, height-len(strip)), strip...)
 }
@@ -133,6 +154,9 @@ func (m *model) transcriptColumn(width, height int) []string {
 	}
 	m.areas.transcript = area{margin, len(top), width - 2*margin, height - len(top)}
 	m.transcript.SetSize(m.areas.transcript.width, m.areas.transcript.height)
+	if m.transcript.Empty() && m.state.Mode != "" {
+		return append(top, indent(m.firstSteps(m.areas.transcript.width, m.areas.transcript.height))...)
+	}
 	return append(top, indent(m.transcript.View())...)
 }
 

@@ -9,7 +9,6 @@ import (
 	"sayso/agent/event"
 	"sayso/config"
 	"sayso/diffview/paint"
-	"sayso/ui/activity"
 	"sayso/ui/label"
 )
 
@@ -91,7 +90,7 @@ func (m *model) keepTime() {
 		return
 	}
 	m.status.ticking = true
-	m.after(activity.SpinnerStep, func(m *model) {
+	m.after(label.SpinnerStep, func(m *model) {
 		m.status.ticking = false
 		m.activity.SetNow(time.Now())
 	})

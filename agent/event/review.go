@@ -21,6 +21,8 @@ const (
 	ForCommand Purpose = "command"
 	// ForAccess is any other yes or no: reading a secrets file, an MCP tool, going on in a loop.
 	ForAccess Purpose = "access"
+	// ForTrust is a project's settings, shown before there is a model to send words to.
+	ForTrust Purpose = "trust"
 )
 
 // Review is a question to the user.
@@ -94,6 +96,7 @@ const (
 type Comment struct {
 	Path string `json:"path"`
 	// Line and EndLine count from 1, in the proposal or, with Old set, in the file before it.
+	// They are 0 for a comment on the whole file.
 	Line    int  `json:"line"`
 	EndLine int  `json:"end_line"`
 	Old     bool `json:"old,omitempty"`

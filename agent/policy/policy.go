@@ -69,6 +69,12 @@ func (p Policy) Read(path workspace.Path) Decision {
 	return Decision{Outcome: Allow}
 }
 
+// Denied reports whether a rule forbids reading a file.
+func (p Policy) Denied(path workspace.Path) bool {
+	_, denied := p.denies(readRule, path)
+	return denied
+}
+
 // Edit decides on changing a file. A suspect change is one that has workspace.Warnings.
 func (p Policy) Edit(path workspace.Path, suspect bool) Decision {
 	if rule, denied := p.denies(editRule, path); denied {

@@ -54,7 +54,10 @@ func decode(line []byte) (event.Event, error) {
 	}
 	switch kind {
 	case header{}.Type():
-		return as[header](line)
+		// Only the version is read, as a newer header may differ in all else.
+		var head struct{ Version int }
+		err := json.Unmarshal(line, &head)
+		return header{Version: head.Version}, err
 	case event.RunStart{}.Type():
 		return as[event.RunStart](line)
 	case event.Prefix{}.Type():

@@ -154,7 +154,7 @@ func (f *fixture) callWith(ctx context.Context, name, arguments string, output f
 	if err != nil {
 		return "", err
 	}
-	if plan.Effect != tools.Calls || modelName(plan.Server, plan.Tool) != name {
+	if modelName(plan.Server, plan.Tool) != name {
 		f.t.Errorf("plan = %+v", plan)
 	}
 	result, err := plan.Run(ctx, output)

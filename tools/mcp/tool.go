@@ -34,6 +34,7 @@ func newTool(s *server, described *sdk.Tool) tool {
 	description := cmp.Or(described.Description, described.Title, described.Name)
 	return tool{s, described.Name, tools.Definition{
 		Name:        modelName(s.name, described.Name),
+		Effect:      tools.Calls,
 		Description: strings.ToValidUTF8(description[:min(len(description), maxDescription)], ""),
 		Parameters:  parameters(described.InputSchema),
 	}}
@@ -89,7 +90,7 @@ func (t tool) Plan(env *tools.Env, args tools.Args) (tools.Plan, error) {
 		}
 		return tools.Result{Output: text, Summary: summary(text)}, nil
 	}
-	return tools.Plan{Effect: tools.Calls, Server: t.server.name, Tool: t.name, Run: run}, nil
+	return tools.Plan{Server: t.server.name, Tool: t.name, Run: run}, nil
 }
 
 func (t tool) gone(now standing) error {

@@ -6,6 +6,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -45,8 +46,8 @@ type Options struct {
 	Blobs *blob.Store
 	// Dir is this draft's own folder.
 	Dir string
-	// CacheDir holds private build caches and the scan's index, which are kept between drafts.
-	CacheDir string
+	// CacheDir holds private build caches, and IndexDir the scan's index. Both are kept between drafts.
+	CacheDir, IndexDir string
 	// Hidden lists sayso's own folders. Dir and CacheDir are always hidden.
 	Hidden []string
 	// Secret reports whether commands must see a file as empty. Its argument is named like a Change.Path.
@@ -80,7 +81,7 @@ func OpenDraft(o Options) (*Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.tracker = track.New(o.Workspace, o.Blobs, o.CacheDir)
+	d.tracker = track.New(o.Workspace, o.Blobs, cmp.Or(o.IndexDir, o.CacheDir))
 	return d, nil
 }
 

@@ -10,8 +10,6 @@ import (
 )
 
 const (
-	// SpinnerStep is how often the spinner turns, and so how often SetNow is worth calling.
-	SpinnerStep = 125 * time.Millisecond
 	// liveRows is how many lines of output stand under a running command.
 	liveRows = 4
 	// maxTarget bounds the bytes of a target that a row looks at.
@@ -42,12 +40,11 @@ func (m *Model) statusOf(c *call) status {
 	case m.reviewing():
 		return status{sign: paint.Span{Text: "○", Style: t.Dim}, words: paint.Span{Text: "waiting", Style: t.Dim}}
 	}
-	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 	var running time.Duration
 	if !c.started.IsZero() {
 		running = max(m.now.Sub(c.started), 0)
 	}
-	s := status{sign: paint.Span{Text: string(frames[int(running/SpinnerStep)%len(frames)]), Style: t.Accent}}
+	s := status{sign: paint.Span{Text: label.Spinner(running), Style: t.Accent}}
 	if running >= time.Second {
 		s.took = label.Duration(running)
 	}

@@ -18,7 +18,7 @@ func (a *app) askTrust(term *terminal.Terminal) (*app, error) {
 		return a, nil
 	}
 	answered, approved, err := ui.Confirm(term, a.settings.Theme, event.Review{
-		Purpose: event.ForAccess,
+		Purpose: event.ForTrust,
 		Title:   "Trust this project's settings?",
 		Request: &event.Request{
 			Text:   projectText(project),

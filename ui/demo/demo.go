@@ -24,7 +24,9 @@ const Model = "scripted-demo"
 
 // Welcome says what the tour is.
 const Welcome = "This is a demo. The model is scripted, not an AI, and the project is a copy in a temporary folder. " +
-	"The HTTP client, the tools and the review are the real ones. Press enter to send the request below."
+	"The HTTP client, the tools and the review are the real ones.\n\n" +
+	"The script will fix the tests, and also change a discount that nobody asked about. In the review, go to that hunk with ], " +
+	"untick it with space, comment with c, and apply the rest with y.\n\nPress enter to send the request below."
 
 // Tour is a running demo.
 type Tour struct {

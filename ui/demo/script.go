@@ -1,7 +1,6 @@
 package demo
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -21,23 +20,8 @@ money() {
 	tryNext = "\n\nTry `/diff`, `/undo`, or `ctrl+o` for each call's output. Quit with `ctrl+d`, then run `sayso` in a project of your own."
 )
 
-// arguments holds those of every tool that the script uses.
-type arguments struct {
-	Command string `json:"command,omitempty"`
-	Pattern string `json:"pattern,omitempty"`
-	Path    string `json:"path,omitempty"`
-	Content string `json:"content,omitempty"`
-	Old     string `json:"old_string,omitempty"`
-	New     string `json:"new_string,omitempty"`
-}
-
-func call(name string, args arguments) scripted.Call {
-	encoded, _ := json.Marshal(args) // strings always encode
-	return scripted.Call{Name: name, Arguments: string(encoded)}
-}
-
 func runTests(text string) scripted.Reply {
-	return scripted.Reply{Text: text, Calls: []scripted.Call{call("bash", arguments{Command: testCommand})}}
+	return scripted.Reply{Text: text, Calls: []scripted.Call{scripted.Bash(testCommand)}}
 }
 
 // turn is what the model can see of the turn so far. The script keeps no state:
@@ -108,7 +92,7 @@ func afterTests(t turn) scripted.Reply {
 	}
 	return scripted.Reply{
 		Text:  "They fail. I'll look at the code that they use.",
-		Calls: []scripted.Call{call("grep", arguments{Pattern: "total|money"}), call("read_file", arguments{Path: "cart.sh"})},
+		Calls: []scripted.Call{scripted.With("grep", "pattern", "total|money"), scripted.Read("cart.sh")},
 	}
 }
 
@@ -117,20 +101,19 @@ func propose(t turn) scripted.Reply {
 	var points []string
 	if strings.Contains(t.results, bug) {
 		points = append(points, "- `total` starts from the first price and then adds it again. It should start from zero.")
-		reply.Calls = append(reply.Calls, call("edit_file", arguments{Path: "cart.sh", Old: bug, New: mended}))
+		reply.Calls = append(reply.Calls, scripted.Edit("cart.sh", bug, mended))
 	}
 	if strings.Contains(t.firstRun, "no such file") {
 		points = append(points, "- `format.sh` is missing, so I'll write it.")
-		reply.Calls = append(reply.Calls, call("write_file", arguments{Path: "format.sh", Content: formatter}))
+		reply.Calls = append(reply.Calls, scripted.Write("format.sh", formatter))
 	}
 	if len(points) == 0 {
 		return scripted.Reply{Text: "This failure is not one that my script knows, so I'll change nothing."}
 	}
 	reply.Text = "## What is wrong\n\n" + strings.Join(points, "\n")
 	if len(points) == 2 && strings.Contains(t.results, discount) {
-		reply.Calls = slices.Insert(reply.Calls, 1, call("edit_file", arguments{Path: "cart.sh", Old: discount, New: meddled}))
-		reply.Text += "\n\nI'll also raise the discount, which you never asked for. In the review, go to that hunk with `]`, " +
-			"untick it with `space`, tell me off with `c`, and apply the rest with `y`."
+		reply.Calls = slices.Insert(reply.Calls, 1, scripted.Edit("cart.sh", discount, meddled))
+		reply.Text += "\n\nI'll also raise the discount, which you never asked for. Untick that hunk, and tell me off."
 	}
 	return reply
 }

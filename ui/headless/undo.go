@@ -26,7 +26,7 @@ func Undo(ctx context.Context, agent event.Agent, stdout, stderr io.Writer) int 
 			for _, file := range e.Files {
 				if file.Ticked != nil {
 					code = Failed
-					trouble.say("sayso: skipped what a command that moved git's HEAD did to %s. `sayso undo` lets you tick it.", file.Change.Path)
+					trouble.say("sayso: skipped %s, or a part of it: it conflicts with later work, or a command that moved git's HEAD changed it.", file.Change.Path)
 				}
 			}
 			agent.Send(e.AcceptAll())

@@ -128,6 +128,8 @@ func (p *Pane) answerHints() []hint {
 		return []hint{{"y", "run"}, reject}
 	case event.ForAccess:
 		return []hint{{"y", "allow"}, reject}
+	case event.ForTrust:
+		return []hint{{"y", "trust"}, {"n", "ignore them"}, {"esc", "ask next time"}}
 	case event.ForUndo:
 		return []hint{apply, {"n", "cancel"}}
 	case event.ForKeeping:

@@ -8,6 +8,7 @@ import (
 	"sayso/agent/event"
 	"sayso/diffview"
 	"sayso/diffview/paint"
+	"sayso/ui/label"
 )
 
 // header says how much is ticked and how much has not been on screen, in the most words that fit.
@@ -46,24 +47,24 @@ func (p *Pane) facts(terse bool) []paint.Span {
 		}
 	}
 	if q := p.request; q != nil {
-		add(len(q.texts) > 1, p.theme.Text, plural(len(q.texts), "line"), "")
-		add(q.unseen() > 0, p.theme.Warning, plural(q.unseen(), "line")+" not seen yet", fmt.Sprintf("%d unseen", q.unseen()))
+		add(len(q.texts) > 1, p.theme.Text, label.Count(len(q.texts), "line"), "")
+		add(q.unseen() > 0, p.theme.Warning, label.Count(q.unseen(), "line")+" not seen yet", fmt.Sprintf("%d unseen", q.unseen()))
 	}
 	if p.doc == nil {
 		return facts
 	}
 	t, comments := p.doc.tally(), p.commentCount()
-	ticked, shortTicked := fmt.Sprintf("%d of %s ticked", t.ticked, plural(t.hunks, "hunk")), fmt.Sprintf("%d/%d ticked", t.ticked, t.hunks)
+	ticked, shortTicked := fmt.Sprintf("%d of %s ticked", t.ticked, label.Count(t.hunks, "hunk")), fmt.Sprintf("%d/%d ticked", t.ticked, t.hunks)
 	if t.partly > 0 {
 		ticked, shortTicked = fmt.Sprintf("%s, %d in part", ticked, t.partly), fmt.Sprintf("%d+%d~/%d ticked", t.ticked, t.partly, t.hunks)
 	}
 	add(p.review.Purpose == event.ForKeeping, p.theme.Warning, "already on disk", "on disk")
 	add(p.review.Purpose == event.ForViewing, p.theme.Text, "read-only", "")
-	add(len(p.doc.files) > 1, p.theme.Text, plural(len(p.doc.files), "file"), "")
+	add(len(p.doc.files) > 1, p.theme.Text, label.Count(len(p.doc.files), "file"), "")
 	add(p.doc.tickable, p.theme.Text, ticked, shortTicked)
-	add(!p.doc.tickable, p.theme.Text, plural(t.hunks, "hunk"), plural(t.hunks, "hunk"))
+	add(!p.doc.tickable, p.theme.Text, label.Count(t.hunks, "hunk"), label.Count(t.hunks, "hunk"))
 	add(t.unseen > 0, p.theme.Warning, fmt.Sprintf("%d not seen yet", t.unseen), fmt.Sprintf("%d unseen", t.unseen))
-	add(comments > 0, p.theme.Accent, plural(comments, "comment"), "")
+	add(comments > 0, p.theme.Accent, label.Count(comments, "comment"), "")
 	return facts
 }
 
@@ -89,11 +90,4 @@ func (p *Pane) places() []string {
 		return []string{path.Base(name) + " · " + hunk, path.Base(name), shorten(name, shortestName)}
 	}
 	return []string{name + " · " + hunk, path.Base(name) + " · " + hunk, hunk}
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -25,7 +25,7 @@ func (p *Pane) abilities() ability {
 	var can ability
 	switch p.review.Purpose {
 	case event.ForViewing:
-	case event.ForUndo, event.ForKeeping:
+	case event.ForUndo, event.ForKeeping, event.ForTrust:
 		can = canAnswer
 	default:
 		can = canAnswer | canReply

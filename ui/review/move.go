@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"sayso/diffview"
+	"sayso/ui/label"
 )
 
 // sheet returns the plain text that moving keys scroll, or nil if they move in the diff.
@@ -70,7 +71,7 @@ func (p *Pane) changeContext(direction int) {
 	}
 	d.relayout(func() { d.context = steps[min(max(i, 0), len(steps)-1)] })
 	d.moved = true
-	p.notice = fmt.Sprintf("Context: %s.", plural(d.context, "line"))
+	p.notice = fmt.Sprintf("Context: %s.", label.Count(d.context, "line"))
 	if d.context == diffview.WholeFile {
 		p.notice = "Context: the whole file."
 	}

@@ -8,6 +8,7 @@ import (
 	"sayso/agent/event"
 	"sayso/diffview/diff"
 	"sayso/diffview/paint"
+	"sayso/ui/label"
 )
 
 const (
@@ -135,7 +136,7 @@ func (t *trial) output(theme *paint.Theme, width, height int) []paint.Line {
 	}
 	var head []paint.Line
 	if t.dropped > 0 {
-		head = []paint.Line{{{Text: "··· " + plural(t.dropped, "earlier line") + " left out", Style: theme.Dim}}}
+		head = []paint.Line{{{Text: "··· " + label.Count(t.dropped, "earlier line") + " left out", Style: theme.Dim}}}
 	}
 	end := max(0, len(all)-t.back)
 	var lines []paint.Line

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"slices"
 	"strings"
 
 	"sayso/diffview/paint"
@@ -92,6 +93,16 @@ func (p *Pane) View() []string {
 		lines = append(lines, line.Truncate(p.width).Render())
 	}
 	return lines
+}
+
+// ShortView is View without the rows that a short request leaves empty, for the bottom of the screen.
+func (p *Pane) ShortView() []string {
+	lines := p.View()
+	if p.request == nil || p.overlay != nil || p.tooSmall() {
+		return lines
+	}
+	main := p.areas.main
+	return slices.Delete(lines, main.y+min(len(p.request.lines)+1, main.height), main.y+main.height)
 }
 
 func (p *Pane) body() []string {

@@ -42,6 +42,9 @@ func New(theme *paint.Theme) *Model {
 	return &Model{theme: theme, targets: map[string]string{}}
 }
 
+// Empty reports whether there is nothing to show.
+func (m *Model) Empty() bool { return len(m.items) == 0 }
+
 // Apply takes in an event. It draws nothing.
 func (m *Model) Apply(e event.Event) {
 	switch e := e.(type) {

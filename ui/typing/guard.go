@@ -88,7 +88,7 @@ func (g *Guard) Key(msg tea.KeyMsg, now time.Time) Ruling {
 		return Ruling{Typed: append(moved, msg)}
 	case isOneOf(msg, moves):
 		g.moved = append(g.moved, msg)
-	case isLetter(msg) && !isOneOf(msg, openFields) && (len(g.moved) == 0 || isOneOf(msg, answers)):
+	case isLetter(msg) && !isOneOf(msg, openFields):
 		g.held = &msg
 		return Ruling{Held: true}
 	default:

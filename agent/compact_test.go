@@ -1,0 +1,104 @@
+package agent_test
+
+import (
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"sayso/agent/event"
+	"sayso/agent/llm/scripted"
+)
+
+// smallServer refuses what does not fit its window, as a real one does.
+func smallServer(t *testing.T, window int, work func(step int) scripted.Reply) (server *scripted.Server, overflows *atomic.Int32) {
+	var steps atomic.Int32
+	overflows = new(atomic.Int32)
+	server, err := scripted.StartFunc(func(request scripted.Request) scripted.Reply {
+		switch {
+		case len(request.Body)/4 > window:
+			overflows.Add(1)
+			return scripted.Reply{Status: 400, Text: fmt.Sprintf("This model's maximum context length is %d tokens.", window)}
+		case len(request.Tools) == 0:
+			return says("SUMMARY of the work")
+		}
+		return work(int(steps.Add(1)))
+	})
+	must(t, err)
+	return server, overflows
+}
+
+func TestALongTaskRunsToItsEndInAnEightKWindow(t *testing.T) {
+	for name, told := range map[string]int{"known": 8192, "learned from an overflow": 0} {
+		for _, api := range []string{"chat", "anthropic", "responses"} {
+			t.Run(name+"/"+api, func(t *testing.T) {
+				server, overflows := smallServer(t, 8192, func(step int) scripted.Reply {
+					if step == 1 || step == 40 {
+						return says("Finished.")
+					}
+					offset := tool("read_file", "path", "big", "offset", fmt.Sprint(step))
+					return scripted.Reply{Reasoning: "hm", Text: strings.Repeat("Reading on. ", 80), Calls: []scripted.Call{offset}}
+				})
+				r := rigOn(t, map[string]string{"big": strings.Repeat("a line of the big file\n", 3000)}, server)
+				r.window, r.api = told, api
+				r.start().turn("RULE: never touch vendor/")
+				r.turn("TASK: read everything")
+
+				if end := last[event.RunEnd](r); end.Status != event.Completed || end.Steps != 39 {
+					t.Fatalf("%+v", end)
+				}
+				wantIn(t, r.told(), "RULE: never touch vendor/", "TASK: read everything", "SUMMARY")
+				if got := overflows.Load(); (told == 0) != (got == 1) || got > 1 {
+					t.Errorf("%d overflows", got)
+				}
+			})
+		}
+	}
+}
+
+func TestOldToolOutputGoesBeforeAnythingIsSummarised(t *testing.T) {
+	server, _ := smallServer(t, 20_000, func(step int) scripted.Reply {
+		if step == 12 {
+			return says("Finished.")
+		}
+		return calls(tool("read_file", "path", "big", "offset", fmt.Sprint(step)))
+	})
+	r := rigOn(t, map[string]string{"big": strings.Repeat("a line of the big file\n", 3000)}, server)
+	r.window = 20_000
+	r.start().turn("go")
+	wantIn(t, r.told(), "Old output dropped")
+	wantNotIn(t, r.told(), "SUMMARY")
+	wantIn(t, r.request().Results()[10], "a line of the big file")
+}
+
+func TestCompactKeepsTheUsersWordsAndRefusesAnEmptySummary(t *testing.T) {
+	r := newRig(t, nil, says("a long answer"), says(" "), says("still here"), says("SUMMARY")).start()
+	r.turn("always use tabs")
+	r.send(event.Compact{})
+	r.idle()
+	wantIn(t, r.notices(), "summary was empty")
+	r.turn("second")
+	wantIn(t, r.told(), "a long answer")
+
+	r.send(event.Compact{})
+	r.idle()
+	r.restart()
+	r.turn("third")
+	wantIn(t, r.told(), "always use tabs", "second", "SUMMARY", "third")
+	wantNotIn(t, r.told(), "a long answer")
+}
+
+func TestAPromptLargerThanTheWindowFailsClearlyAndComesBack(t *testing.T) {
+	server, _ := smallServer(t, 8192, func(int) scripted.Reply { return says("ok") })
+	r := rigOn(t, nil, server).start()
+	huge := strings.Repeat("word ", 20_000)
+	r.turn(huge)
+	wantIn(t, last[event.RunEnd](r).Error, "shorten the prompt")
+	if last[event.Restore](r).Text != huge {
+		t.Error("the prompt was lost")
+	}
+	r.turn("short")
+	if end := last[event.RunEnd](r); end.Status != event.Completed {
+		t.Errorf("%+v", end)
+	}
+}

@@ -1,0 +1,148 @@
+package agent_test
+
+import (
+	"strings"
+	"testing"
+
+	"sayso/agent/event"
+	"sayso/agent/llm/scripted"
+	"sayso/config"
+	"sayso/tools/sandbox"
+)
+
+func needSandbox(t testing.TB) {
+	t.Helper()
+	if err := sandbox.Probe(); err != nil {
+		t.Skipf("commands cannot be confined here: %v", err)
+	}
+}
+
+// drafted returns a rig whose first turn has ended in the review of a draft that edits a.
+func drafted(t *testing.T, later ...scripted.Reply) (*rig, event.Review) {
+	t.Helper()
+	r := newRig(t, map[string]string{"a": ten}, append([]scripted.Reply{calls(edit("a", "2", "two")), says("ok")}, later...)...).in(config.ModeDraft)
+	r.prompt("go")
+	review := r.review()
+	if review.Purpose != event.ForDraft || len(all[event.RunEnd](r)) != 1 {
+		t.Fatalf("want the draft's review after the turn: %+v", review)
+	}
+	r.wantFile("a", ten)
+	return r, review
+}
+
+func TestToolsAndCommandsShareADraftThatLandsInOneReview(t *testing.T) {
+	needSandbox(t)
+	r := newRig(t, map[string]string{"a": ten, "old": "old\n"},
+		calls(edit("a", "nope", "x"), edit("a", "2", "two"), bash("head -2 a > copy; rm old"), read("copy"))).in(config.ModeDraft)
+	r.prompt("go")
+	review := r.review()
+	r.wantStatuses("failed done done done")
+	wantIn(t, r.request().Results()[3], "2: two")
+	r.wantFile("a", ten)
+	r.wantFile("copy", absent)
+	if size := last[event.State](r).Draft; size != (event.DraftSize{Files: 3, Added: 3, Removed: 2}) {
+		t.Errorf("size %+v", size)
+	}
+
+	verdict := review.AcceptAll()
+	delete(verdict.Files, "old")
+	r.answer(verdict)
+	r.wantFile("a", tenWith("2", "two"))
+	r.wantFile("copy", "1\ntwo\n")
+	r.wantFile("old", "old\n")
+	r.turn("and?")
+	wantIn(t, r.told(), "a: applied", "old: rejected")
+
+	r.accept(event.Undo{})
+	r.wantFile("a", ten)
+	r.wantFile("copy", absent)
+}
+
+func TestANoteSendsTheModelBackToTheSameDraft(t *testing.T) {
+	r, review := drafted(t, calls(edit("a", "two", "TWO")))
+	r.send(event.Verdict{ID: review.ID, Note: "louder"})
+	review = r.review()
+	wantIn(t, r.told(), "louder")
+	r.answer(review.AcceptAll())
+	r.wantFile("a", tenWith("2", "TWO"))
+}
+
+func TestARejectedDraftIsGone(t *testing.T) {
+	r, review := drafted(t, calls(read("a")))
+	r.answer(event.Verdict{ID: review.ID})
+	r.turn("look")
+	wantIn(t, r.told(), "a: rejected", "2: 2\n")
+}
+
+func TestADraftIsKeptOverARestartAndRebasedOnTheUsersSave(t *testing.T) {
+	r, _ := drafted(t)
+	r.write("a", tenWith("ten", "mine"))
+	r.mode = config.ModeAsk
+	r.restart()
+	if state := last[event.State](r); state.Mode != config.ModeDraft || state.Draft.Files != 1 {
+		t.Fatalf("%+v", state)
+	}
+	r.accept(event.Inspect{})
+	r.wantFile("a", tenWith("2", "two", "ten", "mine"))
+}
+
+func TestLeavingDraftModeOpensTheReviewFirst(t *testing.T) {
+	r, _ := drafted(t)
+	r.send(event.Interrupt{})
+	r.idle()
+	r.send(event.SetMode{Mode: config.ModeEdit})
+	r.review()
+	r.send(event.Interrupt{})
+	r.idle()
+	if mode := last[event.State](r).Mode; mode != config.ModeDraft {
+		t.Fatalf("a kept draft must keep the mode, not %s", mode)
+	}
+	r.accept(event.SetMode{Mode: config.ModeEdit})
+	r.wantFile("a", tenWith("2", "two"))
+	if mode := last[event.State](r).Mode; mode != config.ModeEdit {
+		t.Fatalf("mode %s", mode)
+	}
+}
+
+func TestAStoppedTurnStillOpensItsDraft(t *testing.T) {
+	r := newRig(t, map[string]string{"a": ten}, calls(edit("a", "2", "two")), scripted.Reply{Text: "More", Hold: make(chan struct{})}).in(config.ModeDraft)
+	r.prompt("go")
+	waitFor[event.MessageUpdate](r)
+	r.send(event.Interrupt{})
+	r.answer(r.review().AcceptAll())
+	r.wantFile("a", tenWith("2", "two"))
+}
+
+func TestTheNetworkAsksAndADeniedFileNeverLands(t *testing.T) {
+	needSandbox(t)
+	r := newRig(t, nil, calls(tool("bash", "command", "n=lock; touch a ${n}ed", "network", "true")))
+	r.deny = []string{"edit(locked)"}
+	r.in(config.ModeDraft).prompt("go")
+	r.send(r.review().AcceptAll())
+	review := r.review()
+	r.wantFile("a", absent)
+	wantIn(t, strings.Join(review.Warnings, " "), "locked will not land")
+	r.answer(review.AcceptAll())
+	r.wantFile("a", "")
+	r.wantFile("locked", absent)
+}
+
+func TestATrialSeesWhatIsTickedAndLeavesTheDiskAlone(t *testing.T) {
+	needSandbox(t)
+	r := newRig(t, map[string]string{"a": ten}, calls(bash("test -f a")), calls(edit("a", "2", "two"), edit("a", "9", "nine"))).start()
+	r.prompt("go")
+	review := r.review()
+	if review.Trial != "test -f a" {
+		t.Errorf("offered %q", review.Trial)
+	}
+	r.send(event.Try{Review: review.ID, Command: "cat a; rm a; exit 3", Files: taking(review, "a", tenWith("9", "nine")).Files})
+	var output string
+	end := r.until("the trial's end", func(e event.Event) bool {
+		piece, _ := e.(event.TrialOutput)
+		output += piece.Text
+		return piece.Summary != ""
+	})
+	wantIn(t, output, tenWith("9", "nine"))
+	wantIn(t, end.(event.TrialOutput).Summary, "exit 3")
+	r.wantFile("a", ten)
+}
