@@ -14,7 +14,7 @@ import (
 // Confirm puts one question on the full screen, before there is an agent.
 // It reports whether the user answered at all, and whether with yes.
 func Confirm(term *terminal.Terminal, theme string, question event.Review) (answered, approved bool, err error) {
-	c := &confirmer{term: term, theme: theme, last: time.Now()}
+	c := &confirmer{term: term, theme: theme}
 	c.pane, c.prepare = review.New(question, themeFor(theme, terminal.GuessDark()))
 	err = term.Run(c)
 	return c.verdict != nil, c.verdict != nil && c.verdict.Approved, err
