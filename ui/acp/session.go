@@ -119,6 +119,8 @@ func (s *session) work(ctx context.Context, command event.Command) (sdk.StopReas
 	case s.turn <- struct{}{}:
 		defer func() { <-s.turn }()
 	case <-ctx.Done():
+	}
+	if ctx.Err() != nil {
 		return sdk.StopReasonCancelled, nil
 	}
 	j := &job{reason: sdk.StopReasonEndTurn, done: make(chan struct{})}

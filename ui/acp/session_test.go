@@ -92,13 +92,16 @@ func TestSessionsRunSideBySideAndAreCancelledApart(t *testing.T) {
 
 func TestACancelRightBehindItsPromptNeverHangsOrHitsTheNext(t *testing.T) {
 	e := newProject(t, nil).open()
-	for range 20 {
+	for i := range 20 {
+		text := fmt.Sprintf("number %d.", i)
 		turn := e.prompt("never mind")
 		e.cancel()
-		next := e.prompt("this one")
+		next := e.prompt(text)
 		e.answer(turn)
 		e.finish(next)
-		e.wantIn(e.lastSent().Text, "this one")
+		if !slices.ContainsFunc(e.model.Requests(), func(r scripted.Request) bool { return strings.Contains(string(r.Body), text) }) {
+			t.Fatalf("the model never got %q", text)
+		}
 	}
 }
 

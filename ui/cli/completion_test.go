@@ -47,7 +47,8 @@ func TestShellsComplete(t *testing.T) {
 			return runIn(t, dir, "bash", append([]string{"-c", drive, "bash", "sayso"}, words...)...)
 		},
 		"fish": func(t *testing.T, dir, typed string) string {
-			return runIn(t, dir, "fish", "--no-config", "-c", `source script; complete -C "sayso $argv[1]" | string replace -r '^.*=' '' | string replace -r '/?(\t.*)?$' ''`, "--", typed)
+			const drive = `source script; complete -C "sayso $argv[1]" | string replace -r '/?(\t.*)?$' '' | string replace -r '^.*=' ''; true`
+			return runIn(t, dir, "fish", "--no-config", "-c", drive, "--", typed)
 		},
 	}
 	for shell, complete := range ask {
