@@ -12,7 +12,7 @@ import (
 	"sayso/agent/event"
 	"sayso/diffview/diff"
 	"sayso/diffview/diff/text"
-	"sayso/diffview/paint"
+	"sayso/tools"
 )
 
 const (
@@ -65,7 +65,8 @@ func (s *session) present(change diff.Change) (shown exhibit) {
 	case before.codec.Binary() || after.codec.Binary():
 	case len(before.text)+len(after.text) > largestDiff:
 		shown.note(change.Path + " is large, so only its changed parts are shown.")
-		shown.content = append(shown.content, words(fenced("diff", reveal(diff.Compare(change).Unified(3, mostHunkLines)))))
+		hunks := tools.Bound(diff.Compare(change).Unified(3, 0), mostHunkLines, largestDiff)
+		shown.content = append(shown.content, words(fenced("diff", reveal(hunks))))
 	case !before.Exists:
 		shown.content = append(shown.content, sdk.ToolDiffContent(path, after.text))
 	default:
@@ -153,48 +154,4 @@ func firstChangedLine(before, after string) int64 {
 		same++
 	}
 	return int64(strings.Count(after[:same], "\n")) + 1
-}
-
-// reveal makes control, bidi and zero-width characters visible, in text that the user is to judge.
-func reveal(raw string) string {
-	theme := paint.NewTheme(true, paint.NoColour)
-	lines := strings.Split(raw, "\n")
-	for i, line := range lines {
-		lines[i] = theme.Reveal(paint.Line{{Text: line}}).Text()
-	}
-	return strings.Join(lines, "\n")
-}
-
-// plain keeps a sentence that names files or quotes code from being read as markdown.
-func plain(sentence string) string {
-	var escaped strings.Builder
-	for _, r := range reveal(sentence) {
-		if strings.ContainsRune(`\*_[<~`, r) {
-			escaped.WriteByte('\\')
-		}
-		escaped.WriteRune(r)
-	}
-	return escaped.String()
-}
-
-// fenced returns a code block that nothing inside can close.
-func fenced(language, code string) string {
-	longest, run := 2, 0
-	for i := range len(code) {
-		if run++; code[i] != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	fence := strings.Repeat("`", longest+1)
-	return fence + language + "\n" + strings.TrimSuffix(code, "\n") + "\n" + fence
-}
-
-// listed names a few files, for a title.
-func listed(names []string) string {
-	const most = 3
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", reveal(strings.Join(names[:most], ", ")), len(names)-most)
-	}
-	return reveal(strings.Join(names, ", "))
 }

@@ -43,7 +43,7 @@ func (s *session) ask(review event.Review) {
 	request := sdk.RequestPermissionRequest{SessionId: s.id}
 	call := &request.ToolCall
 	if first := s.firstCall(review); first == nil {
-		call.ToolCallId = s.showOwnCard(title, kind, sdk.ToolCallStatusPending, exhibit{})
+		call.ToolCallId = s.showOwnCard(title, kind, sdk.ToolCallStatusPending, shown)
 	} else if call.ToolCallId, kind = first.id, first.kind; review.Request != nil {
 		title = first.title
 	}

@@ -40,8 +40,8 @@ type session struct {
 	held     []string
 	cards    []*card
 	question *question
-	// speaking is set if the last update was a part of the model's text.
-	speaking bool
+	// speech is the model's text since the last update of another kind.
+	speech []byte
 }
 
 // job is one prompt from the editor, on its way to a stop reason.
@@ -169,7 +169,7 @@ func (s *session) follow(state event.State) {
 		if files := state.Draft.Files; files > 0 {
 			s.remark(fmt.Sprintf("The draft of %s is kept, and is not in your files. /diff reviews it.", label.Count(files, "file")))
 		}
-		s.job, s.speaking = nil, false
+		s.job, s.speech = nil, nil
 		close(j.done)
 	}
 	j.begun = j.begun || state.Busy

@@ -154,9 +154,9 @@ func TestStopReasonsAndFailures(t *testing.T) {
 }
 
 func TestARetrySetsTheBrokenReplyApart(t *testing.T) {
-	e := newProject(t, nil, scripted.Reply{Text: "Half an ans", Cut: true}, scripted.Reply{Text: "A whole answer."}).open()
+	e := newProject(t, nil, scripted.Reply{Text: "```\nwhole\n```\n````go\nhalf(", Cut: true}, scripted.Reply{Text: "A whole answer."}).open()
 	e.finish(e.prompt("go"))
-	e.wantIn(e.shown(), "Half an ans\n\n> **sayso:** The reply above broke off", "Trying again", "\n\nA whole answer.")
+	e.wantIn(e.shown(), "half(\n````\n\n> **sayso:** The reply above broke off", "Trying again", "\n\nA whole answer.")
 }
 
 func TestModes(t *testing.T) {
@@ -171,6 +171,20 @@ func TestModes(t *testing.T) {
 	if e.thread().mode != "plan" {
 		t.Errorf("the editor was told of the mode %q", e.thread().mode)
 	}
+}
+
+func TestAdditionalDirectoriesWidenTheWorkspace(t *testing.T) {
+	other := t.TempDir()
+	file := filepath.Join(other, "a.txt")
+	e := newProject(t, nil, calls(write(file, "x\n")), scripted.Reply{Text: "I cannot."}, calls(write(file, "x\n"))).open("--mode", "edit")
+	e.finish(e.prompt("go"))
+	e.wantIn(e.shown(), "edit failed", "[permission]")
+
+	var made sdk.NewSessionResponse
+	e.result(e.request("session/new", sdk.NewSessionRequest{Cwd: e.dir, AdditionalDirectories: []string{other}, McpServers: []sdk.McpServer{}}), &made)
+	e.session = made.SessionId
+	e.finish(e.prompt("go"))
+	e.wantIn(e.shown(), "edit completed", `a.txt new "x\n"`)
 }
 
 func TestSlashCommands(t *testing.T) {

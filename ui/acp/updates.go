@@ -72,7 +72,7 @@ func (s *session) replay(history []event.Event) {
 			s.handle(e)
 		}
 	}
-	s.speaking = false
+	s.speech = nil
 }
 
 func (s *session) replayPrompt(message event.UserMessage) {
@@ -92,7 +92,7 @@ func (s *session) replayPrompt(message event.UserMessage) {
 
 func (s *session) send(update sdk.SessionUpdate) {
 	if update.UsageUpdate == nil && update.CurrentModeUpdate == nil {
-		s.speaking = false
+		s.speech = nil
 	}
 	if err := s.editor.SessionUpdate(context.Background(), sdk.SessionNotification{SessionId: s.id, Update: update}); err != nil {
 		s.log.Warn("an update did not reach the editor", "error", err)
@@ -107,16 +107,17 @@ func (s *session) think(text string) {
 
 func (s *session) speak(text string) {
 	if text != "" {
+		speech := append(s.speech, text...)
 		s.send(sdk.UpdateAgentMessageText(text))
-		s.speaking = true
+		s.speech = speech
 	}
 }
 
 // remark puts sayso's own words into the conversation, set apart from the model's.
 func (s *session) remark(text string) {
 	text = "> **sayso:** " + strings.ReplaceAll(paint.Clean(text), "\n", "\n> ") + "\n\n"
-	if s.speaking {
-		text = "\n\n" + text
+	if len(s.speech) > 0 {
+		text = closingFence(string(s.speech)) + "\n\n" + text
 	}
 	s.send(sdk.UpdateAgentMessageText(text))
 }
