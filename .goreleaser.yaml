@@ -22,7 +22,6 @@ builds:
     goarch: [amd64, arm64]
     flags: [-trimpath]
     ldflags: ["-s -w -X main.version={{ .Version }}"]
-    mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:
   - formats: [tar.gz]
@@ -62,9 +61,10 @@ checksum:
   name_template: checksums.txt
 
 snapshot:
-  version_template: "{{ incpatch .Version }}-dev.g{{ .ShortCommit }}"
+  # Without a remote, goreleaser gives the commit as "none".
+  version_template: '{{ incpatch .Version }}-dev{{ if ne .ShortCommit "none" }}.g{{ .ShortCommit }}{{ end }}'
 
-# Everything is built into dist/ and nothing is uploaded, so no remote is needed.
+# Everything is built into dist/ and nothing is uploaded, so a snapshot needs no remote.
 changelog:
   disable: true
 release:
