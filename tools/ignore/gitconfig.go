@@ -11,22 +11,6 @@ import (
 // maxIncludeDepth ends a loop of configuration files that include each other.
 const maxIncludeDepth = 4
 
-// GitDir returns the folder with the configuration of the repository whose top is dir, or "".
-// For a submodule or a linked worktree, .git is a file that points to it.
-func (l Loader) GitDir(dir string) string {
-	if !l.isRepository(dir) {
-		return ""
-	}
-	gitDir := filepath.Join(dir, ".git")
-	if target, ok := strings.CutPrefix(string(l.Read(gitDir)), "gitdir:"); ok {
-		gitDir = pathFrom(dir, strings.TrimSpace(target))
-	}
-	if common := l.Read(filepath.Join(gitDir, "commondir")); len(common) > 0 {
-		gitDir = pathFrom(gitDir, strings.TrimSpace(string(common)))
-	}
-	return gitDir
-}
-
 // settings are the two values of git's configuration that bear on ignoring.
 type settings struct {
 	excludesFile string

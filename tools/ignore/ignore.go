@@ -1,13 +1,16 @@
 // Package ignore decides which paths git would ignore, without running git.
 //
 // Rules follow gitignore(5), and .gitignore files count outside a repository too.
-// The index is not read: a tracked file that a pattern covers is ignored.
+// As for git, a file that is tracked is never ignored.
 package ignore
 
 import (
 	"io/fs"
 	"path/filepath"
 	"strings"
+	"sync"
+
+	"sayso/tools/gitdir"
 )
 
 // FileName is the name of the ignore file that any folder may hold.
@@ -20,10 +23,22 @@ type Rules struct {
 	prefix   int
 	patterns []pattern
 	fold     bool
+	// closed is set inside an ignored folder, which is entered only for the sake of what is tracked in it.
+	closed bool
+	// tracked is nil outside a repository.
+	tracked func(abs string, isDir bool) bool
 }
 
 // Match reports whether the rules of a folder ignore one of its entries, given by absolute path.
 func (r *Rules) Match(abs string, isDir bool) bool {
+	return r.covers(abs, isDir) && (r.tracked == nil || !r.tracked(abs, isDir))
+}
+
+// covers is Match by the patterns alone.
+func (r *Rules) covers(abs string, isDir bool) bool {
+	if r.closed {
+		return true
+	}
 	abs = filepath.ToSlash(abs)
 	name, last := abs[strings.LastIndexByte(abs, '/')+1:], abs[len(abs)-1]
 	for ; r != nil; r = r.outer {
@@ -43,8 +58,11 @@ func (r *Rules) with(dir string, data []byte) *Rules {
 	if len(patterns) == 0 {
 		return r
 	}
-	prefix := len(strings.TrimSuffix(dir, string(filepath.Separator))) + 1
-	return &Rules{outer: r, prefix: prefix, patterns: patterns, fold: r.fold}
+	return &Rules{outer: r, prefix: prefixLength(dir), patterns: patterns, fold: r.fold, tracked: r.tracked}
+}
+
+func prefixLength(dir string) int {
+	return len(strings.TrimSuffix(dir, string(filepath.Separator))) + 1
 }
 
 // Loader reads rules through its caller's view of the file system.
@@ -52,65 +70,73 @@ type Loader struct {
 	Lstat func(abs string) (fs.FileInfo, error)
 	// Read follows links, and gives nil for a file that cannot be read.
 	Read func(abs string) []byte
+	// Index returns the content of a repository's index file.
+	Index func(abs string) gitdir.Index
 }
 
 // Start returns the rules inside root, with those of its parents in the same repository.
 // Parents that ignore root itself are left out: someone who works there wants to see it.
 func (l Loader) Start(root string) *Rules {
-	top := root
-	for !l.isRepository(top) {
-		if filepath.Dir(top) == top {
-			return l.restart(root)
-		}
-		top = filepath.Dir(top)
+	top, ok := gitdir.Top(root, l.exists)
+	if !ok {
+		top = root
 	}
-	rules, _ := l.Descend(l.restart(top), top, root)
-	return rules
+	return l.Descend(l.restart(&Rules{}, top), top, root)
 }
 
-// Descend turns the rules inside one folder into those inside a folder below it, and reports
-// whether the way led through an ignored folder. Inside such a folder the rules begin afresh.
-func (l Loader) Descend(rules *Rules, from, to string) (inside *Rules, ignored bool) {
+// Descend turns the rules inside one folder into those inside a folder
+// below it. Inside an ignored folder on the way, the rules begin afresh.
+func (l Loader) Descend(rules *Rules, from, to string) *Rules {
 	for name := range strings.SplitSeq(to[len(from):], string(filepath.Separator)) {
 		if name == "" {
 			continue
 		}
-		from = filepath.Join(from, name)
-		hidden := rules.Match(from, true)
-		ignored = ignored || hidden
-		if hidden || l.isRepository(from) {
-			rules = l.restart(from)
+		if from = filepath.Join(from, name); rules.covers(from, true) || l.isRepository(from) {
+			rules = l.restart(rules, from)
 		} else {
 			rules = l.withOwnFile(rules, from)
 		}
 	}
-	return rules, ignored
+	return rules
 }
 
-// Enter is one step of Descend for a caller who has listed dir, which saves looking for files that are not there.
+// Enter returns the rules inside a folder that a walk has come to. Its entries save looking for files that are not there.
 func (l Loader) Enter(outer *Rules, dir string, entries []fs.DirEntry) *Rules {
 	hasFile := false
 	for _, entry := range entries {
 		switch entry.Name() {
 		case ".git":
-			return l.restart(dir)
+			return l.restart(outer, dir)
 		case FileName:
 			hasFile = true
 		}
 	}
-	if hasFile {
+	switch {
+	case outer.covers(dir, true):
+		return &Rules{closed: true, tracked: outer.tracked}
+	case hasFile:
 		return l.withOwnFile(outer, dir)
 	}
 	return outer
 }
 
-// restart returns the rules at the top of a repository, which no outer ignore file reaches.
-func (l Loader) restart(top string) *Rules {
-	gitDir := l.GitDir(top)
-	settings := l.settings(top, gitDir)
-	rules := (&Rules{fold: settings.ignoreCase}).with(top, l.Read(settings.excludesFile))
-	if gitDir != "" {
-		rules = rules.with(top, l.Read(filepath.Join(gitDir, "info", "exclude")))
+// restart returns the rules inside a folder that no outer ignore file reaches, such as the top of a repository.
+func (l Loader) restart(outer *Rules, top string) *Rules {
+	rules, shared := &Rules{tracked: outer.tracked}, ""
+	if l.isRepository(top) {
+		dir := gitdir.Of(top, l.Read)
+		// The index is read only once a pattern has matched.
+		index := sync.OnceValue(func() gitdir.Index { return l.Index(filepath.Join(dir.Own, "index")) })
+		rules.tracked = func(abs string, isDir bool) bool {
+			return index().Has(filepath.ToSlash(abs[prefixLength(top):]), isDir)
+		}
+		shared = dir.Shared
+	}
+	settings := l.settings(top, shared)
+	rules.fold = settings.ignoreCase
+	rules = rules.with(top, l.Read(settings.excludesFile))
+	if shared != "" {
+		rules = rules.with(top, l.Read(filepath.Join(shared, "info", "exclude")))
 	}
 	return l.withOwnFile(rules, top)
 }
@@ -124,7 +150,9 @@ func (l Loader) withOwnFile(rules *Rules, dir string) *Rules {
 	return rules.with(dir, l.Read(file))
 }
 
-func (l Loader) isRepository(dir string) bool {
-	_, err := l.Lstat(filepath.Join(dir, ".git"))
+func (l Loader) isRepository(dir string) bool { return l.exists(filepath.Join(dir, ".git")) }
+
+func (l Loader) exists(abs string) bool {
+	_, err := l.Lstat(abs)
 	return err == nil
 }

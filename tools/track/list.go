@@ -38,11 +38,11 @@ func (t *Tracker) listAgain(ctx context.Context) (*snapshot, error) {
 // lister takes a snapshot. It is a workspace.Layer that changes nothing, and so
 // sees each folder whole while the workspace's own walk decides what is ignored.
 type lister struct {
-	ctx      context.Context
-	view     *workspace.Workspace
-	limits   limits
-	earlier  *snapshot
-	deadline time.Time
+	ctx        context.Context
+	disk, view *workspace.Workspace
+	limits     limits
+	earlier    *snapshot
+	deadline   time.Time
 
 	mu   sync.Mutex
 	now  *snapshot
@@ -51,7 +51,7 @@ type lister struct {
 
 func (t *Tracker) newLister(ctx context.Context, tops []string) *lister {
 	now := &snapshot{taken: time.Now(), tops: tops, folders: make(map[string]folder, len(t.known.folders))}
-	l := &lister{ctx: ctx, limits: t.limits, deadline: now.taken.Add(t.limits.listTime), now: now, room: t.limits.entries}
+	l := &lister{ctx: ctx, disk: t.w, limits: t.limits, deadline: now.taken.Add(t.limits.listTime), now: now, room: t.limits.entries}
 	l.view = t.w.Through(l)
 	return l
 }
@@ -71,8 +71,25 @@ func (l *lister) walk() (*snapshot, error) {
 			entries[i].DirEntry = nil
 		}
 	}
-	l.now.heads = headsOf(l.now)
+	l.now.heads = l.heads()
 	return l.now, nil
+}
+
+// heads returns the commit of each repository in or around the snapshot.
+func (l *lister) heads() map[string]string {
+	starts := slices.Clone(l.now.tops)
+	for dir, entries := range l.now.folders {
+		if entries.find(".git") != nil && !slices.Contains(l.now.tops, dir) {
+			starts = append(starts, dir)
+		}
+	}
+	heads := map[string]string{}
+	for _, start := range starts {
+		if top, dir, ok := l.disk.Repository(start); ok {
+			heads[top] = dir.Commit()
+		}
+	}
+	return heads
 }
 
 // Locate implements workspace.Layer.

@@ -125,9 +125,4 @@ func (s *snapshot) watched(keep func(*entry) bool) []file {
 }
 
 // path returns the name that a diff.Change has for f.
-func (t *Tracker) path(f file) string {
-	if rel, err := filepath.Rel(t.w.Root(), f.abs()); err == nil && filepath.IsLocal(rel) {
-		return filepath.ToSlash(rel)
-	}
-	return filepath.ToSlash(f.abs())
-}
+func (t *Tracker) path(f file) string { return t.w.PathOf(f.abs()).Name }

@@ -237,3 +237,8 @@ func BenchmarkCommand(b *testing.B) {
 	b.ReportMetric(float64(first.Milliseconds()), "first-ms")
 	b.ReportMetric(float64(resumed.Milliseconds()), "later-session-ms")
 }
+
+func TestTrackedFilesAreCoveredThoughAPatternIgnoresThem(t *testing.T) {
+	p := newProject(t, `git init -q; printf '*.log\nbuild\n' >.gitignore; mkdir build; echo 1 | tee a.log build/a build/b; git add -f a.log build/a`)
+	p.expect(p.run("echo 22 | tee a.log b.log build/a build/b build/c"), []string{"a.log: 1 > 22", "build/a: 1 > 22"}, "build/b: changed, but ignored")
+}

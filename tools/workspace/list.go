@@ -15,7 +15,7 @@ func (w *Workspace) List(dir Path) (entries []Entry, ignored int, err error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	rules, _ := w.rulesIn(dir.Abs)
+	rules := w.rulesIn(dir.Abs)
 	entries = w.visible(dir.Abs, rules, all)
 	return entries, len(all) - len(entries), nil
 }

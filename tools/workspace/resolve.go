@@ -46,6 +46,14 @@ func (w *Workspace) ResolveForWrite(name string) (Path, error) {
 	return p, nil
 }
 
+// PathOf places a name, such as the Path of a Change, without following links or checking the boundary.
+func (w *Workspace) PathOf(name string) Path {
+	if filepath.IsAbs(name) {
+		return w.pathAt(filepath.Clean(name))
+	}
+	return w.pathAt(filepath.Join(w.root, name))
+}
+
 func (w *Workspace) inside(abs string) (Path, error) {
 	if _, ok := w.dirOf(abs); !ok {
 		return Path{}, &BoundaryError{Path: abs}
@@ -61,12 +69,7 @@ func (w *Workspace) pathAt(abs string) Path {
 }
 
 // entryPath places the Path of a Change, following no link.
-func (w *Workspace) entryPath(name string) (Path, error) {
-	if filepath.IsAbs(name) {
-		return w.inside(filepath.Clean(name))
-	}
-	return w.inside(filepath.Join(w.root, name))
-}
+func (w *Workspace) entryPath(name string) (Path, error) { return w.inside(w.PathOf(name).Abs) }
 
 // follow resolves a name one part at a time, as the system would, so that ".." after a link
 // and a link to a file that does not exist yet both come out where a write would land.
@@ -155,38 +158,6 @@ func (w *Workspace) spelling(dir, name string, info fs.FileInfo) string {
 		}
 	}
 	return name
-}
-
-// gitDir returns where the root's repository keeps its files, which need not be called .git, or "".
-func (w *Workspace) gitDir() string {
-	dir := w.ignoreLoader().GitDir(w.root)
-	if dir == "" {
-		return ""
-	}
-	// A worktree may lie inside its bare repository.
-	if abs, err := w.follow(dir); err == nil && !within(abs, w.root) {
-		return abs
-	}
-	return ""
-}
-
-func isGits(abs, gitDir string) bool { return underDotGit(abs) || gitDir != "" && within(gitDir, abs) }
-
-// underDotGit reports whether a path has a part that some file system takes for ".git".
-func underDotGit(path string) bool {
-	for part := range strings.SplitSeq(filepath.ToSlash(path), "/") {
-		part, _, _ = strings.Cut(part, ":")
-		part = strings.Map(func(r rune) rune {
-			if unicode.Is(unicode.Cf, r) {
-				return -1
-			}
-			return unicode.ToLower(r)
-		}, strings.TrimRight(part, ". "))
-		if part == ".git" || part == "git~1" {
-			return true
-		}
-	}
-	return false
 }
 
 // within reports whether the clean path abs is dir or lies below it.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -31,7 +30,7 @@ func (w *Workspace) Walk(ctx context.Context, dir Path, visit func(Entry) error)
 	if err != nil {
 		return readError(dir, err)
 	}
-	rules, _ := w.rulesIn(dir.Abs)
+	rules := w.rulesIn(dir.Abs)
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	k := &walker{w: w, loader: w.ignoreLoader(), visit: visit, stop: stop}
@@ -136,32 +135,13 @@ func (w *Workspace) hidden(rules *ignore.Rules, abs string, entry fs.DirEntry) b
 	return entry.Name() == ".git" || entry.IsDir() && slices.Contains(w.exclude, abs) || rules.Match(abs, entry.IsDir())
 }
 
-// Ignored reports whether a walk from the top would skip the entry at the Path of a Change. It need not exist.
-func (w *Workspace) Ignored(name string, isDir bool) bool {
-	p, err := w.entryPath(name)
-	if err != nil {
-		return false
-	}
-	top, _ := w.dirOf(p.Abs)
-	if p.Abs == top {
-		return false
-	}
-	if slices.Contains(strings.Split(relative(top, p.Abs), separator), ".git") ||
-		slices.ContainsFunc(w.exclude, func(dir string) bool { return within(dir, p.Abs) }) {
-		return true
-	}
-	rules, ignored := w.rulesIn(filepath.Dir(p.Abs))
-	return ignored || rules.Match(p.Abs, isDir)
-}
-
-// rulesIn returns the ignore rules inside a folder, and whether the folder is itself ignored.
-// They are read anew each time, as any command may have changed them.
-func (w *Workspace) rulesIn(dir string) (rules *ignore.Rules, ignored bool) {
+// rulesIn returns the ignore rules inside a folder. They are read anew each time, as any command may have changed them.
+func (w *Workspace) rulesIn(dir string) *ignore.Rules {
 	top, _ := w.dirOf(dir)
 	loader := w.ignoreLoader()
 	return loader.Descend(loader.Start(top), top, dir)
 }
 
 func (w *Workspace) ignoreLoader() ignore.Loader {
-	return ignore.Loader{Lstat: w.lstat, Read: w.readSettings}
+	return ignore.Loader{Lstat: w.lstat, Read: w.readSettings, Index: w.gitIndex}
 }

@@ -53,17 +53,15 @@ func TestWalkSeesWhatGitSees(t *testing.T) {
 		}
 	}
 	save(t, w, files)
+	git(t, w.Root(), "add", "x")
+	walked(t, w) // What is remembered of the index must not outlast it.
+	git(t, w.Root(), "add", "-f", "a.log", "build/x", "sub/here", "sub/build/a.global")
 	for _, dir := range []string{".", "sub", "sub/deep"} {
-		if got, want := walked(t, reopen(t, at(w, dir))), git(t, at(w, dir), "ls-files", "-o", "--exclude-standard"); !slices.Equal(got, want) {
+		if got, want := walked(t, reopen(t, at(w, dir))), git(t, at(w, dir), "ls-files", "-co", "--exclude-standard"); !slices.Equal(got, want) {
 			t.Errorf("in %s:\n got %q\nwant %q", dir, got, want)
 		}
 	}
-	seen := walked(t, w)
-	for name := range files {
-		if !strings.HasPrefix(name, "../") && w.Ignored(name, false) == slices.Contains(seen, name) {
-			t.Errorf("Ignored and Walk disagree on %s", name)
-		}
-	}
+	seen := git(t, w.Root(), "ls-files", "-co", "--exclude-standard")
 	if got := slices.Sorted(slices.Values(w.Files(t.Context(), 1000))); !slices.Equal(got, seen) {
 		t.Errorf("Files gives %q", got)
 	}

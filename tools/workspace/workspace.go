@@ -38,6 +38,9 @@ type shared struct {
 	dirsMu sync.RWMutex
 	dirs   []string
 
+	indexesMu sync.Mutex
+	indexes   map[string]parsedIndex
+
 	commitMu sync.Mutex
 	// beforeStep lets tests fail or kill a commit at each of its steps.
 	beforeStep func(step string) error
@@ -49,7 +52,7 @@ func Open(root string, o Options) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Workspace{shared: &shared{charset: o.Charset, recovery: o.Recovery}}
+	w := &Workspace{shared: &shared{charset: o.Charset, recovery: o.Recovery, indexes: map[string]parsedIndex{}}}
 	if w.root, err = w.folder(start); err != nil {
 		return nil, err
 	}
