@@ -90,10 +90,13 @@ func (s *session) replayPrompt(message event.UserMessage) {
 	}
 }
 
+// send delivers an update that ends the model's text.
 func (s *session) send(update sdk.SessionUpdate) {
-	if update.UsageUpdate == nil && update.CurrentModeUpdate == nil {
-		s.speech = nil
-	}
+	s.speech = nil
+	s.deliver(update)
+}
+
+func (s *session) deliver(update sdk.SessionUpdate) {
 	if err := s.editor.SessionUpdate(context.Background(), sdk.SessionNotification{SessionId: s.id, Update: update}); err != nil {
 		s.log.Warn("an update did not reach the editor", "error", err)
 	}
@@ -107,9 +110,8 @@ func (s *session) think(text string) {
 
 func (s *session) speak(text string) {
 	if text != "" {
-		speech := append(s.speech, text...)
-		s.send(sdk.UpdateAgentMessageText(text))
-		s.speech = speech
+		s.speech = append(s.speech, text...)
+		s.deliver(sdk.UpdateAgentMessageText(text))
 	}
 }
 
@@ -139,14 +141,14 @@ func (s *session) notice(notice event.Notice) {
 // announce sends what could not be sent before the editor knew of the session.
 func (s *session) announce() {
 	s.announced = true
-	s.send(sdk.SessionUpdate{AvailableCommandsUpdate: &sdk.SessionAvailableCommandsUpdate{AvailableCommands: s.offeredCommands()}})
+	s.deliver(sdk.SessionUpdate{AvailableCommandsUpdate: &sdk.SessionAvailableCommandsUpdate{AvailableCommands: s.offeredCommands()}})
 	s.tellMode()
 }
 
 func (s *session) tellMode() {
 	if s.announced && s.state.Mode != s.toldMode {
 		s.toldMode = s.state.Mode
-		s.send(sdk.SessionUpdate{CurrentModeUpdate: &sdk.SessionCurrentModeUpdate{CurrentModeId: sdk.SessionModeId(s.toldMode)}})
+		s.deliver(sdk.SessionUpdate{CurrentModeUpdate: &sdk.SessionCurrentModeUpdate{CurrentModeId: sdk.SessionModeId(s.toldMode)}})
 	}
 }
 
@@ -155,5 +157,5 @@ func (s *session) tellUsage() {
 	if cost := s.state.Usage.Cost; cost > 0 {
 		usage.Cost = &sdk.Cost{Amount: cost, Currency: "USD"}
 	}
-	s.send(sdk.SessionUpdate{UsageUpdate: usage})
+	s.deliver(sdk.SessionUpdate{UsageUpdate: usage})
 }
