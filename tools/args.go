@@ -73,7 +73,9 @@ func spellings(name string) []string {
 	case "glob":
 		return []string{name, "include"}
 	case "context":
-		return []string{name, "-C"}
+		return []string{name, "context_lines", "-C", "-A", "-B"}
+	case "cwd":
+		return []string{name, "workdir", "working_directory", "working_dir", "directory"}
 	case "command":
 		return []string{name, "cmd"}
 	}
@@ -139,4 +141,16 @@ func (a Args) Bool(name string) (bool, error) {
 		return false, nil
 	}
 	return false, Errorf("The argument %q must be true or false, not %.40s. Send the call again.", name, value)
+}
+
+// refuse fails if the call sets a switch, or a "name=value", that another assistant's tool has and ours
+// lacks. Most unknown arguments are harmless, but passing over these would do what the model did not mean.
+func (a Args) refuse(advice string, settings ...string) error {
+	for _, setting := range settings {
+		name, value, valued := strings.Cut(setting, "=")
+		if on, _ := a.Bool(name); on && !valued || valued && unquoted(a.find(name)) == value {
+			return Errorf("This tool has no argument %q, so nothing was done. %s", name, advice)
+		}
+	}
+	return nil
 }

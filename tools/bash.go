@@ -45,7 +45,7 @@ func (bash) Plan(env *Env, args Args) (Plan, error) {
 		return Plan{}, Errorf("The timeout is in seconds, from 1 to %d, not %d. Send the call again, or run it in the background with &.", maxTimeout, seconds)
 	}
 	network, err := args.Bool("network")
-	if err != nil {
+	if err := cmp.Or(err, checkFolder(env, args), args.refuse("End the command with &.", "run_in_background", "is_background", "background")); err != nil {
 		return Plan{}, err
 	}
 	run := func(ctx context.Context, output func(string)) (Result, error) {
@@ -61,4 +61,16 @@ func (bash) Plan(env *Env, args Args) (Plan, error) {
 		return Result{Output: outcome.Report(), Summary: outcome.Summary(), Unsuccessful: !outcome.Succeeded()}, nil
 	}
 	return Plan{Command: command, Network: network, Run: run}, nil
+}
+
+// checkFolder keeps a command that was meant for another folder from running in the root.
+func checkFolder(env *Env, args Args) error {
+	dir, err := args.Text("cwd")
+	if err != nil || dir == "" {
+		return err
+	}
+	if p, err := env.Workspace.Resolve(dir); err == nil && p.Abs == env.Workspace.Root() {
+		return nil
+	}
+	return Errorf("bash has no argument for a folder, so nothing was run. Start the command with cd %q && instead.", dir)
 }

@@ -64,11 +64,13 @@ func clip(line string, limit int) string {
 	characters := 0
 	for at := range line {
 		if characters++; characters > limit {
-			return fmt.Sprintf("%s… [line cut at %d characters]", line[:at], limit)
+			return line[:at] + clipMark(limit)
 		}
 	}
 	return line
 }
+
+func clipMark(limit int) string { return fmt.Sprintf("… [line cut at %d characters]", limit) }
 
 // page collects the lines of a result until it is full.
 type page struct {

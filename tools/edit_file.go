@@ -44,7 +44,7 @@ func (editFile) Plan(env *Env, args Args) (Plan, error) {
 	old, oldErr := args.String("old_string")
 	updated, newErr := args.String("new_string")
 	all, allErr := args.Bool("replace_all")
-	if err := cmp.Or(nameErr, oldErr, newErr, allErr); err != nil {
+	if err := cmp.Or(nameErr, oldErr, newErr, allErr, args.refuse("An edit is always meant to be made.", "dry_run", "dryRun")); err != nil {
 		return Plan{}, err
 	}
 	p, err := env.Workspace.ResolveForWrite(name)

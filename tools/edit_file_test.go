@@ -23,6 +23,7 @@ func TestEditChangesNothingElse(t *testing.T) {
 		{name: "exact ends first", file: "a\r\nb\r\na\nb\n", old: "a\r\nb", updated: "x", want: "x\r\na\nb\n"},
 		{name: "lone CR", file: "a\rb\r", old: "a\nb", updated: "a\nx\nb", want: "a\rx\rb\r"},
 		{name: "a stray CR is not copied", file: "1%\r9%\nb\nc\n", old: "1%", updated: "a\n1%", want: "a\n1%\r9%\nb\nc\n"},
+		{name: "match ends inside a CRLF", file: "a\r\nb\r\n", old: "a\r", updated: "z\r", want: "z\r\nb\r\n"},
 		{name: "match starts at a CRLF", file: "a\r\nb\r\n", old: "\nb", updated: "", want: "a\r\n"},
 		{name: "byte-order mark", file: "\ufeffa\nb\n", old: "a", updated: "x", want: "\ufeffx\nb\n", says: "-a\n+x"},
 		{name: "mark sent back", file: "\ufeffa\n", old: "\ufeffa", updated: "x", want: "\ufeffx\n"},
@@ -135,4 +136,16 @@ func TestEditQuotesNothingOfASecret(t *testing.T) {
 			t.Errorf("the secret is quoted: %s", got)
 		}
 	}
+}
+
+func TestRemovingEveryCRJoinsNoOtherLines(t *testing.T) {
+	p := newProject(t, tree{"crlf": "a\r\nb\r\n", "stray": "a\rb\nc\r\n"})
+	strip := func(name string) string {
+		return p.call("edit_file", arguments{"path": name, "old_string": "\r", "new_string": "", "replace_all": true})
+	}
+	wantParts(t, strip("crlf"), "[tool] ", "To convert line ends, use bash")
+	strip("stray")
+	p.accept()
+	p.wantFile("crlf", "a\r\nb\r\n")
+	p.wantFile("stray", "ab\nc\r\n")
 }

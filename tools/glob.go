@@ -34,6 +34,7 @@ func (glob) Plan(env *Env, args Args) (Plan, error) {
 	if strings.HasSuffix(pattern, "/") {
 		pattern += "**"
 	}
+	pattern = strings.Replace(pattern, "**.", "**/*.", 1)
 	// The folders that the pattern starts with are a path like any other, and may lead outside.
 	start, rest := doublestar.SplitPattern(pattern)
 	if !filepath.IsAbs(start) && !strings.HasPrefix(pattern, "~/") {
@@ -63,9 +64,12 @@ func checkGlob(pattern string) error {
 	return nil
 }
 
-// matchesGlob also takes a name as it stands, as some hold brackets.
+// matchesGlob also takes brackets as they stand, as web frameworks put them in names.
 func matchesGlob(pattern, name string) bool {
-	return pattern == name || doublestar.MatchUnvalidated(pattern, name)
+	if pattern == name || doublestar.MatchUnvalidated(pattern, name) {
+		return true
+	}
+	return strings.Contains(name, "[") && doublestar.MatchUnvalidated(strings.NewReplacer("[", `\[`, "]", `\]`).Replace(pattern), name)
 }
 
 func matchFiles(ctx context.Context, env *Env, base workspace.Path, pattern string) ([]workspace.Path, error) {
@@ -85,7 +89,7 @@ func matchFiles(ctx context.Context, env *Env, base workspace.Path, pattern stri
 
 func globResult(env *Env, pattern string, paths []workspace.Path) Result {
 	if len(paths) == 0 {
-		output := "No files match. Ignored files are left out."
+		output := "No files match. Folders and ignored files are left out."
 		if !strings.Contains(pattern, "/") && !strings.Contains(pattern, "**") {
 			output += " To look in subfolders too, use **/" + pattern
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -54,6 +55,10 @@ func (grep) Plan(env *Env, args Args) (Plan, error) {
 		if err != nil {
 			return Result{}, err
 		}
+		if len(paths) == 0 && filter != "" {
+			output := fmt.Sprintf("No matches: no file fits the glob %q. To search a folder, even an ignored one, give it as path.", filter)
+			return Result{Output: output, Summary: "no matches"}, nil
+		}
 		report := &grepReport{env: env, start: start, page: newPage(env), separate: query.Context > 0}
 		if err := search.Files(ctx, env.Workspace, paths, query, report.add); err != nil {
 			return Result{}, err
@@ -75,6 +80,9 @@ func filesToSearch(ctx context.Context, env *Env, start workspace.Path, filter s
 	}
 	filter, negated := strings.CutPrefix(filter, "!")
 	filter = strings.TrimPrefix(filter, "./")
+	if strings.Contains(filter, ",") && !strings.Contains(filter, "{") {
+		filter = "{" + strings.ReplaceAll(filter, ", ", ",") + "}"
+	}
 	return findFiles(ctx, env, start, func(entry workspace.Entry) bool {
 		switch {
 		case !entry.Type().IsRegular():
@@ -151,6 +159,9 @@ func (r *grepReport) result(expression string) (Result, error) {
 		r.page.add("No matches in " + count(r.searched, "file") + ". Ignored, binary and protected files are left out.")
 		if strings.Contains(expression, `\n`) || strings.Contains(expression, "\n") {
 			r.page.note("A pattern is matched against one line at a time.")
+		}
+		if strings.Contains(expression, `\|`) || strings.Contains(expression, `\<`) {
+			r.page.note(`In RE2, \| and \< are plain characters: write a|b for either, and \b for the edge of a word.`)
 		}
 	}
 	if r.unreadable > 0 {

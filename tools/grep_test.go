@@ -76,7 +76,7 @@ func TestGlob(t *testing.T) {
 	p := searchProject(t)
 	for pattern, want := range map[string]string{
 		"**/*.go": "a.go\nsrc/b.go", "*.go": "a.go", "./src/**/*.{go,txt}": "src/b.go\nsrc/deep/c.txt", "src/deep/": "src/deep/c.txt",
-		p.abs("src/*"): "src/b.go", "app/[id].tsx": "app/[id].tsx", "nowhere/**": "No files match. Ignored files are left out.",
+		p.abs("src/*"): "src/b.go", "app/[id].tsx": "app/[id].tsx", "nowhere/**": "No files match. Folders and ignored files are left out.",
 	} {
 		wantText(t, p.call("glob", arguments{"pattern": pattern}), want)
 	}
@@ -110,4 +110,15 @@ func TestCancelledCallsStop(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
+}
+
+func TestSearchesAsModelsSpellThem(t *testing.T) {
+	p := newProject(t, tree{"app/[id]/page.tsx": "x", "lib/a.ts": "x", "lib/a.go": "x"})
+	wantText(t, p.call("glob", arguments{"pattern": "app/[id]/*"}), "app/[id]/page.tsx")
+	wantText(t, p.call("glob", arguments{"pattern": "**.ts"}), "lib/a.ts")
+	wantText(t, p.call("grep", arguments{"pattern": "x", "glob": "app/[id]/**"}), "app/[id]/page.tsx:1:x")
+	wantText(t, p.call("grep", arguments{"pattern": "x", "glob": "*.ts, *.tsx"}), "app/[id]/page.tsx:1:x\nlib/a.ts:1:x")
+	wantParts(t, p.call("grep", arguments{"pattern": "x", "glob": "lib"}), "no file fits the glob")
+	wantParts(t, p.call("grep", arguments{"pattern": `x\|y`}), "No matches", "write a|b")
+	wantParts(t, p.read("a.go"), "Did you mean lib/a.go?")
 }

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -70,26 +71,45 @@ func stat(env *Env, p workspace.Path) (fs.FileInfo, error) {
 	return info, err
 }
 
-// notFound says that p is missing, and offers the neighbours that differ from it only in case, extension or ending.
+// notFound says that p is missing, and offers what may have been meant.
 func notFound(env *Env, p workspace.Path, advice string) error {
+	similar := neighbours(env, p)
+	if len(similar) == 0 {
+		similar = namesakes(env, p)
+	}
+	if len(similar) > 0 {
+		advice = "Did you mean " + strings.Join(similar[:min(len(similar), maxSuggestions)], " or ") + "? " + advice
+	}
+	return Errorf("%s does not exist. %s", p.Name, advice)
+}
+
+// neighbours returns the entries beside p that differ from it only in case, extension or ending.
+func neighbours(env *Env, p workspace.Path) (names []string) {
+	const shortestStart = 3
 	stem := func(name string) string {
 		name = strings.ToLower(path.Base(name))
 		return strings.TrimSuffix(name, path.Ext(name))
 	}
-	var similar []string
-	if dir, err := env.Workspace.Resolve(path.Dir(p.Name)); err == nil {
-		entries, _, _ := env.Workspace.List(dir) // The folder may be missing too.
-		for _, entry := range entries {
-			a, b := stem(p.Name), stem(entry.Path.Name)
-			if len(similar) < maxSuggestions && a != "" && b != "" && (strings.HasPrefix(a, b) || strings.HasPrefix(b, a)) {
-				similar = append(similar, entry.Path.Name)
-			}
+	dir, err := env.Workspace.Resolve(path.Dir(p.Name))
+	if err != nil {
+		return nil
+	}
+	entries, _, _ := env.Workspace.List(dir) // The folder may be missing too.
+	for _, entry := range entries {
+		a, b := stem(p.Name), stem(entry.Path.Name)
+		if a == b && a != "" || min(len(a), len(b)) >= shortestStart && (strings.HasPrefix(a, b) || strings.HasPrefix(b, a)) {
+			names = append(names, entry.Path.Name)
 		}
 	}
-	if len(similar) > 0 {
-		advice = "Did you mean " + strings.Join(similar, " or ") + "? " + advice
-	}
-	return Errorf("%s does not exist. %s", p.Name, advice)
+	return names
+}
+
+// namesakes returns files of p's name in other folders, as far as a quick look finds them.
+func namesakes(env *Env, p workspace.Path) []string {
+	const mostFiles, longest = 20_000, time.Second / 2
+	ctx, cancel := context.WithTimeout(context.Background(), longest)
+	defer cancel()
+	return slices.DeleteFunc(env.Workspace.Files(ctx, mostFiles), func(name string) bool { return path.Base(name) != path.Base(p.Name) })
 }
 
 func requireFolder(env *Env, p workspace.Path) error {

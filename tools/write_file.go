@@ -2,6 +2,7 @@ package tools
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -38,7 +39,7 @@ func (writeFile) Plan(env *Env, args Args) (Plan, error) {
 
 func planWrite(env *Env, name string, args Args) (Plan, error) {
 	content, err := args.String("content")
-	if err != nil {
+	if err := cmp.Or(err, args.refuse("It replaces the whole file; to add to one, use edit_file.", "append", "mode=append", "mode=a")); err != nil {
 		return Plan{}, err
 	}
 	p, err := env.Workspace.ResolveForWrite(name)
@@ -73,6 +74,9 @@ func stageWrite(env *Env, p workspace.Path, content string) (Result, error) {
 	if err != nil {
 		return Result{}, Errorf("%s was not written: %v.", p.Name, err)
 	}
+	if err := checkUnclipped(p, old, content); err != nil {
+		return Result{}, err
+	}
 	verb, file := "Created", workspace.NewFile(data)
 	if old.Exists {
 		verb, file.Mode = "Replaced", old.Mode
@@ -93,4 +97,14 @@ func checkKnown(env *Env, p workspace.Path, current diff.File) error {
 		return Errorf("%s exists and you have not read it. Read it with read_file first, or change a part with edit_file.", p.Name)
 	}
 	return Errorf("%s has changed since you last read it. Read it again, then write a version that keeps those changes.", p.Name)
+}
+
+// checkUnclipped refuses to replace a long line with the start of it that read_file showed.
+func checkUnclipped(p workspace.Path, current diff.File, content string) error {
+	mark := clipMark(maxLineLength)
+	if len(current.Data) <= maxLineLength || !strings.Contains(content, mark) || bytes.Contains(current.Data, []byte(mark)) {
+		return nil
+	}
+	return Errorf("%s was not written: the content has a line that read_file cut at %d characters, whose rest would be lost. Change parts with edit_file.",
+		p.Name, maxLineLength)
 }

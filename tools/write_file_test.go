@@ -90,3 +90,27 @@ func TestNotes(t *testing.T) {
 		t.Errorf("notes: %q", names)
 	}
 }
+
+func TestAClippedLineIsNotWrittenBack(t *testing.T) {
+	p := newProject(t, tree{"f": strings.Repeat("x", 3000)})
+	seen := strings.TrimPrefix(p.read("f"), "1: ")
+	wantParts(t, p.write("f", seen+"\nmore\n"), "[tool] ", "rest would be lost")
+}
+
+func TestArgumentsThatWouldChangeTheMeaningAreNotPassedOver(t *testing.T) {
+	p := newProject(t, tree{"f": "a\n"})
+	p.read("f")
+	for _, c := range []struct {
+		tool string
+		args arguments
+	}{
+		{"write_file", arguments{"path": "f", "content": "b", "append": true}},
+		{"write_file", arguments{"path": "f", "content": "b", "mode": "append"}},
+		{"edit_file", arguments{"path": "f", "old_string": "a", "new_string": "b", "dryRun": true}},
+		{"bash", arguments{"command": "rm f", "workdir": "build"}},
+		{"bash", arguments{"command": "npm start", "run_in_background": true}},
+	} {
+		wantParts(t, p.call(c.tool, c.args), "[tool] ", "has no argument")
+	}
+	wantParts(t, p.call("write_file", arguments{"path": "f", "content": "b", "append": false, "mode": "overwrite", "why": "x"}), "Replaced f")
+}

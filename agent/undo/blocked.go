@@ -16,32 +16,27 @@ import (
 func (p *Plan) dropBlocked(w *workspace.Workspace, touched map[string][]event.FileChange) {
 	deleted := map[string]bool{}
 	for _, f := range p.Files {
-		deleted[absolute(w, f.Change.Path)] = !f.Change.After.Exists
+		deleted[w.PathOf(f.Change.Path).Abs] = !f.Change.After.Exists
 	}
 	spellings := map[string][]string{}
 	for path := range touched {
-		spellings[strings.ToLower(path)] = append(spellings[strings.ToLower(path)], absolute(w, path))
+		spellings[strings.ToLower(path)] = append(spellings[strings.ToLower(path)], w.PathOf(path).Abs)
 	}
 	p.Files = slices.DeleteFunc(p.Files, func(f event.ReviewFile) bool {
-		why, abs := "", absolute(w, f.Change.Path)
+		why, abs := "", w.PathOf(f.Change.Path).Abs
 		switch {
 		case !f.Change.Before.Exists && !hasRoom(abs, deleted):
 			why = "something else now stands in its place"
 		case !f.Change.After.Exists && hasAlias(abs, spellings[strings.ToLower(f.Change.Path)]):
 			why = "only the case of its name changed, which this file system ignores"
+		case !w.MayCommit(f.Change):
+			why = "its folder is read-only"
 		default:
 			return false
 		}
 		p.Conflicts = append(p.Conflicts, f.Change.Path+": "+why)
 		return true
 	})
-}
-
-func absolute(w *workspace.Workspace, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(w.Root(), path)
 }
 
 // hasRoom reports whether a file can be made at abs once the deleted files are gone.

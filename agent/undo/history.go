@@ -83,16 +83,19 @@ func take(stack *[]turn, number int) (t turn, found bool) {
 	return t, true
 }
 
-// Undoable returns the last turn whose changes stand, and the events to Reverse to undo it.
+// Undoable returns the last turn whose changes stand, and the events to Reverse to undo it. A turn whose changes
+// are all uncovered counts too: to undo the one before it instead, without a word, would mislead.
 // There are no events if there is nothing to undo. Turn 0 is what came before the first prompt.
 func (h *History) Undoable() (turn int, changes []event.FilesChanged) {
 	for _, t := range slices.Backward(h.done) {
-		if changes := h.events(t.events); len(steps(changes)) > 0 {
+		if changes := h.events(t.events); len(steps(changes)) > 0 || slices.ContainsFunc(changes, hasUncovered) {
 			return t.number, changes
 		}
 	}
 	return 0, nil
 }
+
+func hasUncovered(e event.FilesChanged) bool { return len(e.Uncovered) > 0 }
 
 // Redoable returns the turn that was undone last, and the events to Reverse to redo it.
 // There are no events if there is nothing to redo.

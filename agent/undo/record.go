@@ -5,6 +5,8 @@ package undo
 
 import (
 	"fmt"
+	"strconv"
+	"unicode/utf8"
 
 	"sayso/agent/event"
 	"sayso/diffview/diff"
@@ -29,7 +31,7 @@ func Record(s *blob.Store, d *diff.Diff) (event.FileChange, error) {
 		return event.FileChange{}, fmt.Errorf("%s: %w", d.Path, err)
 	}
 	return event.FileChange{
-		Path: d.Path, Before: before, After: after,
+		Path: loggedPath(d.Path), Before: before, After: after,
 		Added: d.Added, Removed: d.Removed, Binary: d.Binary,
 		Preview: d.Unified(previewContext, previewLines),
 	}, nil
@@ -37,7 +39,7 @@ func Record(s *blob.Store, d *diff.Diff) (event.FileChange, error) {
 
 // Load returns a recorded change with its contents. Missing data is an error, never an absent file.
 func Load(w *workspace.Workspace, s *blob.Store, f event.FileChange) (diff.Change, error) {
-	c, err := load(s, f, w.Charset(f.Path))
+	c, err := load(s, f, w.Charset(realPath(f)))
 	if err != nil {
 		return diff.Change{}, fmt.Errorf("%s: %w", f.Path, err)
 	}
@@ -45,11 +47,27 @@ func Load(w *workspace.Workspace, s *blob.Store, f event.FileChange) (diff.Chang
 }
 
 func load(s *blob.Store, f event.FileChange, charset string) (c diff.Change, err error) {
-	c = diff.Change{Path: f.Path, Charset: charset}
+	c = diff.Change{Path: realPath(f), Charset: charset}
 	if c.Before, err = get(s, f.Before); err == nil {
 		c.After, err = get(s, f.After)
 	}
 	return c, err
+}
+
+// loggedPath quotes a name that is not UTF-8, which JSON would damage.
+func loggedPath(path string) string {
+	if utf8.ValidString(path) {
+		return path
+	}
+	return strconv.Quote(path)
+}
+
+// realPath is the inverse of loggedPath.
+func realPath(f event.FileChange) string {
+	if path, err := strconv.Unquote(f.Path); err == nil && !utf8.ValidString(path) {
+		return path
+	}
+	return f.Path
 }
 
 func put(s *blob.Store, f diff.File) (event.Stored, error) {

@@ -30,7 +30,7 @@ type Plan struct {
 // Reverse plans to take back changes, given oldest first, keeping all else that has happened to their files.
 func Reverse(w *workspace.Workspace, s *blob.Store, changes []event.FilesChanged) Plan {
 	var plan Plan
-	all := steps(changes)
+	all, identities := steps(changes), lostIdentities(w, s, changes)
 	unmoved := steps(slices.DeleteFunc(slices.Clone(changes), func(e event.FilesChanged) bool { return e.MovedHead }))
 	for _, path := range slices.Sorted(maps.Keys(all)) {
 		file, err := reverseFile(w, s, path, all[path], unmoved[path])
@@ -38,6 +38,7 @@ func Reverse(w *workspace.Workspace, s *blob.Store, changes []event.FilesChanged
 			plan.Conflicts = append(plan.Conflicts, path+": "+err.Error())
 		}
 		if !file.Change.Empty() {
+			file.Change.Identity = identities[path]
 			plan.Files = append(plan.Files, file)
 		}
 	}
@@ -57,15 +58,16 @@ func steps(changes []event.FilesChanged) map[string][]event.FileChange {
 	byPath := map[string][]event.FileChange{}
 	for _, e := range changes {
 		for _, f := range e.Files {
-			step, earlier := event.FileChange{Path: f.Path, Before: f.Before, After: f.After}, byPath[f.Path]
+			path := realPath(f)
+			step, earlier := event.FileChange{Path: f.Path, Before: f.Before, After: f.After}, byPath[path]
 			if n := len(earlier); n > 0 && earlier[n-1].After == step.Before {
 				step.Before, earlier = earlier[n-1].Before, earlier[:n-1]
 			}
 			if step.Before != step.After {
 				earlier = append(earlier, step)
 			}
-			if byPath[f.Path] = earlier; len(earlier) == 0 {
-				delete(byPath, f.Path)
+			if byPath[path] = earlier; len(earlier) == 0 {
+				delete(byPath, path)
 			}
 		}
 	}
@@ -97,6 +99,19 @@ func reverseFile(w *workspace.Workspace, s *blob.Store, path string, all, unmove
 		file.Ticked, file.Warnings = &ticked, []string{warning}
 	}
 	return file, err
+}
+
+// lostIdentities returns, by path, the first owner and attributes that a command took from a file by deleting or replacing it.
+func lostIdentities(w *workspace.Workspace, s *blob.Store, changes []event.FilesChanged) map[string]string {
+	lost := map[string]string{}
+	for _, e := range changes {
+		for _, f := range e.Files {
+			if path := realPath(f); lost[path] == "" && f.Before.Hash != "" {
+				lost[path] = s.Identity(w.PathOf(path).Abs, f.Before.Hash)
+			}
+		}
+	}
+	return lost
 }
 
 // takeBack rebases the inverse of each step, newest first, on c's Before.

@@ -3,6 +3,8 @@
 package undo_test
 
 import (
+	"encoding/json"
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -47,7 +49,9 @@ func (s *session) restart() {
 	s.must(err)
 	s.store = blob.Open(filepath.Join(s.data, "blobs"))
 	s.tracker = track.New(s.w, s.store, filepath.Join(s.data, "index"))
-	log := s.All()
+	var log []event.FilesChanged
+	saved, err := json.Marshal(s.All())
+	s.must(errors.Join(err, json.Unmarshal(saved, &log)))
 	s.History = undo.History{}
 	for _, e := range log {
 		s.Apply(e)

@@ -230,3 +230,25 @@ func TestAllAndSinceHoldOnlyTheSessionsChanges(t *testing.T) {
 		t.Errorf("since a later turn: %v", events)
 	}
 }
+
+func TestATurnThatIsNotCoveredIsNamedRatherThanPassedOver(t *testing.T) {
+	s := newSession(t, "echo db >.gitignore; echo rows >db")
+	s.edit("a", "a\n")
+	s.turn++
+	s.command("rm db")
+	s.expectNamed(s.undo(asItOpens).Uncovered, "db: deleted, but ignored")
+	s.expect(tree{"a": "a\n"})
+	s.undo(asItOpens)
+	s.expect(tree{})
+}
+
+func TestAReadOnlyFolderHoldsUpNoOtherFile(t *testing.T) {
+	if os.Geteuid() == 0 {
+		t.Skip("root can write anywhere")
+	}
+	s := newSession(t, "echo a >a; mkdir d")
+	s.command("echo b >a; echo new >d/new; chmod 555 d")
+	defer s.user("chmod 755 d")
+	s.expectNamed(s.undo(asItOpens).Conflicts, "d/new: its folder is read-only")
+	s.expect(tree{"a": "a\n", "d/new": "new\n"})
+}

@@ -31,6 +31,8 @@ type Change struct {
 	Before, After File
 	// Charset names the legacy encoding configured for the file, if any.
 	Charset string
+	// Identity, if set, is the owner and attributes that the file once had, for the writer to give back.
+	Identity string
 }
 
 // Empty reports whether the change changes nothing.

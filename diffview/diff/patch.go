@@ -8,23 +8,39 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
+const patchContext = 3
+
 // Patch returns the change in git's format, with exact bytes, for `git apply`.
+// It is always UTF-8, so that JSON can carry it: other text is given as a binary patch, after remarks that show the change.
 // It is empty if git would see no change: of the mode, git keeps only the owner's right to execute.
 func (d *Diff) Patch() string {
+	patch := d.patch(false)
+	if utf8.ValidString(patch) {
+		return patch
+	}
+	var remarks strings.Builder
+	for line := range strings.Lines(strings.ToValidUTF8(d.Unified(patchContext, 0), "\ufffd")) {
+		remarks.WriteString("# " + line)
+	}
+	return remarks.String() + d.patch(true)
+}
+
+func (d *Diff) patch(asBinary bool) string {
 	var out strings.Builder
 	if d.Before.Exists && d.After.Exists && isLink(d.Before) != isLink(d.After) {
 		// git has no patch that changes an entry's type.
-		writePatch(&out, d.Path, d.Before, File{})
-		writePatch(&out, d.Path, File{}, d.After)
+		writePatch(&out, d.Path, d.Before, File{}, asBinary)
+		writePatch(&out, d.Path, File{}, d.After, asBinary)
 	} else {
-		writePatch(&out, d.Path, d.Before, d.After)
+		writePatch(&out, d.Path, d.Before, d.After, asBinary)
 	}
 	return out.String()
 }
 
-func writePatch(out *strings.Builder, path string, before, after File) {
+func writePatch(out *strings.Builder, path string, before, after File, asBinary bool) {
 	sameData := bytes.Equal(content(before), content(after))
 	if sameData && gitMode(before) == gitMode(after) {
 		return
@@ -49,7 +65,7 @@ func writePatch(out *strings.Builder, path string, before, after File) {
 		return
 	}
 	fmt.Fprintf(out, "index %s..%s%s\n", objectID(before), objectID(after), keptMode)
-	if bytes.IndexByte(content(before), 0) >= 0 || bytes.IndexByte(content(after), 0) >= 0 {
+	if asBinary || bytes.IndexByte(content(before), 0) >= 0 || bytes.IndexByte(content(after), 0) >= 0 {
 		out.WriteString("GIT binary patch\n")
 		writeLiteral(out, content(after))
 		writeLiteral(out, content(before))
@@ -57,7 +73,7 @@ func writePatch(out *strings.Builder, path string, before, after File) {
 	}
 	fmt.Fprintf(out, "--- %s\n+++ %s\n", delimit(from), delimit(to))
 	olds, news := gitLines(content(before)), gitLines(content(after))
-	for mark, line := range sections(olds, news, hunksOf(olds, news), 3) {
+	for mark, line := range sections(olds, news, hunksOf(olds, news), patchContext) {
 		out.WriteString(mark + line.Text + "\n")
 		if line.End == "" {
 			out.WriteString(noNewline + "\n")

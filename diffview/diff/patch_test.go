@@ -66,7 +66,7 @@ func TestGitAppliesThePatchOfAnySelection(t *testing.T) {
 		patch += diff.Compare(changes[i]).Patch()
 	}
 	git := exec.CommandContext(t.Context(), "git", "apply", "--whitespace=nowarn")
-	git.Dir, git.Stdin = dir, strings.NewReader(patch)
+	git.Dir, git.Stdin = dir, strings.NewReader(strings.ToValidUTF8(patch, "?")) // as after a trip through JSON
 	git.Env = []string{"HOME=" + t.TempDir(), "GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(dir)}
 	if out, err := git.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
@@ -75,6 +75,13 @@ func TestGitAppliesThePatchOfAnySelection(t *testing.T) {
 		if got := get(filepath.Join(dir, c.Path)); !got.Equal(c.After) {
 			t.Errorf("got %s, want %s from\n%s", show(got), show(c.After), diff.Compare(c).Patch())
 		}
+	}
+}
+
+func TestAPatchOfLegacyTextCanStillBeRead(t *testing.T) {
+	const want = "# @@ -1,2 +1,2 @@\n#  caf\ufffd\n# -n=1\n# +n=2\ndiff --git"
+	if got := compare(file("caf\xe9\nn=1\n"), file("caf\xe9\nn=2\n")).Patch(); !strings.HasPrefix(got, want) {
+		t.Errorf("got\n%s", got)
 	}
 }
 

@@ -53,6 +53,10 @@ func Replace(data []byte, charset string, e Edit) (Result, error) {
 	if e.Old == "" || !utf8.ValidString(e.Old) {
 		return Result{}, &MissError{}
 	}
+	// A final CR that does not stand alone in the file is half of a CRLF, whose LF is not to be replaced.
+	if strings.HasSuffix(e.Old, "\r") && len(d.exactly(split(e.Old))) == 0 {
+		e.Old, e.New = e.Old+"\n", e.New+"\n"
+	}
 	oldLines, updated := split(e.Old), split(e.New)
 	old := join(oldLines)
 	offsets, err := d.find(oldLines, e.All)
@@ -79,7 +83,10 @@ func Replace(data []byte, charset string, e Edit) (Result, error) {
 // find returns where lines stand in the clean text.
 func (d *document) find(lines []draftLine, all bool) ([]int, error) {
 	old := join(lines)
-	if all {
+	switch {
+	case all && slices.ContainsFunc(lines, func(line draftLine) bool { return line.end == "\r" }):
+		return d.exactly(lines), nil // Whoever replaces every lone CR does not mean the other line ends.
+	case all:
 		return occurrences(d.text, old, len(old), len(d.text)), nil
 	}
 	offsets := occurrences(d.text, old, 1, maxMatches+1)
@@ -91,6 +98,12 @@ func (d *document) find(lines []draftLine, all bool) ([]int, error) {
 		return exact, nil
 	}
 	return nil, ambiguous(d.lineNumbers(offsets), false)
+}
+
+// exactly returns the places, without overlaps, where lines stand with just the ends that they have.
+func (d *document) exactly(lines []draftLine) []int {
+	old := join(lines)
+	return slices.DeleteFunc(occurrences(d.text, old, len(old), len(d.text)), func(offset int) bool { return !d.hasEnds(offset, lines) })
 }
 
 func ambiguous(lines []int, loose bool) error {

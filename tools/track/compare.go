@@ -118,6 +118,11 @@ func (c *comparison) change(was file, gone bool) {
 		c.uncovered(was, err.Error())
 		return
 	}
+	lost := was.identity
+	if lost != "" && lost == c.w.Identity(was.abs()) {
+		lost = ""
+	}
+	_ = c.store.PutIdentity(was.abs(), was.hash, lost) // The content can come back without it.
 	c.add(was, before, after)
 }
 

@@ -4,20 +4,20 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"sayso/config/safefile"
 	"sayso/tools/blob"
 )
 
 // The index is a cache of the settled files' hashes, one for each workspace. It is the hash of
-// the rest, then for each file its folder (empty for the same again), name and hash, each ended
+// the rest, then for each file its folder (empty for the same again), name, hash and identity, each ended
 // by a NUL, and its stamp. One that is damaged, or that cannot be written, only costs time.
 const (
-	indexSuffix = ".index1"
+	indexSuffix = ".index2"
 	// indexLife is how long the index of a workspace that is no longer used is kept.
 	indexLife = 60 * 24 * time.Hour
 )
@@ -40,7 +40,7 @@ func (t *Tracker) loadIndex() *snapshot {
 	}
 	for dir := ""; len(data) > 0; {
 		dir = cmp.Or(field(), dir)
-		e := entry{name: field(), hash: field(), settled: true}
+		e := entry{name: field(), hash: field(), identity: field(), settled: true}
 		n, err := binary.Decode(data, binary.LittleEndian, &e.stamp)
 		if err != nil {
 			break
@@ -66,34 +66,18 @@ func (t *Tracker) saveIndex() {
 		if f.dir != previous {
 			data, previous = append(data, f.dir...), f.dir
 		}
-		data = append(data, "\x00"+f.name+"\x00"+f.hash+"\x00"...)
+		data = append(data, "\x00"+f.name+"\x00"+f.hash+"\x00"+f.identity+"\x00"...)
 		data, _ = binary.Append(data, binary.LittleEndian, &f.stamp) // A stamp has a fixed size.
 	}
-	if t.writeIndex(data) == nil {
+	if safefile.Write(t.indexPath(), append([]byte(blob.Hash(data)+"\x00"), data...)) == nil {
 		t.removeOldIndexes()
 	}
-}
-
-func (t *Tracker) writeIndex(data []byte) error {
-	if err := os.MkdirAll(t.cacheDir, 0o700); err != nil {
-		return err
-	}
-	temp, err := os.CreateTemp(t.cacheDir, "tmp-*"+indexSuffix)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	_, err = temp.Write(append([]byte(blob.Hash(data)+"\x00"), data...))
-	if err = errors.Join(err, temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), t.indexPath())
 }
 
 func (t *Tracker) removeOldIndexes() {
 	entries, _ := os.ReadDir(t.cacheDir)
 	for _, e := range entries {
-		if info, err := e.Info(); err == nil && strings.HasSuffix(e.Name(), indexSuffix) && time.Since(info.ModTime()) > indexLife {
+		if info, err := e.Info(); err == nil && strings.Contains(e.Name(), ".index") && time.Since(info.ModTime()) > indexLife {
 			_ = os.Remove(filepath.Join(t.cacheDir, e.Name()))
 		}
 	}

@@ -39,6 +39,8 @@ type entry struct {
 	// hash names the stored copy, if there is one. It holds for as long as the stamp does only if settled is set.
 	hash    string
 	settled bool
+	// identity is the workspace's Identity of the file when it was copied.
+	identity string
 }
 
 // folder is a listing in order of name.
@@ -85,7 +87,7 @@ func (s *snapshot) inherit(earlier *snapshot) {
 		for i := range entries {
 			e := &entries[i]
 			if was := old.findAt(i, e.name); was != nil && was.settled && e.watched && was.stamp == e.stamp {
-				e.hash, e.settled = was.hash, true
+				e.hash, e.identity, e.settled = was.hash, was.identity, true
 			}
 		}
 	}

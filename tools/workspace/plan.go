@@ -66,6 +66,16 @@ func (c *commit) add(change diff.Change, gitDir string) error {
 	return nil
 }
 
+// MayCommit reports false for a change that its folder's permissions are sure to stop.
+func (w *Workspace) MayCommit(c diff.Change) bool {
+	p, err := w.entryPath(c.Path)
+	if err != nil || (&target{Change: c}).keepsFile() {
+		return true
+	}
+	folder, _ := w.nearestFolder(p.Abs)
+	return w.mayWrite(folder)
+}
+
 // asExpected reports whether the disk holds t's Before.
 func (c *commit) asExpected(t *target) (bool, error) {
 	now, info, err := c.w.load(Path{Abs: t.abs, Name: t.Path})

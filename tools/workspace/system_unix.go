@@ -29,21 +29,6 @@ func hardLinked(_ string, info fs.FileInfo) bool {
 	return ok && stat.Nlink > 1
 }
 
-// copyIdentity gives f the owner, group and extended attributes of the file at abs.
-func copyIdentity(f *os.File, abs string, info fs.FileInfo) error {
-	own, err := f.Stat()
-	if err != nil {
-		return err
-	}
-	want, have := info.Sys().(*syscall.Stat_t), own.Sys().(*syscall.Stat_t)
-	if want.Uid != have.Uid || want.Gid != have.Gid {
-		if err := f.Chown(int(want.Uid), int(want.Gid)); err != nil {
-			return err
-		}
-	}
-	return copyAttributes(f.Name(), abs)
-}
-
 // lock takes a lock that ends when f is closed or its process dies.
 func lock(f *os.File, wait bool) error {
 	how := unix.LOCK_EX

@@ -29,6 +29,12 @@ func hardLinked(abs string, _ fs.FileInfo) bool {
 // copyIdentity declines, so that files are written in place and keep their access lists, attributes and streams.
 func copyIdentity(*os.File, string, fs.FileInfo) error { return errors.ErrUnsupported }
 
+// Identity is always "": a file that comes back takes its folder's access list.
+func (w *Workspace) Identity(string) string { return "" }
+
+func (t *target) restoreIdentity(*os.File) fs.FileMode { return 0 }
+func (t *target) restoreFolderOwner(string)            {}
+
 // lock takes a lock that ends when f is closed or its process dies.
 func lock(f *os.File, wait bool) error {
 	var flags uint32 = windows.LOCKFILE_EXCLUSIVE_LOCK

@@ -58,7 +58,7 @@ func (c *commit) writeTemporary(t *target, content diff.File) error {
 			return errors.Join(errIdentity, err)
 		}
 	}
-	if err := f.Chmod(t.fullMode(content)); err != nil && !modesUnsupported(err) {
+	if err := f.Chmod(t.fullMode(content) | t.restoreIdentity(f)); err != nil && !modesUnsupported(err) {
 		return err
 	}
 	return c.w.sync(f)
@@ -207,6 +207,7 @@ func (c *commit) makeRoom(t *target) error {
 		if err := t.root.Mkdir(dir, fs.ModePerm); err != nil {
 			return err
 		}
+		t.restoreFolderOwner(dir)
 		c.onFailure(t, func() error { return t.root.Remove(dir) })
 	}
 	return nil

@@ -3,6 +3,7 @@
 package workspace
 
 import (
+	"bytes"
 	"errors"
 	"strings"
 
@@ -20,25 +21,27 @@ func copyAttributes(to, from string) error {
 		return err
 	}
 	for name, value := range want {
-		if old, ok := have[name]; !ok || old != value {
-			err = errors.Join(err, unix.Lsetxattr(to, name, []byte(value), 0))
+		if old, ok := have[name]; !ok || !bytes.Equal(old, value) {
+			err = errors.Join(err, setAttribute(to, name, value))
 		}
 	}
 	// A new file inherits its folder's default access list, which the old one may not have had.
 	const accessList = "system.posix_acl_access"
-	if have[accessList] != "" && want[accessList] == "" {
+	if len(have[accessList]) > 0 && len(want[accessList]) == 0 {
 		err = errors.Join(err, unix.Lremovexattr(to, accessList))
 	}
 	return err
 }
 
-func attributes(abs string) (map[string]string, error) {
+func setAttribute(abs, name string, value []byte) error { return unix.Lsetxattr(abs, name, value, 0) }
+
+func attributes(abs string) (map[string][]byte, error) {
 	names, err := readSized(func(buffer []byte) (int, error) { return unix.Llistxattr(abs, buffer) })
 	if errors.Is(err, errors.ErrUnsupported) {
 		return nil, nil
 	}
-	values := map[string]string{}
-	for name := range strings.SplitSeq(names, "\x00") {
+	values := map[string][]byte{}
+	for name := range strings.SplitSeq(string(names), "\x00") {
 		if name != "" && err == nil {
 			values[name], err = readSized(func(buffer []byte) (int, error) { return unix.Lgetxattr(abs, name, buffer) })
 		}
@@ -47,14 +50,14 @@ func attributes(abs string) (map[string]string, error) {
 }
 
 // readSized makes a call that tells the size it needs when given no buffer.
-func readSized(call func([]byte) (int, error)) (string, error) {
+func readSized(call func([]byte) (int, error)) ([]byte, error) {
 	size, err := call(nil)
 	if err != nil || size == 0 {
-		return "", err
+		return nil, err
 	}
 	buffer := make([]byte, size)
 	if size, err = call(buffer); err != nil {
-		return "", err
+		return nil, err
 	}
-	return string(buffer[:size]), nil
+	return buffer[:size], nil
 }

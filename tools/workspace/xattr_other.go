@@ -2,5 +2,8 @@
 
 package workspace
 
-// copyAttributes has no portable calls to use on the remaining systems.
-func copyAttributes(_, _ string) error { return nil }
+// The remaining systems have no portable calls for extended attributes.
+
+func copyAttributes(_, _ string) error             { return nil }
+func setAttribute(_, _ string, _ []byte) error     { return nil }
+func attributes(string) (map[string][]byte, error) { return nil, nil }
