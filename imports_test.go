@@ -23,6 +23,7 @@ var mayImport = []struct {
 	{"agent", []string{"agent", "tools", "diffview/diff", "config"}},
 	{"ui/cli", []string{"ui", "agent", "tools", "diffview", "config"}},
 	{"ui/doctor", []string{"agent/llm", "tools", "diffview", "config"}},
+	{"ui/acp", []string{"agent/event", "agent/llm", "tools", "diffview", "config", "ui/label", "ui/composer"}},
 	// Front ends know the agent only by its events.
 	{"ui", []string{"ui", "agent/event", "agent/llm", "diffview", "config"}},
 	{"sayso", []string{"ui/cli"}},

@@ -28,7 +28,7 @@ func commands() []command {
 	send := func(c event.Command) func(*model, string) { return func(m *model, _ string) { m.request(c) } }
 	return []command{
 		define("help", "", "keys and commands", bare((*model).showHelp)),
-		define("diff", "", "the draft, or all that this session changed; put back any hunk", send(event.Inspect{})),
+		define("diff", "", "the draft, or all that this session changed; put back any hunk", bare((*model).showDiff)),
 		define("changes", "", "open one earlier change", bare((*model).pickChange)),
 		define("undo", "", "take back the last turn's changes to files", send(event.Undo{})),
 		define("redo", "", "bring back what was undone", send(event.Redo{})),
@@ -98,6 +98,10 @@ func (m *model) runCommand(s composer.Submission) {
 			m.Agent.Send(event.Prompt{Text: own.Expand(s.Arguments), Mentions: composer.Mentions(s.Arguments)})
 			return
 		}
+	}
+	if s.Command == "exit" {
+		m.do(tea.Quit)
+		return
 	}
 	m.composer.SetText(s.Text)
 	m.flash("There is no /" + s.Command + ". /help lists the commands; a leading space sends it as text.")

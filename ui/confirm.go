@@ -15,7 +15,7 @@ import (
 // It reports whether the user answered at all, and whether with yes.
 func Confirm(term *terminal.Terminal, theme string, question event.Review) (answered, approved bool, err error) {
 	c := &confirmer{term: term, theme: theme}
-	c.pane, c.prepare = review.New(question, themeFor(theme, terminal.GuessDark()))
+	c.pane, c.prepare = review.New(question, themeFor(theme, terminal.GuessDark()), review.Background{})
 	err = term.Run(c)
 	return c.verdict != nil, c.verdict != nil && c.verdict.Approved, err
 }

@@ -13,6 +13,9 @@ func (m *model) onEvent(e event.Event) {
 	m.transcript.Apply(e)
 	m.activity.Apply(e)
 	m.status.follow(e, time.Now())
+	if _, again := e.(event.ReviewOpen); m.waiting.unsettled && !again {
+		m.closeReview()
+	}
 	switch e := e.(type) {
 	case event.State:
 		m.onState(e)
@@ -21,9 +24,9 @@ func (m *model) onEvent(e event.Event) {
 	case event.ReviewOpen:
 		m.onReview(e.Review)
 	case event.ReviewClose:
-		if e.ID == m.waiting.id {
-			m.closeReview()
-		}
+		m.onReviewClose(e)
+	case event.ModelEnd:
+		m.said = e.Message.Text()
 	case event.TrialOutput:
 		m.updateReview(e)
 	case event.Restore:
@@ -49,7 +52,7 @@ func (m *model) onState(state event.State) {
 		m.planReady = false
 	}
 	if finished {
-		m.waiting.requested = false
+		m.pacing.requested = false
 		if m.UndoOnly {
 			m.do(tea.Quit)
 		}
@@ -58,6 +61,7 @@ func (m *model) onState(state event.State) {
 
 func (m *model) onLoaded(loaded event.Loaded) {
 	m.session, m.planReady = loaded.Session, false
+	m.said, m.draftProgress = "", nil
 	m.leaveFocus()
 	if len(loaded.History) == 0 && m.Welcome != "" {
 		m.transcript.Print("Welcome", m.Welcome)

@@ -2,14 +2,42 @@ package ui
 
 import (
 	"fmt"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
+
+	"sayso/ui/field"
 )
 
+// A search that takes longer than slowSearch waits for searchPause in the typing, so that keys echo at once.
+const (
+	slowSearch  = 10 * time.Millisecond
+	searchPause = 300 * time.Millisecond
+)
+
+// finder is the field of /find.
+type finder struct {
+	*field.Field
+	searched string
+	slow     bool
+}
+
 func (m *model) startFind(query string) {
-	m.focus = onFind
+	m.focus, m.find.searched = onFind, ""
 	m.find.SetValue(query)
-	m.transcript.Find(query)
+	m.search()
+}
+
+// search brings the matches up to date with the field, and reports whether they were not.
+func (m *model) search() bool {
+	f := &m.find
+	if m.focus != onFind || f.searched == f.Value() {
+		return false
+	}
+	start := time.Now()
+	m.transcript.Find(f.Value())
+	f.searched, f.slow = f.Value(), f.slow || time.Since(start) > slowSearch
+	return true
 }
 
 func (m *model) onFindKey(msg tea.KeyMsg) {
@@ -17,24 +45,40 @@ func (m *model) onFindKey(msg tea.KeyMsg) {
 	case tea.KeyEsc:
 		m.leaveFocus()
 	case tea.KeyEnter, tea.KeyUp, tea.KeyCtrlP:
-		m.transcript.FindNext(-1)
+		m.stepFind(-1)
 	case tea.KeyDown, tea.KeyCtrlN:
-		m.transcript.FindNext(1)
+		m.stepFind(1)
 	default:
-		before := m.find.Value()
-		if m.find.Update(msg); m.find.Value() != before {
-			m.transcript.Find(m.find.Value())
+		m.find.Update(msg)
+		if !m.find.slow {
+			m.search()
+			return
 		}
+		query := m.find.Value()
+		m.after(searchPause, func(m *model) {
+			if m.find.Value() == query {
+				m.search()
+			}
+		})
 	}
 }
 
-func (m *model) findHints() string {
+func (m *model) stepFind(step int) {
+	if !m.search() {
+		m.transcript.FindNext(step)
+	}
+}
+
+func (m *model) findHints() []string {
+	const leave = "esc close"
 	current, total := m.transcript.Found()
 	switch {
 	case m.find.Value() == "":
-		return "esc close"
+		return []string{leave}
+	case m.find.Value() != m.find.searched:
+		return []string{"searching…", leave}
 	case total == 0:
-		return "no match  esc close"
+		return []string{"no match", leave}
 	}
-	return fmt.Sprintf("%d of %d  ↑ earlier  ↓ later  esc close", current, total)
+	return []string{fmt.Sprintf("%d of %d", current, total), "↑ earlier", "↓ later", leave}
 }

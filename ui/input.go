@@ -8,18 +8,27 @@ import (
 
 	"sayso/agent/event"
 	"sayso/config"
+	"sayso/ui/activity"
 	"sayso/ui/composer"
 )
 
 // onKey gives a key to whatever is in front.
 func (m *model) onKey(msg tea.KeyMsg) {
 	confirming := m.status.takeConfirmation()
+	if m.focus == overActivity {
+		m.leaveFocus()
+	}
+	if !m.waiting.open() {
+		m.waiting.shown = false // what follows an answer is for the composer
+	}
 	switch {
+	case key.Matches(msg, m.keys.redraw):
+		m.Terminal.Redraw()
 	case key.Matches(msg, m.keys.suspend):
 		m.do(m.Terminal.Suspend())
 	case key.Matches(msg, m.keys.mouse):
 		m.toggleMouse()
-	case key.Matches(msg, m.keys.flip) && m.waiting.pane != nil:
+	case key.Matches(msg, m.keys.flip) && m.waiting.open():
 		m.flipReview()
 	case m.waiting.shown && key.Matches(msg, m.keys.cancel):
 		m.leaveReview()
@@ -27,7 +36,7 @@ func (m *model) onKey(msg tea.KeyMsg) {
 	case m.waiting.shown:
 		m.onReviewKey(msg)
 	default:
-		m.waiting.lastKey = time.Now()
+		m.pacing.lastKey = time.Now()
 		m.onConversationKey(msg, confirming)
 	}
 }
@@ -38,6 +47,9 @@ func (m *model) onConversationKey(msg tea.KeyMsg, confirming confirmation) {
 		m.updateOverlay(msg)
 	case m.focus != onComposer && key.Matches(msg, m.keys.cancel, m.keys.events):
 		m.leaveFocus()
+	case m.focus == onActivity && isText(msg) && !key.Matches(msg, activity.Keys()...):
+		m.leaveFocus()
+		m.onConversationKey(msg, confirming)
 	case m.focus == onActivity:
 		m.updateActivity(msg)
 	case m.scroll(msg):
@@ -59,6 +71,8 @@ func (m *model) onConversationKey(msg tea.KeyMsg, confirming confirmation) {
 		m.updateComposer(msg)
 	}
 }
+
+func isText(msg tea.KeyMsg) bool { return msg.Type == tea.KeyRunes && !msg.Alt }
 
 // onEmptyComposerKey handles the keys that mean something else once there is text.
 func (m *model) onEmptyComposerKey(msg tea.KeyMsg) bool {
@@ -103,9 +117,12 @@ func (m *model) scroll(msg tea.KeyMsg) bool {
 
 // stop interrupts the run, asking first if that would lose the user's work in a review.
 func (m *model) stop(confirming confirmation) {
-	if m.waiting.pane != nil && m.waiting.pane.HasWork() && confirming != toStop {
-		m.confirm(toStop, "The review holds your comments or edits. esc again drops them; ctrl+t goes back.")
-		return
+	if w := &m.waiting; w.open() && w.pane.HasWork() {
+		if confirming != toStop {
+			m.confirm(toStop, "The review holds your comments or edits. esc again drops them; ctrl+t goes back.")
+			return
+		}
+		m.closeReview()
 	}
 	m.planReady = false
 	m.Agent.Send(event.Interrupt{})
@@ -168,6 +185,9 @@ func (m *model) submit(s composer.Submission) {
 		m.runCommand(s)
 	case s.Shell != "":
 		m.Agent.Send(event.Shell{Command: s.Shell})
+	case m.state.Model == "" && m.state.Mode != "":
+		m.composer.SetText(s.Text)
+		m.openSetup("")
 	default:
 		m.Agent.Send(event.Prompt{Text: s.Text, Mentions: s.Mentions})
 	}

@@ -7,6 +7,7 @@ type keyMap struct {
 	stop, cancel, quit, suspend, help   key.Binding
 	nextMode, flip, events, editor      key.Binding
 	pageUp, pageDown, lineUp, lineDown  key.Binding
+	redraw                              key.Binding
 	top, bottom, folds, mouse, takeBack key.Binding
 }
 
@@ -19,6 +20,7 @@ func newKeyMap() keyMap {
 		cancel:   bind("ctrl+c", "clear the prompt, else stop the run, else (twice) quit"),
 		quit:     bind("ctrl+d", "quit, if the prompt is empty"),
 		suspend:  bind("ctrl+z", "suspend"),
+		redraw:   bind("ctrl+l", "draw the screen again"),
 		help:     bind("?", "this help, if the prompt is empty"),
 		nextMode: bind("shift+tab", "next mode (never auto)"),
 		flip:     bind("ctrl+t", "between a waiting review and the conversation"),
@@ -41,6 +43,6 @@ func Keys() []key.Binding {
 	k := newKeyMap()
 	return []key.Binding{
 		k.stop, k.cancel, k.quit, k.nextMode, k.flip, k.events, k.editor, k.takeBack,
-		k.pageUp, k.pageDown, k.lineUp, k.lineDown, k.top, k.bottom, k.folds, k.mouse, k.suspend, k.help,
+		k.pageUp, k.pageDown, k.lineUp, k.lineDown, k.top, k.bottom, k.folds, k.mouse, k.redraw, k.suspend, k.help,
 	}
 }

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"sayso/diffview/paint"
+	"sayso/ui/label"
 )
 
 const (
@@ -43,12 +45,12 @@ func (m *model) View() string {
 	var f frame
 	switch {
 	case m.width == 0:
+	case m.waiting.shown: // it knows its own least size, under which it takes no answer
+		f = m.reviewScreen()
 	case m.width < minWidth || m.height < minHeight:
 		for _, row := range plain(fmt.Sprintf("Too small: sayso needs %dx%d.", minWidth, minHeight), m.theme.Warning).Wrap(m.width) {
 			f.lines = append(f.lines, row.Render())
 		}
-	case m.waiting.shown:
-		f = m.reviewScreen()
 	case m.overlay != nil:
 		f = m.overlay.frame()
 	default:
@@ -60,7 +62,7 @@ func (m *model) View() string {
 // reviewScreen keeps the conversation in view above a short question, as it says why the model asks.
 func (m *model) reviewScreen() frame {
 	const leastRoom = 6
-	pane := m.waiting.pane
+	pane := cmp.Or(m.waiting.former, m.waiting.pane)
 	lines := pane.ShortView()
 	room := m.height - len(lines)
 	if room >= leastRoom {
@@ -88,28 +90,32 @@ func (m *model) rule(mark string, column int) string {
 
 // conversation lays out from the bottom: the composer takes what it needs, and the panes the rest.
 func (m *model) conversation() frame {
+	status := m.statusLines()
 	if m.focus == onActivity && (m.activity.Detail() || m.width < wideFrom) {
-		m.areas = areas{activity: area{margin, 0, m.width - 2*margin, m.height - 1}}
+		status = append(m.banner(), status...)
+		m.areas = areas{activity: area{margin, 0, m.width - 2*margin, m.height - len(status)}}
 		m.activity.SetSize(m.areas.activity.width, m.areas.activity.height)
-		return frame{lines: append(indent(m.activity.View()), m.statusLine())}
+		return frame{lines: append(indent(m.activity.View()), status...)}
 	}
 	input := m.input()
 	notes := m.notes()
-	popup := indent(m.composer.Popup(min(8, m.height/3)))
-	room := m.height - len(input.lines) - len(popup) - 1
+	const leastRoom = 3
+	room := m.height - len(input.lines) - len(status)
+	popup := indent(m.composer.Popup(min(8, m.height/3, room-leastRoom)))
+	room -= len(popup)
 	notes = notes[:min(len(notes), (room-1)/2)]
 	lines := slices.Concat(m.panes(room-len(notes)), notes, popup)
 	return frame{
-		lines: slices.Concat(lines, input.lines, []string{m.statusLine()}),
+		lines: slices.Concat(lines, input.lines, status),
 		x:     input.x, y: len(lines) + input.y, caret: m.focus != onActivity,
 	}
 }
 
 func (m *model) input() frame {
 	if m.focus == onFind {
-		const label = " find: "
-		line, x := m.find.View(m.width - len(label) - margin)
-		return frame{lines: []string{m.theme.Accent.Render(label) + line}, x: len(label) + x}
+		const lead = " find: "
+		line, x := m.find.View(m.width - len(lead) - margin)
+		return frame{lines: []string{m.theme.Accent.Render(lead) + line}, x: len(lead) + x}
 	}
 	m.composer.SetPlaceholder(m.placeholder())
 	lines := indent(m.composer.View(m.height / 3))
@@ -169,35 +175,41 @@ func (m *model) header(width int) string {
 		more = "  ↓ more below"
 	}
 	const name = " sayso  "
-	// The end of a path says most, so it is the start that goes.
-	folder := []rune(paint.OneLine(m.Folder))
-	if room := max(12, width-len(name)-paint.Width(branch+more)-margin); len(folder) > room {
-		folder = append([]rune("…"), folder[len(folder)-room+1:]...)
-	}
-	return paint.Line{
-		{Text: name, Style: m.theme.Accent.Bold()},
-		{Text: string(folder)},
-		{Text: branch, Style: m.theme.Dim},
-		{Text: more, Style: m.theme.Accent},
-	}.Truncate(width - margin).Render()
+	tail := paint.Line{{Text: more, Style: m.theme.Accent}}
+	room := width - margin - len(name) - tail.Width()
+	folder := label.Path(m.theme, m.Folder, max(12, room-paint.Width(branch)))
+	place := append(folder, paint.Span{Text: branch, Style: m.theme.Dim}).Truncate(room)
+	return slices.Concat(plain(name, m.theme.Accent.Bold()), place, tail).Render()
 }
 
-// notes returns what stands above the composer: a banner, and the queued messages.
-func (m *model) notes() (lines []string) {
-	add := func(line paint.Line) { lines = append(lines, line.Truncate(m.width-margin).Render()) }
+// banner returns the line that says what waits for the user, if anything does.
+func (m *model) banner() []string {
+	var what, short, how string
+	style := m.theme.Warning
 	switch {
-	case m.waiting.pane != nil:
-		add(paint.Line{{Text: " ● " + m.waiting.about + ".", Style: m.theme.Warning.Bold()}, {Text: " ctrl+t opens it", Style: m.theme.Warning}})
-	case m.planReady && m.composer.Empty():
-		add(paint.Line{{Text: " ● Happy with the plan?", Style: m.theme.Accent.Bold()}, {Text: " enter goes on with it in ask mode", Style: m.theme.Accent}})
+	case m.waiting.open() && m.waiting.pane.Ready():
+		what, short, how = m.waiting.about+".", "A review waits.", "ctrl+t opens it"
+	case m.planReady && m.composer.Empty() && m.focus == onComposer:
+		what, short, how, style = "Happy with the plan?", "Happy?", "enter goes on with it in ask mode", m.theme.Accent
+	default:
+		return nil
 	}
+	if paint.Width(" ● "+what+" "+how) > m.width-margin {
+		what = short
+	}
+	return []string{paint.Line{{Text: " ● " + what + " ", Style: style.Bold()}, {Text: how, Style: style}}.Truncate(m.width - margin).Render()}
+}
+
+// notes returns what stands above the composer: the banner, and the queued messages.
+func (m *model) notes() []string {
+	lines := m.banner()
 	for i, text := range slices.Backward(m.state.Queued) {
-		label := " queued: "
+		lead := " queued: "
 		if i == len(m.state.Queued)-1 {
-			label = " queued (↑ takes it back): "
+			lead = " queued (↑ takes it back): "
 		}
 		start := strings.ToValidUTF8(text[:min(len(text), 4*m.width)], "")
-		add(paint.Line{{Text: label, Style: m.theme.Dim}, {Text: paint.OneLine(start)}})
+		lines = append(lines, paint.Line{{Text: lead, Style: m.theme.Dim}, {Text: paint.OneLine(start)}}.Truncate(m.width-margin).Render())
 	}
 	return lines
 }

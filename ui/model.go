@@ -11,6 +11,7 @@ import (
 	"sayso/ui/activity"
 	"sayso/ui/composer"
 	"sayso/ui/field"
+	"sayso/ui/review"
 	"sayso/ui/terminal"
 	"sayso/ui/transcript"
 )
@@ -21,6 +22,8 @@ type focus int
 const (
 	onComposer focus = iota
 	onActivity
+	// overActivity is the wheel's scrolling of the event pane, which ends with the next key.
+	overActivity
 	onFind
 )
 
@@ -37,11 +40,14 @@ type model struct {
 	transcript    *transcript.Model
 	activity      *activity.Model
 	composer      *composer.Composer
-	find          *field.Field
+	find          finder
 	focus         focus
 	// overlay covers the conversation. A shown review covers both.
 	overlay overlay
 	waiting waiting
+	pacing  pacing
+	// draftProgress is how far the user got in a draft's review that was put off.
+	draftProgress *review.Progress
 	// areas is where the last frame put the panes, for the mouse.
 	areas areas
 
@@ -51,7 +57,9 @@ type model struct {
 	userCommands []config.UserCommand
 	status       status
 	planReady    bool
-	result       Result
+	// said is the model's last reply.
+	said   string
+	result Result
 }
 
 // doMsg carries the result of slow work back to the model.
@@ -66,7 +74,7 @@ func newModel(o Options) *model {
 		theme:      theme,
 		transcript: transcript.New(theme),
 		activity:   activity.New(theme),
-		find:       field.New(theme),
+		find:       finder{Field: field.New(theme)},
 	}
 	m.composer = composer.New(theme, composer.Options{Commands: m.offeredCommands(), History: o.Services.History, Files: o.Services.Files})
 	return m

@@ -59,13 +59,15 @@ func (c choice) update(m *model, msg tea.Msg) {
 	}
 }
 
-func (c choice) resize(width, height int) { c.SetSize(width, height) }
+func (c choice) resize(width, height int) { c.SetSize(width-2*margin, height) }
 func (c choice) Close()                   {}
 
-func (c choice) frame() frame {
-	lines := c.View()
-	x, y := c.Cursor()
-	return frame{lines, x, y, true}
+func (c choice) frame() frame { return pickerFrame(c.Picker) }
+
+func pickerFrame(p *picker.Picker) frame {
+	lines := indent(p.View())
+	x, y := p.Cursor()
+	return frame{lines, margin + x, y, true}
 }
 
 // viewer shows changes that there is nothing to decide about.
@@ -119,10 +121,5 @@ func (s modelSetup) update(m *model, msg tea.Msg) {
 	}
 }
 
-func (s modelSetup) resize(width, height int) { s.SetSize(width, height) }
-
-func (s modelSetup) frame() frame {
-	lines := s.View()
-	x, y := s.Cursor()
-	return frame{lines, x, y, true}
-}
+func (s modelSetup) resize(width, height int) { s.SetSize(width-2*margin, height) }
+func (s modelSetup) frame() frame             { return pickerFrame(s.Picker) }

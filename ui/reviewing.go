@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -19,37 +20,84 @@ type waiting struct {
 	shown     bool
 	// putOff is set once the user has left the review, after which it opens only when asked.
 	putOff bool
+	// verdict is the answer that was sent. The review stays up until the agent has acted on it.
+	verdict *event.Verdict
+	// unsettled is set if the agent closed the review without taking a yes, as it does to show it again after a save.
+	unsettled bool
+	// former is that review, which stays on the screen while the next is prepared.
+	former *review.Pane
+	guard  typing.Guard
+}
+
+// pacing decides when a review may open by itself.
+type pacing struct {
 	// requested is set while the user expects a review, having asked for one.
 	requested bool
 	// lastKey is when the user last typed outside a review, and timed whether a look at that is due.
 	lastKey time.Time
 	timed   bool
-	guard   typing.Guard
 }
 
 // request sends a command that leads to a review, which may then open at once.
 func (m *model) request(command event.Command) {
-	m.waiting.requested = !m.state.Busy
+	m.pacing.requested = !m.state.Busy
 	m.Agent.Send(command)
 }
 
+// showDiff opens the draft, or what the session changed.
+func (m *model) showDiff() {
+	if m.waiting.pane != nil && m.waiting.purpose == event.ForDraft {
+		m.showReview()
+		return
+	}
+	m.request(event.Inspect{})
+}
+
 func (m *model) onReview(r event.Review) {
-	pane, cmd := review.New(r, m.theme)
-	m.do(cmd)
 	if r.Purpose == event.ForViewing {
+		pane, cmd := review.New(r, m.theme, review.Background{})
+		m.do(cmd)
 		m.openOverlay(viewer{pane})
 		return
 	}
+	before := m.waiting
 	m.closeReview()
-	pane.SetSize(m.width, m.height)
-	w := &m.waiting
-	w.pane, w.id, w.purpose, w.about = pane, r.ID, r.Purpose, describe(r)
-	if w.requested {
-		w.lastKey = time.Time{}
+	var background review.Background
+	if r.Purpose == event.ForEdits || r.Purpose == event.ForDraft {
+		background.Said = m.said
 	}
-	if m.Notify && !w.requested {
-		m.do(m.Terminal.Notify("sayso: " + w.about))
+	if before.unsettled {
+		background.Earlier = before.pane.Progress()
+	} else if r.Purpose == event.ForDraft {
+		background.Earlier, m.draftProgress = m.draftProgress, nil
+	}
+	pane, cmd := review.New(r, m.theme, background)
+	m.do(cmd)
+	pane.SetSize(m.width, m.height)
+	m.waiting = waiting{pane: pane, id: r.ID, purpose: r.Purpose, about: describe(r)}
+	switch {
+	case before.unsettled && before.shown:
+		m.waiting.former = before.pane
+		m.showReview()
+	case m.pacing.requested:
+		m.pacing.lastKey = time.Time{}
+	case m.Notify:
+		m.do(m.Terminal.Notify("sayso: " + m.waiting.about))
 		m.do(m.Terminal.SetTitle("sayso: review waits"))
+	}
+}
+
+func (m *model) onReviewClose(closing event.ReviewClose) {
+	w := &m.waiting
+	switch {
+	case closing.ID != w.id:
+	case w.verdict != nil && len(w.verdict.Files) > 0 && closing.Decision == event.TurnedDown:
+		w.unsettled = true // the next event settles it
+	default:
+		if w.purpose == event.ForDraft && w.verdict == nil {
+			m.draftProgress = w.pane.Progress()
+		}
+		m.closeReview()
 	}
 }
 
@@ -61,25 +109,41 @@ func describe(r event.Review) string {
 		return "A question waits for your review"
 	case r.Purpose == event.ForDraft:
 		return "The draft waits for your review"
+	case r.Purpose == event.ForUndo:
+		return cmp.Or(r.Title, "Undo") + " waits for your review"
 	case len(r.Files) == 1:
 		return "1 file waits for your review"
 	}
 	return fmt.Sprintf("%d files wait for your review", len(r.Files))
 }
 
+// open reports whether there is a review that can be answered.
+func (w *waiting) open() bool { return w.pane != nil && w.verdict == nil }
+
 // considerReview opens a waiting review once that cannot take the keys from someone who is typing.
 func (m *model) considerReview() {
-	w := &m.waiting
-	if w.pane == nil || w.shown || w.putOff || w.timed || !m.composer.Empty() || m.overlay != nil || m.focus != onComposer {
+	w, pace := &m.waiting, &m.pacing
+	if w.former != nil && w.pane.Ready() {
+		w.former = nil
+	}
+	if !w.open() || !w.pane.Ready() || w.shown || w.putOff || pace.timed {
 		return
 	}
-	if wait := typing.Pause - time.Since(w.lastKey); wait > 0 {
-		w.timed = true
-		m.after(wait, func(m *model) { m.waiting.timed = false })
+	if !m.composer.Empty() || m.overlay != nil || m.focus != onComposer && m.focus != overActivity {
 		return
 	}
-	w.shown = true
-	w.guard.Arm(w.pane.Keys())
+	if wait := typing.Pause - time.Since(pace.lastKey); wait > 0 {
+		pace.timed = true
+		m.after(wait, func(m *model) { m.pacing.timed = false })
+		return
+	}
+	m.showReview()
+}
+
+// showReview opens the review for a user who may not be expecting it.
+func (m *model) showReview() {
+	m.waiting.shown = true
+	m.waiting.guard.Arm(m.waiting.pane.Keys())
 }
 
 func (m *model) flipReview() {
@@ -99,7 +163,7 @@ func (m *model) leaveReview() {
 func (m *model) stepBack(typed []tea.KeyMsg) {
 	m.waiting.shown = false
 	for _, msg := range typed {
-		m.waiting.lastKey = time.Now()
+		m.pacing.lastKey = time.Now()
 		m.updateComposer(msg)
 	}
 }
@@ -111,7 +175,7 @@ func (m *model) closeReview() {
 	}
 	m.stepBack(w.guard.Disarm())
 	w.pane.Close()
-	w.pane, w.id, w.putOff = nil, "", false
+	*w = waiting{}
 	if m.Notify {
 		m.do(m.Terminal.SetTitle(""))
 	}
@@ -147,8 +211,7 @@ func (m *model) updateReview(msg tea.Msg) {
 	m.do(cmd)
 	switch {
 	case outcome.Verdict != nil:
-		// The review stays up until the agent closes it, so that one that must be shown again does not flicker.
-		m.waiting.requested = false
+		m.waiting.verdict, m.pacing.requested = outcome.Verdict, false
 		m.Agent.Send(*outcome.Verdict)
 	case outcome.Leave && m.UndoOnly:
 		m.Agent.Send(event.Interrupt{})

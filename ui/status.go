@@ -12,7 +12,11 @@ import (
 	"sayso/ui/label"
 )
 
-const flashTime = 3 * time.Second
+// A flash stays for flashTime, and a long one for as long as it takes to read.
+const (
+	flashTime  = 3 * time.Second
+	letterTime = 50 * time.Millisecond
+)
 
 // confirmation is what the next key would confirm, if it is the same one.
 type confirmation int
@@ -39,8 +43,9 @@ func (s *status) follow(e event.Event, now time.Time) {
 	doing := s.doing
 	switch e := e.(type) {
 	case event.ModelStart:
-		doing, s.since = "waiting for the model", now
+		doing, s.since, s.until = "waiting for the model", now, time.Time{}
 	case event.MessageUpdate:
+		s.until = time.Time{}
 		if doing = "answering"; e.Text == "" {
 			doing = "thinking"
 		}
@@ -49,7 +54,7 @@ func (s *status) follow(e event.Event, now time.Time) {
 	case event.Doing:
 		doing, s.until = paint.OneLine(e.Text), e.Until
 	case event.ModelEnd, event.ReviewClose, event.RunEnd:
-		doing, s.since = "", now
+		doing, s.since, s.until = "", now, time.Time{}
 	case event.State:
 		if !e.Busy {
 			doing, s.since = "", time.Time{}
@@ -72,7 +77,7 @@ func (m *model) flash(text string) {
 	s := &m.status
 	s.flash, s.flashes = paint.OneLine(text), s.flashes+1
 	this := s.flashes
-	m.after(flashTime, func(m *model) {
+	m.after(max(flashTime, time.Duration(len(text))*letterTime), func(m *model) {
 		if m.status.flashes == this {
 			m.status.takeConfirmation()
 		}
@@ -86,7 +91,7 @@ func (m *model) confirm(what confirmation, question string) {
 
 // keepTime turns the spinners while there is work. When there is none, nothing wakes up.
 func (m *model) keepTime() {
-	if m.status.ticking || !m.state.Busy || m.waiting.pane != nil {
+	if m.status.ticking || !m.state.Busy || m.waiting.open() {
 		return
 	}
 	m.status.ticking = true
@@ -96,12 +101,22 @@ func (m *model) keepTime() {
 	})
 }
 
+// statusLines returns the status line or, wrapped in its place, a flash.
+func (m *model) statusLines() (lines []string) {
+	const most = 3
+	if m.status.flash == "" {
+		return []string{m.statusLine()}
+	}
+	rows := plain(m.status.flash, m.theme.Warning).Wrap(m.width - margin)
+	for _, row := range rows[:min(len(rows), most)] {
+		lines = append(lines, " "+row.Render())
+	}
+	return lines
+}
+
 // statusLine puts the standing facts on the left, and what is happening on the right.
 func (m *model) statusLine() string {
 	width := m.width - 2*margin
-	if m.status.flash != "" {
-		return " " + plain(m.status.flash, m.theme.Warning).Truncate(width).Render()
-	}
 	now, hints := m.happening()
 	facts := m.facts()
 	// What matters least goes first: the general hints, then the facts from the end.
@@ -109,16 +124,22 @@ func (m *model) statusLine() string {
 	fits := func() bool {
 		return m.joined(facts).Width()+gap+now.Width()+paint.Width(strings.Join(hints, "  ")) <= width
 	}
-	for !fits() && len(hints) > 1 {
+	for !fits() && len(hints) > 1 && !m.hasPaneKeys() {
 		hints = hints[:len(hints)-1]
 	}
 	for !fits() && len(facts) > 1 {
 		facts = facts[:len(facts)-1]
 	}
+	// A pane's own keys outlast the facts, and the last of them, the way out, stays.
+	for !fits() && len(hints) > 1 {
+		hints = slices.Delete(hints, len(hints)-2, len(hints)-1)
+	}
 	left := m.joined(facts)
 	right := append(now, paint.Span{Text: strings.Join(hints, "  "), Style: m.theme.Dim}).Truncate(max(1, width-left.Width()-1))
 	return " " + append(left.Pad(width-right.Width(), paint.Style{}), right...).Truncate(width).Render()
 }
+
+func (m *model) hasPaneKeys() bool { return m.focus == onActivity || m.focus == onFind }
 
 func (m *model) joined(facts []paint.Span) (line paint.Line) {
 	for i, fact := range facts {
@@ -180,12 +201,14 @@ func (m *model) happening() (now paint.Line, hints []string) {
 	hints = []string{"? help", "shift+tab mode", "ctrl+o events"}
 	switch {
 	case m.focus == onActivity:
-		return nil, []string{m.activity.Hints()}
+		return nil, strings.Split(m.activity.Hints(), "  ")
 	case m.focus == onFind:
-		return nil, []string{m.findHints()}
-	case m.waiting.pane != nil && m.waiting.purpose == event.ForDraft:
+		return nil, m.findHints()
+	case m.waiting.open() && m.waiting.purpose == event.ForDraft:
 		return nil, []string{"esc keep for later"}
-	case m.waiting.pane != nil:
+	case m.waiting.open() && m.waiting.purpose == event.ForUndo:
+		return nil, []string{"esc cancel"}
+	case m.waiting.open():
 		return nil, []string{"esc reject"}
 	case !m.state.Busy:
 		if m.state.Draft.Files > 0 {
@@ -199,7 +222,7 @@ func (m *model) happening() (now paint.Line, hints []string) {
 		text = "working"
 	}
 	if left := s.until.Sub(clock); left > 0 {
-		text += " in " + left.Truncate(time.Second).String()
+		text += " in " + (left + time.Second - 1).Truncate(time.Second).String()
 	} else if took := clock.Sub(s.since); took >= 2*time.Second {
 		text += " " + took.Truncate(time.Second).String()
 	}

@@ -58,7 +58,8 @@ func answer(request scripted.Request) scripted.Reply {
 	if len(request.Tools) == 0 {
 		return scripted.Reply{Text: "The task is to make `" + testCommand + "` pass. Run it to see where that stands."}
 	}
-	if last := request.Messages[len(request.Messages)-1]; last.Role == "user" && strings.HasPrefix(last.Text, "[sayso]") {
+	// The verdict on a draft comes as a message. Other news, such as an undo, comes along with a prompt.
+	if last := request.Messages[len(request.Messages)-1]; last.Role == "user" && acknowledge(last.Text) != "" {
 		return scripted.Reply{Text: acknowledge(last.Text) + "Send any message and I'll run the tests again."}
 	}
 	t := readTurn(request.Messages)

@@ -96,10 +96,12 @@ func TestCodeBlocks(t *testing.T) {
 }
 
 func TestLongStringKeepsItsColour(t *testing.T) {
-	source := "```python\n" + strings.Repeat("x = 1\n", 25) + "s = \"\"\"\nsame\n\nsame\n\"\"\"\n```"
-	rows := render(markdown.New(source), 40)
-	if first, second := rows[26], rows[28]; first != second || !strings.Contains(first, "\x1b") {
-		t.Errorf("the string's lines are %q and %q", first, second)
+	for _, before := range []int{25, 77, 78, 79} {
+		source := "```python\n" + strings.Repeat("x = 1\n", before) + "s = \"\"\"\nsame\n\nsame\n\"\"\"\n```"
+		rows := render(markdown.New(source), 40)
+		if first, second := rows[before+1], rows[before+3]; first != second || !strings.Contains(first, "\x1b") {
+			t.Errorf("after %d lines, the string's are %q and %q", before, first, second)
+		}
 	}
 }
 

@@ -121,8 +121,11 @@ func (s *scanner) readCode(line span, column int, rest string) {
 		return
 	}
 	// Each block is highlighted by itself, so one ends early where a new declaration seems to start.
-	declaration := s.blank && rest != "" && column <= s.open.strip && s.fence.unended == "" && s.fence.lines > maxCodeLines/4
-	if declaration || s.fence.lines >= maxCodeLines || s.open.end-s.open.start > maxBlockBytes {
+	// It runs on, within a bound, to the end of a string or comment of several lines.
+	declaration := s.blank && rest != "" && column <= s.open.strip && s.fence.lines > maxCodeLines/4
+	size := s.open.end - s.open.start
+	due := declaration || s.fence.lines >= maxCodeLines || size > maxBlockBytes
+	if due && s.fence.unended == "" || size > 2*maxBlockBytes {
 		s.continueCode(line)
 	}
 	s.open.end = line.end

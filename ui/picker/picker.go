@@ -36,7 +36,6 @@ type Picker struct {
 	labels, wholes    *fuzzy.Index
 	query             *field.Field
 	freeText          bool
-	allowEmpty        bool
 
 	width, height int
 	rows          []int // indexes into items, or typedRow
@@ -62,8 +61,8 @@ func FreeText(placeholder string) Option {
 	return func(p *Picker) { p.freeText, p.query.Placeholder = true, placeholder }
 }
 
-// AllowEmpty lets a plain question be answered with nothing.
-func AllowEmpty() Option { return func(p *Picker) { p.allowEmpty = true } }
+// Prefill starts a plain question with an answer to be mended.
+func Prefill(text string) Option { return func(p *Picker) { p.query.SetValue(text) } }
 
 // Masked hides the answer to a plain question, such as a key.
 func Masked() Option { return func(p *Picker) { p.query.Masked = true } }
@@ -169,7 +168,7 @@ func (p *Picker) choose() Outcome {
 		index := p.rows[p.selected]
 		return Outcome{Done: true, Index: index, Text: p.items[index].Label}
 	}
-	if p.freeText && (p.typed() != "" || p.allowEmpty) {
+	if p.freeText && p.typed() != "" {
 		return Outcome{Done: true, Index: typedRow, Text: p.typed()}
 	}
 	return Outcome{}

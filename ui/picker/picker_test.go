@@ -102,8 +102,8 @@ func TestAMaskedQuestion(t *testing.T) {
 	if got := send(p, "\r"); got.Text != "secret" {
 		t.Errorf("got %+v", got)
 	}
-	if got := send(open(nil, picker.FreeText("Key"), picker.AllowEmpty()), "\r"); !got.Done {
-		t.Error("an empty answer was refused")
+	if got := send(open(nil, picker.FreeText("Key"), picker.Prefill("a")), "b\r"); got.Text != "ab" {
+		t.Errorf("got %+v", got)
 	}
 }
 

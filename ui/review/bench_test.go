@@ -49,7 +49,7 @@ func BenchmarkFirstFrame(b *testing.B) {
 	largeReviews(b, func(b *testing.B, r event.Review) {
 		var blocked float64
 		for b.Loop() {
-			pane, load := review.New(r, theme)
+			pane, load := review.New(r, theme, review.Background{})
 			pane.SetSize(160, 45)
 			msg := load()
 			start := b.Elapsed()

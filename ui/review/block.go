@@ -25,6 +25,9 @@ func (d *document) block(s spot) []shownLine {
 	if row.Kind == diffview.Title && (s.file > 0 || len(lines) > 0) && d.height >= roomyHeight {
 		remark([]paint.Line{nil})
 	}
+	if s == (spot{}) && d.height >= roomyHeight {
+		remark(d.preface.view(theme, width))
+	}
 
 	first, last := d.selection()
 	active := s.file == d.cursor.file && first <= s.row && s.row <= last

@@ -151,7 +151,7 @@ func TestEnterAndPastesNeverAnswer(t *testing.T) {
 }
 
 func TestNoAnswerBeforeTheDiffIsOnScreen(t *testing.T) {
-	pane, load := review.New(shop(), paint.NewTheme(true, paint.NoColour))
+	pane, load := review.New(shop(), paint.NewTheme(true, paint.NoColour), review.Background{})
 	pane.SetSize(80, 24)
 	answers := func() bool {
 		outcome, _ := pane.Update(keyNamed("y"))
@@ -177,7 +177,7 @@ func TestNoAnswerBeforeTheDiffIsOnScreen(t *testing.T) {
 }
 
 func TestAnEarlierPanesWorkIsIgnored(t *testing.T) {
-	_, earlier := review.New(edits(created("earlier.txt", "x\n")), paint.NewTheme(true, paint.NoColour))
+	_, earlier := review.New(edits(created("earlier.txt", "x\n")), paint.NewTheme(true, paint.NoColour), review.Background{})
 	open(t, shop(), 80, 24).send(earlier()).misses("earlier").sees("cart.go")
 }
 

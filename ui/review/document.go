@@ -12,6 +12,7 @@ import (
 type document struct {
 	files    []*file
 	warnings []string
+	preface  preface
 	// strays are comments on files that are no longer in the review. They still go to the model.
 	strays   []comment
 	tickable bool
@@ -20,6 +21,8 @@ type document struct {
 	context int
 	// splitChosen is set once the user has overruled the choice by width.
 	splitChosen bool
+	// contextChosen is set if the context comes from an earlier review.
+	contextChosen bool
 
 	cursor spot
 	// anchor is the other end of the range, a row of the cursor's file.

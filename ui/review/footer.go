@@ -75,7 +75,7 @@ func (p *Pane) hints() []hint {
 		return []hint{{"y", "discard"}, {"n", "keep it"}}
 	case p.overlay != nil:
 		return []hint{{"j k", "scroll"}, {"esc", "close"}}
-	case p.doc == nil && p.request == nil:
+	case !p.Ready():
 		return []hint{{"esc", "back"}}
 	}
 	hints := p.answerHints()

@@ -63,18 +63,31 @@ type message struct {
 	apply func() (Outcome, tea.Cmd)
 }
 
+// Background is what came before a review. The zero value is nothing.
+type Background struct {
+	// Said is what the model said with its changes, in markdown.
+	Said string
+	// Earlier is where the user got to when these changes were last shown.
+	Earlier *Progress
+}
+
 // New opens a review. The command prepares what it shows.
-func New(r event.Review, theme *paint.Theme) (*Pane, tea.Cmd) {
+func New(r event.Review, theme *paint.Theme, b Background) (*Pane, tea.Cmd) {
 	p := &Pane{review: r, theme: theme}
 	return p, func() tea.Msg {
 		if len(r.Files) == 0 {
 			loaded := newRequest(r)
 			return p.then(func() { p.request = loaded })
 		}
-		loaded := newDocument(r)
+		loaded := newDocument(b.Earlier.restoreChoices(r))
+		loaded.preface = newPreface(b.Said)
+		b.Earlier.restoreView(loaded)
 		return p.then(func() { p.doc = loaded })
 	}
 }
+
+// Ready reports whether what the review shows has been prepared.
+func (p *Pane) Ready() bool { return p.doc != nil || p.request != nil }
 
 // then wraps a change of state that must wait for Update.
 func (p *Pane) then(change func()) tea.Msg {

@@ -32,7 +32,7 @@ func open(t testing.TB, r event.Review, width, height int) *user {
 }
 
 func openIn(t testing.TB, r event.Review, width, height int, theme *paint.Theme) *user {
-	pane, cmd := review.New(r, theme)
+	pane, cmd := review.New(r, theme, review.Background{})
 	t.Cleanup(pane.Close)
 	u := &user{t: t, pane: pane}
 	u.resize(width, height)

@@ -38,9 +38,28 @@ func (d *document) fit(theme *paint.Theme, width, height int, split bool) {
 	d.scrollUp(d.height - d.linesFromTop())
 }
 
-// open puts the cursor on the first hunk, and gives up some context if the whole review then fits.
+// open puts the cursor on the first hunk.
 func (d *document) open(split bool) {
-	d.opened, d.split = true, split
+	if d.opened = true; !d.splitChosen {
+		d.split = split
+	}
+	d.dropRows()
+	if !d.contextChosen {
+		d.chooseContext()
+	}
+	// A diff that fits gives up no changed line to the preface, which may only push out the last line or two of context.
+	if spare := d.height - d.linesFromTop(); spare < 0 {
+		d.preface.rows = prefaceOverLongDiff
+	} else {
+		d.preface.rows = min(max(spare, min(d.trailingContext(), 2)), longestPreface)
+	}
+	d.cursor = d.firstHunk(0)
+	// Warnings come first even where they push the cursor out of view.
+	d.moved = len(d.warnings)+len(d.files[0].warnings) == 0
+}
+
+// chooseContext gives up some context if the whole review then fits.
+func (d *document) chooseContext() {
 	contexts := []int{usualContext, 2, 1, usualContext}
 	if d.height < roomyHeight {
 		contexts[len(contexts)-1] = 1
@@ -54,9 +73,17 @@ func (d *document) open(split bool) {
 			break
 		}
 	}
-	d.cursor = d.firstHunk(0)
-	// Warnings come first even where they push the cursor out of view.
-	d.moved = len(d.warnings)+len(d.files[0].warnings) == 0
+}
+
+// trailingContext counts the rows after the last change.
+func (d *document) trailingContext() (count int) {
+	for _, row := range slices.Backward(d.rows(len(d.files) - 1)) {
+		if row.Kind != diffview.Unchanged && row.Kind != diffview.Fold {
+			break
+		}
+		count++
+	}
+	return count
 }
 
 // linesFromTop counts the lines from the top of the window on, but stops once they overflow it.

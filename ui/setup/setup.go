@@ -3,6 +3,7 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -23,6 +24,13 @@ type Provider struct {
 
 // Server is what the user has said so far. Empty fields keep what the settings say.
 type Server struct{ Provider, BaseURL, Key string }
+
+func (s Server) name() string {
+	if s.Provider == config.CustomProvider {
+		return cmp.Or(s.BaseURL, "your server")
+	}
+	return s.Provider
+}
 
 // Catalogue knows the providers and keeps the choice. Only Models contacts a server: the chosen one.
 type Catalogue interface {
@@ -141,7 +149,7 @@ func (f *Flow) askProvider() tea.Cmd {
 		case f.outcome.Demo:
 			return nil
 		case p.BaseURL == "":
-			return f.askAddress(p, "The base URL of the server's API.")
+			return f.askAddress(p, addressNote, "")
 		case !p.HasKey && !p.Local && p.KeyEnv != "":
 			return f.askKey("Set " + p.KeyEnv + " instead to keep it out of sayso's hands.")
 		}
@@ -164,22 +172,28 @@ func (p Provider) detail() string {
 	return "needs a key"
 }
 
-func (f *Flow) askAddress(p Provider, note string) tea.Cmd {
+const addressNote = "The base URL of the server's API."
+
+func (f *Flow) askAddress(p Provider, note, typed string) tea.Cmd {
 	f.show("The server's address", nil, func(answer picker.Outcome) tea.Cmd {
 		baseURL, err := config.CleanBaseURL(answer.Text)
 		if err != nil {
-			return f.askAddress(p, err.Error())
+			return f.askAddress(p, err.Error(), answer.Text)
+		}
+		f.back = func() tea.Cmd {
+			f.back, f.server.Key = f.askProvider, ""
+			return f.askAddress(p, addressNote, baseURL)
 		}
 		if f.server.BaseURL = baseURL; !p.Local {
 			return f.askKey("")
 		}
 		return f.listModels() // which asks for a key if the server wants one
-	}, picker.Note(note), picker.FreeText("http://localhost:8080/v1"))
+	}, picker.Note(note), picker.FreeText("such as http://localhost:8080/v1"), picker.Prefill(typed))
 	return nil
 }
 
 func (f *Flow) askKey(note string) tea.Cmd {
-	f.show("API key for "+f.server.Provider, nil, func(answer picker.Outcome) tea.Cmd {
+	f.show("API key for "+f.server.name(), nil, func(answer picker.Outcome) tea.Cmd {
 		f.server.Key = answer.Text
 		return f.listModels()
 	}, picker.Note("The key is saved in a file that only you can read, and sent to this server only. "+note),
@@ -190,7 +204,7 @@ func (f *Flow) askKey(note string) tea.Cmd {
 func (f *Flow) listModels() tea.Cmd {
 	// /model with a refused key should still offer the other providers.
 	server, mayAskKey := f.server, f.current == "" || f.back != nil
-	return f.wait("Asking "+server.Provider+" for its models…", func(ctx context.Context) func() tea.Cmd {
+	return f.wait("Asking "+server.name()+" for its models…", func(ctx context.Context) func() tea.Cmd {
 		models, err := f.catalogue.Models(ctx, server)
 		if fault, ok := errors.AsType[*llm.Error](err); ok && fault.Kind == llm.BadKey && mayAskKey {
 			return func() tea.Cmd { return f.askKey(err.Error()) }
@@ -207,9 +221,9 @@ func (f *Flow) askModel(models []string, listing error) tea.Cmd {
 	items = append(items, picker.Item{Label: "Another provider…"})
 	options := []picker.Option{picker.FreeText("search, or type a model's name"), picker.Preselect(slices.Index(models, f.current))}
 	if listing != nil {
-		options = append(options, picker.Note("The list could not be had: "+listing.Error()))
+		options = append(options, picker.Note("The list could not be had: "+listing.Error()+"\nType a model's name to go on without it."))
 	}
-	f.show("Choose a model from "+f.server.Provider, items, func(answer picker.Outcome) tea.Cmd {
+	f.show("Choose a model from "+f.server.name(), items, func(answer picker.Outcome) tea.Cmd {
 		if answer.Index == len(models) {
 			return f.askProvider()
 		}

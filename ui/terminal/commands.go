@@ -59,6 +59,9 @@ func (t *Terminal) lend(use func()) {
 	t.Send(resizedMsg{})
 }
 
+// Redraw writes every row again, as after another program has printed over them.
+func (t *Terminal) Redraw() { t.Send(resizedMsg{}) }
+
 // SetMouse takes the mouse, or leaves it to the terminal for selecting text.
 func (t *Terminal) SetMouse(on bool) tea.Cmd {
 	return tea.Batch(mouseCommand(on), request(func() tea.Msg {

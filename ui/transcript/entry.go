@@ -59,7 +59,8 @@ func joins(before, after entry) bool {
 		return ok
 	case notice:
 		_, ok := before.(notice)
-		return ok
+		_, explains := before.(compaction)
+		return ok || explains
 	case turnEnd:
 		_, ok := before.(interruption)
 		return ok && after.Error == ""

@@ -80,7 +80,7 @@ func (m *Model) export(e entry) string {
 		sign, words := label.Outcome(m.theme, e.end)
 		return fenced("text", sign.Text+" "+e.end.Name+" "+e.target+"  "+words)
 	case compaction:
-		return quoted(e.words())
+		return quoted(compacted)
 	case verdict, notice, interruption, turnEnd:
 		const unwrapped = 1 << 20
 		return quoted(joinRows(e.draw(canvas{Theme: m.theme, width: unwrapped}, 0)))

@@ -176,14 +176,3 @@ func (p *printed) draw(c canvas, part int) []paint.Line {
 	}
 	return append(c.paragraph(paint.Span{}, p.title, c.Accent.Bold()), rows...)
 }
-
-// A styled is a few local lines that come with their styles.
-type styled []paint.Line
-
-func (s styled) draw(c canvas, _ int) []paint.Line {
-	var rows []paint.Line
-	for _, line := range s {
-		rows = append(rows, line.Wrap(c.width)...)
-	}
-	return rows
-}

@@ -95,17 +95,13 @@ func (n notice) draw(c canvas, _ int) []paint.Line {
 	return c.paragraph(paint.Span{Text: "· ", Style: c.Dim}, n.Text, c.Dim)
 }
 
-type compaction event.Compaction
+// A compaction marks the place. The notice under it says what was done.
+type compaction struct{}
 
-func (k compaction) words() string {
-	if k.Summary == "" {
-		return "context compacted: old tool output dropped"
-	}
-	return "context compacted: earlier messages summarised"
-}
+const compacted = "context compacted"
 
-func (k compaction) draw(c canvas, _ int) []paint.Line {
-	line := paint.Line{{Text: "── ", Style: c.Border}, {Text: k.words() + " ", Style: c.Dim}}
+func (compaction) draw(c canvas, _ int) []paint.Line {
+	line := paint.Line{{Text: "── ", Style: c.Border}, {Text: compacted + " ", Style: c.Dim}}
 	return []paint.Line{append(line, paint.Span{Text: strings.Repeat("─", max(c.width-line.Width(), 0)), Style: c.Border})}
 }
 

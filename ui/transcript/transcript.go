@@ -19,7 +19,8 @@ type Model struct {
 	width, height int
 
 	items []*item
-	// thinking and writing are the reply in flight. They stay last, where a replay would put them.
+	// thinking and writing are the reply in flight. What comes meanwhile stands below them, in view,
+	// until they end and go last, where a replay would put them.
 	thinking, writing *item
 	// targets holds what each open call is about.
 	targets map[string]string
@@ -79,7 +80,7 @@ func (m *Model) Apply(e event.Event) {
 	case event.Notice:
 		m.add(notice(e))
 	case event.Compaction:
-		m.add(compaction(e))
+		m.add(compaction{})
 	case event.Rewound:
 		m.rewind(e.Prompt)
 	case event.RunEnd:
@@ -93,9 +94,6 @@ func (m *Model) Print(title, text string) {
 	m.add(&printed{title: title, text: longText{whole: text}})
 	m.Bottom()
 }
-
-// PrintLines adds styled lines that are no part of the session. Their text must be safe already.
-func (m *Model) PrintLines(lines []paint.Line) { m.add(styled(lines)) }
 
 func (m *Model) addMessage(e event.UserMessage) {
 	switch e.Source {
@@ -121,14 +119,18 @@ func (m *Model) addPieces(e event.MessageUpdate) {
 
 func (m *Model) liveReasoning() *reasoning {
 	if m.thinking == nil {
-		m.thinking = m.add(&reasoning{Document: markdown.New(""), live: true})
+		at := len(m.items)
+		if m.writing != nil {
+			at = m.indexOf(m.writing)
+		}
+		m.thinking = m.insert(at, &reasoning{Document: markdown.New(""), live: true})
 	}
 	return m.thinking.entry.(*reasoning)
 }
 
 func (m *Model) liveAnswer() answer {
 	if m.writing == nil {
-		m.writing = m.insert(len(m.items), answer{markdown.New("")})
+		m.writing = m.add(answer{markdown.New("")})
 	}
 	return m.writing.entry.(answer)
 }
@@ -137,15 +139,13 @@ func (m *Model) liveAnswer() answer {
 func (m *Model) finishReply(e event.ModelEnd) {
 	if text := e.Message.Reasoning(); !isBlank(text) {
 		*m.liveReasoning() = reasoning{Document: markdown.New(text)}
-		m.thinking.version++
-		m.thinking = nil
+		m.settle(&m.thinking)
 	}
 	m.remove(&m.thinking)
 	if text := e.Message.Text(); !isBlank(text) {
 		m.liveAnswer()
 		m.writing.entry = answer{markdown.New(text)}
-		m.writing.version++
-		m.writing = nil
+		m.settle(&m.writing)
 	}
 	m.remove(&m.writing)
 	if e.Interrupted {
@@ -171,13 +171,27 @@ func (m *Model) rewind(number int) {
 	}
 }
 
-// add appends an entry, ahead of the reply in flight.
-func (m *Model) add(e entry) *item {
-	at := len(m.items)
-	for at > 0 && (m.items[at-1] == m.thinking || m.items[at-1] == m.writing) {
+func (m *Model) add(e entry) *item { return m.insert(len(m.items), e) }
+
+// indexOf finds an item that is near the end.
+func (m *Model) indexOf(it *item) int {
+	at := len(m.items) - 1
+	for m.items[at] != it {
 		at--
 	}
-	return m.insert(at, e)
+	return at
+}
+
+// settle moves a finished item of the reply to the end, and forgets it. A view that starts in it stays put.
+func (m *Model) settle(live **item) {
+	it, top := *live, m.top
+	inView := m.indexOf(it) == top.item
+	m.remove(live)
+	it.version++
+	m.items = append(m.items, it)
+	if inView {
+		m.top = position{len(m.items) - 1, top.part, top.row}
+	}
 }
 
 func (m *Model) insert(at int, e entry) *item {
@@ -194,10 +208,7 @@ func (m *Model) remove(live **item) {
 	if *live == nil {
 		return
 	}
-	at := len(m.items) - 1
-	for m.items[at] != *live {
-		at--
-	}
+	at := m.indexOf(*live)
 	m.items, *live = slices.Delete(m.items, at, at+1), nil
 	switch {
 	case m.top.item > at:

@@ -185,8 +185,6 @@ func TestWhatTheRootAsksFor(t *testing.T) {
 	m := pane(80, 24, session()...)
 	m.Print("Help", "a\tb")
 	rowOf(t, m, "Help\n  a   b")
-	m.PrintLines([]paint.Line{{{Text: "welcome"}}})
-	rowOf(t, m, "welcome")
 	if len(m.Prompts()) != 3 || len(m.Changes()) != 2 || m.LastAnswer() != "The discount is applied in `Discount`, which" || strings.Contains(m.Markdown(), "Help") {
 		t.Errorf("prompts %v, changes %v, answer %q", m.Prompts(), m.Changes(), m.LastAnswer())
 	}

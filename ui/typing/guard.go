@@ -19,9 +19,9 @@ const (
 	Hold = 250 * time.Millisecond
 )
 
-// The review's letters. Those that move, or open a field, decide nothing, so they need not wait.
+// The review's characters. Those that only change the view, or open a field, decide nothing, so they need not wait.
 const (
-	moves      = "jkgG"
+	moves      = "jkgG+-="
 	openFields = "rc"
 	answers    = "ynae"
 )
@@ -31,7 +31,7 @@ type Guard struct {
 	armed    bool
 	bindings []key.Binding
 	held     *tea.KeyMsg
-	// moved holds the movement letters just typed, in case they turn out to begin a word.
+	// moved holds the movement keys just typed, in case they turn out to begin a word.
 	moved []tea.KeyMsg
 	last  time.Time
 }
@@ -82,11 +82,13 @@ func (g *Guard) Key(msg tea.KeyMsg, now time.Time) Ruling {
 	}
 	bound := key.Matches(msg, g.bindings...)
 	switch {
-	case isLetter(msg) && !bound:
+	case isCharacter(msg) && !bound:
 		moved := g.moved
 		g.Disarm()
 		return Ruling{Typed: append(moved, msg)}
-	case isOneOf(msg, moves):
+	case !bound:
+		// A key that does nothing, such as enter, does not show that the user has seen the review.
+	case isOneOf(msg, moves), msg.Type == tea.KeySpace && len(g.moved) > 0:
 		g.moved = append(g.moved, msg)
 	case isLetter(msg) && !isOneOf(msg, openFields):
 		g.held = &msg
@@ -106,10 +108,12 @@ func continuesText(first, second tea.KeyMsg) bool {
 	return isLetter(second) && !isOneOf(second, moves+openFields)
 }
 
-func isLetter(msg tea.KeyMsg) bool {
-	return msg.Type == tea.KeyRunes && !msg.Alt && len(msg.Runes) > 0 && unicode.IsLetter(msg.Runes[0])
+func isCharacter(msg tea.KeyMsg) bool {
+	return msg.Type == tea.KeyRunes && !msg.Alt && len(msg.Runes) > 0
 }
 
-func isOneOf(msg tea.KeyMsg, letters string) bool {
-	return isLetter(msg) && strings.ContainsRune(letters, msg.Runes[0])
+func isLetter(msg tea.KeyMsg) bool { return isCharacter(msg) && unicode.IsLetter(msg.Runes[0]) }
+
+func isOneOf(msg tea.KeyMsg, characters string) bool {
+	return isCharacter(msg) && strings.ContainsRune(characters, msg.Runes[0])
 }

@@ -1,0 +1,89 @@
+package typing_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"sayso/ui/review"
+	"sayso/ui/typing"
+)
+
+// play presses the keys of a script, in which _ is a pause and ⏎ is enter.
+// It returns what reached the review, and what the composer.
+func play(script string) (meant, typed string) {
+	var guard typing.Guard
+	guard.Arm(review.Keys())
+	now := time.Unix(1, 0)
+	for _, r := range script + "_" {
+		now = now.Add(typing.Hold / 3)
+		switch {
+		case r == '_':
+			now = now.Add(typing.Hold)
+			meant += spell(guard.Release(now)...)
+		case typed != "": // the review has stepped back
+			typed += string(r)
+		default:
+			ruling := guard.Key(keyFor(r), now)
+			meant, typed = meant+spell(ruling.Meant...), spell(ruling.Typed...)
+		}
+	}
+	return meant, typed
+}
+
+func keyFor(r rune) tea.KeyMsg {
+	switch r {
+	case ' ':
+		return tea.KeyMsg{Type: tea.KeySpace, Runes: []rune{r}}
+	case '⏎':
+		return tea.KeyMsg{Type: tea.KeyEnter}
+	}
+	return tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}}
+}
+
+func spell(keys ...tea.KeyMsg) string {
+	var text strings.Builder
+	for _, key := range keys {
+		text.WriteString(strings.Replace(key.String(), "enter", "⏎", 1))
+	}
+	return text.String()
+}
+
+func TestASentenceGoesWholeToTheComposerAndAnswersNothing(t *testing.T) {
+	for _, sentence := range []string{
+		"yes, but", "no", "any day now", "a bug", "n/a", "explain", "stop", "Yes", "go ahead", "keep it", "just one", "k yes",
+		"1. yes", "@main.go is wrong", "!ls -las", `"yes"`, "(as I said)", "- also this", "+1 yes", "はい",
+	} {
+		if meant, typed := play(sentence); typed != sentence || strings.ContainsAny(meant, "ynae") {
+			t.Errorf("%q: the review got %q, and the composer %q", sentence, meant, typed)
+		}
+	}
+}
+
+func TestAKeyThatDoesNothingLeavesTheGuardUp(t *testing.T) {
+	if meant, typed := play("⏎_yes"); meant != "⏎" || typed != "yes" {
+		t.Errorf("the review got %q, and the composer %q", meant, typed)
+	}
+}
+
+func TestDeliberateKeysReachTheReviewInOrder(t *testing.T) {
+	for _, script := range []string{"y", "n", "y⏎", "a_s", "jjy", "j y", " y", "] y", "vj y", "x_y", "rno", "cnote⏎y", "/any", "+++y", "s_xy"} {
+		if meant, typed := play(script); meant != strings.ReplaceAll(script, "_", "") || typed != "" {
+			t.Errorf("%q: the review got %q, and the composer %q", script, meant, typed)
+		}
+	}
+}
+
+func TestAHeldKeyWaitsItsTimeAndIsNeverLost(t *testing.T) {
+	var guard typing.Guard
+	guard.Arm(review.Keys())
+	now := time.Unix(1, 0)
+	if !guard.Key(keyFor('y'), now).Held || len(guard.Release(now.Add(typing.Hold-1))) > 0 {
+		t.Error("y did not wait")
+	}
+	if held := spell(guard.Disarm()...); held != "y" {
+		t.Errorf("got back %q", held)
+	}
+}
