@@ -19,9 +19,6 @@ import (
 	"sayso/tools/workspace"
 )
 
-// largestImage is the most that the strictest server takes.
-const largestImage = 5 << 20
-
 // attach reads the files that a prompt mentions. The user named them, so only a deny rule holds one back.
 func (a *Agent) attach(ctx context.Context, mentions []string) (attachments []event.Attachment) {
 	if len(mentions) == 0 {
@@ -123,8 +120,8 @@ func isImage(name string) bool {
 func readImage(path string) (llm.Part, error) {
 	if info, err := os.Stat(path); err != nil {
 		return llm.Part{}, err
-	} else if !info.Mode().IsRegular() || info.Size() > largestImage {
-		return llm.Part{}, fmt.Errorf("an image must be a file of at most %d MB: scale it down", largestImage>>20)
+	} else if !info.Mode().IsRegular() || info.Size() > event.LargestImage {
+		return llm.Part{}, fmt.Errorf("an image must be a file of at most %d MB: scale it down", event.LargestImage>>20)
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {

@@ -60,11 +60,12 @@ func (a *Agent) compact(ctx context.Context, window int, whole bool) error {
 	}
 	what := "Dropped old tool output"
 	if saved := conversation.Droppable(compaction.Keep); whole || before-saved > window*6/10 {
-		summary, err := a.summarise(ctx, old, window)
+		summary, usage, err := a.summarise(ctx, old, window)
 		if err != nil {
 			return err
 		}
-		compaction.Summary, what = a.handOver(summary, window), "Summarised the earlier conversation"
+		compaction.Summary, compaction.Usage = a.handOver(summary, window), usage
+		what = "Summarised the earlier conversation"
 	}
 	a.record(compaction)
 	a.preparePrefix()
@@ -75,11 +76,10 @@ func (a *Agent) compact(ctx context.Context, window int, whole bool) error {
 
 // summarise has the model write a note on some messages. They go as plain
 // text, which needs no tools and can be cut anywhere to fit.
-func (a *Agent) summarise(ctx context.Context, messages []llm.Message, window int) (string, error) {
+func (a *Agent) summarise(ctx context.Context, messages []llm.Message, window int) (string, llm.Usage, error) {
 	const tries = 3
 	a.emit(event.Doing{Text: "summarising the conversation"})
-	client, record := a.model.Client, transcribe(messages)
-	relay := relay{agent: a}
+	client, record, longest := a.model.Client, transcribe(messages), max(window*bytesPerToken/6, 2000)
 	var reply llm.Reply
 	var err error
 	a.await(func() {
@@ -87,19 +87,35 @@ func (a *Agent) summarise(ctx context.Context, messages []llm.Message, window in
 			request := llm.Request{System: summarySystem, Messages: []llm.Message{
 				llm.Text(llm.User, "The record:\n\n"+clip(record, size)+"\n\nNow write the hand-over note."),
 			}}
-			if reply, err = llm.StreamWithRetry(ctx, client, request, func(llm.Delta) {}, relay.retry); !llm.IsKind(err, llm.Overflow) {
+			if reply, err = a.streamAtMost(ctx, client, request, 2*longest); !llm.IsKind(err, llm.Overflow) {
 				return
 			}
 		}
 	})
 	if err != nil {
-		return "", fmt.Errorf("the summary failed: %w", err)
+		return "", reply.Usage, fmt.Errorf("the summary failed: %w", err)
 	}
 	summary := strings.TrimSpace(reply.Message.Text())
 	if summary == "" {
-		return "", errors.New("the model's summary was empty, so it was refused; try /compact again, or another model")
+		return "", reply.Usage, errors.New("the model's summary was empty, so it was refused; try /compact again, or another model")
 	}
-	return clip(summary, max(window*bytesPerToken/6, 2000)), nil
+	return clip(summary, longest), reply.Usage, nil
+}
+
+// streamAtMost hangs up once a reply has this many bytes of text, as a small model may never stop. It is slow work.
+func (a *Agent) streamAtMost(ctx context.Context, client llm.Client, request llm.Request, maxBytes int) (llm.Reply, error) {
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	relay := relay{agent: a}
+	reply, err := llm.StreamWithRetry(ctx, client, request, func(d llm.Delta) {
+		if relay.text.WriteString(d.Text); relay.text.Len() > maxBytes {
+			hangUp()
+		}
+	}, relay.retry)
+	if err != nil && relay.text.Len() > maxBytes {
+		return llm.Reply{Message: llm.Text(llm.Assistant, relay.text.String())}, nil
+	}
+	return reply, err
 }
 
 func transcribe(messages []llm.Message) string {

@@ -102,3 +102,24 @@ func TestAPromptLargerThanTheWindowFailsClearlyAndComesBack(t *testing.T) {
 		t.Errorf("%+v", end)
 	}
 }
+
+func TestASummaryIsPaidForAndCutShortIfItNeverEnds(t *testing.T) {
+	endless := scripted.Reply{Text: "SUMMARY " + strings.Repeat("and again ", 5000), Hold: make(chan struct{})}
+	r := newRig(t, nil, scripted.Reply{Text: "one", InputTokens: 10}, scripted.Reply{Text: "short", InputTokens: 500}, says("two"), endless)
+	r.window = 8192
+	r.start().turn("first")
+	r.send(event.Compact{})
+	r.idle()
+	r.restart()
+	if got := last[event.State](r).Usage.InputTokens; got != 510 {
+		t.Errorf("%d input tokens, want 510", got)
+	}
+
+	r.turn("second")
+	r.send(event.Compact{})
+	r.idle()
+	r.turn("third")
+	if wantIn(t, r.told(), "SUMMARY and again"); len(r.told()) > 5000 {
+		t.Errorf("the summary takes %d bytes", len(r.told()))
+	}
+}

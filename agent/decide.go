@@ -102,7 +102,7 @@ func (a *Agent) decide(ctx context.Context, review event.Review, why cause) land
 	}
 	a.await(func() { a.rebase(l.files) })
 	for tries := 0; ; tries++ {
-		if review = l.reviewed(review, warnings); len(review.Files) == 0 && tries == 0 {
+		if review = l.reviewed(review, warnings); len(review.Files) == 0 {
 			l.asked = false
 		}
 		if l.asked {
@@ -116,7 +116,7 @@ func (a *Agent) decide(ctx context.Context, review event.Review, why cause) land
 		a.await(func() { moved = a.rebase(l.files) })
 		if len(moved) == 0 || !l.asked {
 			kept, err := a.commit(l.changes(), why)
-			if _, stale := errors.AsType[*workspace.StaleError](err); !stale || (!l.asked && tries == rebaseLimit) {
+			if _, stale := errors.AsType[*workspace.StaleError](err); !stale || (!l.asked && tries >= rebaseLimit) {
 				l.err = err
 				a.closeReview(l, review.Purpose)
 				a.recordLanding(&l, kept, why)

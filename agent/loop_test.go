@@ -145,6 +145,15 @@ func TestAServerThatCutsThePromptIsNoticed(t *testing.T) {
 	wantIn(t, r.notices(), "cut the prompt", "4096", "OLLAMA_CONTEXT_LENGTH")
 }
 
+func TestCheapImagesAreNotTakenForACutPrompt(t *testing.T) {
+	r := newRig(t, map[string]string{"a.gif": "GIF89a", "b.gif": "GIF89a"}, scripted.Reply{Text: "ok", InputTokens: 1100}).start()
+	r.send(event.Prompt{Text: "look", Mentions: []string{"a.gif", "b.gif"}})
+	r.idle()
+	if r.request().Messages[0].Images != 2 || r.notices() != "" {
+		t.Errorf("%+v\n%s", r.request().Messages, r.notices())
+	}
+}
+
 func TestTheHistoryFitsEachAPIWhenTheProviderChanges(t *testing.T) {
 	r := newRig(t, map[string]string{"a": "a\n"}).start()
 	for _, api := range []string{"chat", "anthropic", "responses", "anthropic", "chat"} {

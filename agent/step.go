@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -54,7 +55,7 @@ func (a *Agent) stream(ctx context.Context, t *turn) (reply llm.Reply, err error
 	for n, call := range reply.Message.Calls() {
 		call.ID, call.Arguments = a.log.CallID(n), compactJSON(call.Arguments)
 	}
-	end.Message, end.Usage = reply.Message, reply.Usage
+	end.Message, end.Usage, end.Truncated = reply.Message, reply.Usage, reply.Truncated
 	t.steps, t.usage = t.steps+1, t.usage.Add(reply.Usage)
 	a.record(end)
 	a.remarkOn(request, reply)
@@ -82,13 +83,18 @@ func (a *Agent) remarkOn(request llm.Request, reply llm.Reply) {
 	}
 	// No tokenizer halves the estimate, and no server's window is as small as 1,000.
 	if counted := reply.Usage.InputTokens; counted >= 1000 && !a.warnedOfCut {
-		if sent := llm.EstimateTokens(request); counted < sent*55/100 {
+		if sent := llm.EstimateTokens(request); counted < sent*55/100 && !slices.ContainsFunc(request.Messages, hasImage) {
 			a.warnedOfCut = true
 			a.record(event.Notice{Warning: true, Text: fmt.Sprintf("The server seems to have cut the prompt: about %d tokens were sent "+
 				"and it counted %d, so the model may have lost your task. Raise the server's context window (for Ollama: "+
 				"OLLAMA_CONTEXT_LENGTH=64000 ollama serve), or give sayso the real one with --context-window.", sent, counted)})
 		}
 	}
+}
+
+// hasImage reports whether a message's size can only be guessed at: servers count images very differently.
+func hasImage(message llm.Message) bool {
+	return slices.ContainsFunc(message.Parts, func(part llm.Part) bool { return part.Image != nil })
 }
 
 // relay turns a stream's pieces into events, on the worker's goroutine.

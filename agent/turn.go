@@ -77,7 +77,7 @@ func (a *Agent) runSteps(ctx context.Context, t *turn) error {
 			}
 		}
 		if t.ended || ctx.Err() != nil {
-			return nil
+			break
 		}
 		queued := a.takePrompts()
 		for _, prompt := range queued {

@@ -62,6 +62,9 @@ type UserMessage struct {
 	Mode config.Mode `json:"mode,omitempty"`
 }
 
+// LargestImage is the most bytes that the strictest server takes in one image.
+const LargestImage = 5 << 20
+
 // Attachment is a file, part of one, or an image that goes with a prompt.
 type Attachment struct {
 	Name string   `json:"name"`
@@ -75,6 +78,8 @@ type ModelEnd struct {
 	llm.Usage
 	DurationMS  int64 `json:"duration_ms"`
 	Interrupted bool  `json:"interrupted,omitempty"`
+	// Truncated is set if the model ran into its output limit.
+	Truncated bool `json:"truncated,omitempty"`
 }
 
 // ToolStart opens a call. Exactly one ToolEnd follows.
@@ -204,6 +209,8 @@ type Compaction struct {
 	// others only lose their tool output; with one, it takes their place.
 	Keep    int    `json:"keep"`
 	Summary string `json:"summary,omitempty"`
+	// Usage is what the Summary cost.
+	Usage llm.Usage `json:"usage,omitzero"`
 }
 
 // Rewound takes the conversation back to just before the prompt with this number.

@@ -23,8 +23,8 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func prompt(number int, text string) event.UserMessage {
-	return event.UserMessage{Number: number, Source: event.FromPrompt, Text: text}
+func prompt(text string) event.UserMessage {
+	return event.UserMessage{Number: 1, Source: event.FromPrompt, Text: text}
 }
 
 // save writes a session with these events, and returns its id and its file.
@@ -46,7 +46,7 @@ func save(t testing.TB, dataDir string, events ...event.Event) (id, path string)
 func load(t *testing.T, data []byte) (log *session.Log, path string, err error) {
 	t.Helper()
 	dir := t.TempDir()
-	id, path := save(t, dir, prompt(1, "replaced"))
+	id, path := save(t, dir, prompt("replaced"))
 	must(t, os.WriteFile(path, data, 0o600))
 	if log, err = session.In(dir, "/project").Open(id); err == nil {
 		t.Cleanup(func() { must(t, log.Close()) })
@@ -148,7 +148,7 @@ func TestANewerFormatIsRefusedAndLeftUntouched(t *testing.T) {
 func TestASessionIsPrivateAndHeldByOneSaysoAtATime(t *testing.T) {
 	dir := t.TempDir()
 	folder := session.In(dir, "/project")
-	id, path := save(t, dir, prompt(1, "hello"))
+	id, path := save(t, dir, prompt("hello"))
 	if info, _ := os.Stat(path); runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
 		t.Errorf("mode %v", info.Mode())
 	}
@@ -171,9 +171,9 @@ func TestListingAndFindingWhatToUndo(t *testing.T) {
 	changed := func(at time.Time) event.FilesChanged {
 		return event.FilesChanged{Cause: event.ByEdit, Turn: 1, At: at, Files: []event.FileChange{{Path: "a", After: event.Stored{Hash: "1"}}}}
 	}
-	editedLast, path := save(t, dir, prompt(1, "edited\n  last"), changed(hoursAgo(2)))
+	editedLast, path := save(t, dir, prompt("edited\n  last"), changed(hoursAgo(2)))
 	must(t, os.Chtimes(path, hoursAgo(2), hoursAgo(2)))
-	talkedLast, _ := save(t, dir, prompt(1, "talked last"), changed(hoursAgo(3)))
+	talkedLast, _ := save(t, dir, prompt("talked last"), changed(hoursAgo(3)))
 
 	list, err := folder.List()
 	must(t, err)

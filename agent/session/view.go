@@ -66,6 +66,8 @@ func (v *View) apply(e event.Event) {
 				v.lastCall = max(v.lastCall, n)
 			}
 		}
+	case event.Compaction:
+		v.Usage = v.Usage.Add(e.Usage)
 	case event.FilesChanged:
 		v.Changes.Apply(e)
 	case event.Rewound:

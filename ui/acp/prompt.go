@@ -21,9 +21,6 @@ import (
 	"sayso/ui/composer"
 )
 
-// largestImage is the most that the strictest server takes.
-const largestImage = 5 << 20
-
 // understand returns the command that the editor's blocks stand for. It touches none of the session's state.
 func (s *session) understand(blocks []sdk.ContentBlock) (event.Command, error) {
 	var prompt event.Prompt
@@ -131,8 +128,8 @@ func attachImage(prompt *event.Prompt, name string, data []byte) error {
 	if !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mediaType) {
 		return fmt.Errorf("%s cannot be attached: sayso takes text, and PNG, JPEG, GIF and WebP images", name)
 	}
-	if len(data) > largestImage {
-		return fmt.Errorf("%s is over the limit of %d MB: scale it down", name, largestImage>>20)
+	if len(data) > event.LargestImage {
+		return fmt.Errorf("%s is over the limit of %d MB: scale it down", name, event.LargestImage>>20)
 	}
 	part := llm.Part{Type: llm.ImagePart, Image: &llm.Image{MediaType: mediaType, Data: data}}
 	prompt.Attachments = append(prompt.Attachments, event.Attachment{Name: name, Part: part})

@@ -21,6 +21,10 @@ func (s *session) handle(e event.Event) {
 		if s.job != nil {
 			s.job.reason = sdk.StopReasonEndTurn
 		}
+	case event.ModelEnd:
+		if s.job != nil && e.Truncated {
+			s.job.reason = sdk.StopReasonMaxTokens
+		}
 	case event.MessageUpdate:
 		s.think(e.Reasoning)
 		s.speak(e.Text)
@@ -133,9 +137,6 @@ func (s *session) notice(notice event.Notice) {
 		return
 	}
 	s.remark(notice.Text)
-	if strings.Contains(notice.Text, "cut off at the model's output limit") {
-		s.job.reason = sdk.StopReasonMaxTokens
-	}
 }
 
 // announce sends what could not be sent before the editor knew of the session.

@@ -63,14 +63,14 @@ func answer(request scripted.Request) scripted.Reply {
 		return scripted.Reply{Text: acknowledge(last.Text) + "Send any message and I'll run the tests again."}
 	}
 	t := readTurn(request.Messages)
-	switch {
-	case t.lastTool == "":
+	switch t.lastTool {
+	case "":
 		reply := runTests("I'm a script and only know one job: making these tests pass. I'll run them first.")
 		reply.Reasoning = "See what fails before changing anything."
 		return reply
-	case t.lastTool == "bash":
+	case "bash":
 		return afterTests(t)
-	case t.lastTool == "grep":
+	case "grep":
 		return propose(t)
 	}
 	return afterEdits(t)
