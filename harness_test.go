@@ -61,6 +61,11 @@ func newProject(t testing.TB, files map[string]string, replies ...scripted.Reply
 	t.Helper()
 	server, err := scripted.Start(replies...)
 	must(t, err)
+	return projectOn(t, files, server)
+}
+
+func projectOn(t testing.TB, files map[string]string, server *scripted.Server) *project {
+	t.Helper()
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
 	p := &project{t: t, home: home, root: filepath.Join(home, "shop"), server: server}

@@ -8,6 +8,7 @@ import (
 
 	"sayso/agent/event"
 	"sayso/agent/llm/scripted"
+	"sayso/config"
 )
 
 // smallServer refuses what does not fit its window, as a real one does.
@@ -69,6 +70,26 @@ func TestOldToolOutputGoesBeforeAnythingIsSummarised(t *testing.T) {
 	wantIn(t, r.told(), "Old output dropped")
 	wantNotIn(t, r.told(), "SUMMARY")
 	wantIn(t, r.request().Results()[10], "a line of the big file")
+}
+
+func TestAFileMayBeReplacedOnlyIfItsReadingSurvivedTheCompaction(t *testing.T) {
+	var r *rig
+	server, _ := smallServer(t, 20_000, func(step int) scripted.Reply {
+		switch told := r.told(); {
+		case step == 1:
+			return calls(read("early"))
+		case strings.Contains(told, "Replaced"):
+			return says("Finished.")
+		case strings.Contains(told, "Old output dropped"):
+			return calls(write("late", "new\n"), write("early", "new\n"))
+		}
+		return calls(tool("read_file", "path", "big", "offset", fmt.Sprint(step)), tool("read_file", "path", "late", "limit", fmt.Sprint(step)))
+	})
+	r = rigOn(t, map[string]string{"big": strings.Repeat("a line of the big file\n", 3000), "early": "old\n", "late": "old\n"}, server)
+	r.window = 20_000
+	r.in(config.ModeEdit).turn("go")
+	r.wantFile("late", "new\n")
+	r.wantFile("early", "old\n")
 }
 
 func TestCompactKeepsTheUsersWordsAndRefusesAnEmptySummary(t *testing.T) {

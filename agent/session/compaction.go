@@ -39,6 +39,7 @@ func (c *Context) compact(e event.Compaction) {
 	for cut < len(c.messages) && c.messages[cut].Role == llm.Tool {
 		cut++
 	}
+	length := len(c.messages)
 	if e.Summary == "" {
 		for i, message := range c.messages[:cut] {
 			c.messages[i] = withoutOutput(message)
@@ -50,8 +51,15 @@ func (c *Context) compact(e event.Compaction) {
 		c.messages = append([]llm.Message{llm.Text(llm.User, e.Summary)}, c.messages[cut:]...)
 		c.Prefix = nil
 	}
-	// The model no longer has the files that it read, so it must read before it replaces one.
-	c.known, c.Open = nil, nil
+	// The model no longer has the files that it read before the cut, so it must read again before it replaces one.
+	for path, seen := range c.known {
+		if seen.slot < cut {
+			delete(c.known, path)
+		} else {
+			c.known[path] = sighting{seen.hash, seen.slot + len(c.messages) - length}
+		}
+	}
+	c.Open = nil
 	c.restart()
 }
 

@@ -23,11 +23,17 @@ type Context struct {
 
 	messages    []llm.Message
 	prefixStart int
-	known       map[string]string
+	known       map[string]sighting
 	// counted is the server's count of tokens for the messages before uncounted, or 0.
 	counted, uncounted int
 	// unanswered is the prompt that the messages end with, if they do.
 	unanswered *event.UserMessage
+}
+
+// sighting is the version of a file that the model last saw, and the index of the message in which it did.
+type sighting struct {
+	hash string
+	slot int
 }
 
 // OpenCall is a call that waits for its result.
@@ -48,7 +54,7 @@ func (c *Context) Request() llm.Request {
 }
 
 // Known returns the hash of the version of a file that the model last saw, or "".
-func (c *Context) Known(path string) string { return c.known[path] }
+func (c *Context) Known(path string) string { return c.known[path].hash }
 
 // Tokens returns the size of the next request, and whether any of that is an estimate.
 func (c *Context) Tokens() (tokens int, estimated bool) {
@@ -142,13 +148,14 @@ func (c *Context) addResult(e event.ToolEnd) {
 	if at < 0 {
 		return
 	}
-	c.messages[c.Open[at].slot] = llm.Result{CallID: e.ID, Output: e.Output, Failed: e.ErrorKind != ""}.Message()
+	slot := c.Open[at].slot
+	c.messages[slot] = llm.Result{CallID: e.ID, Output: e.Output, Failed: e.ErrorKind != ""}.Message()
 	c.Open = slices.Delete(c.Open, at, at+1)
 	if e.Details.Hash != "" {
 		if c.known == nil {
-			c.known = map[string]string{}
+			c.known = map[string]sighting{}
 		}
-		c.known[e.Details.Path] = e.Details.Hash
+		c.known[e.Details.Path] = sighting{e.Details.Hash, slot}
 	}
 }
 
