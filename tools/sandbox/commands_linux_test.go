@@ -2,6 +2,8 @@ package sandbox
 
 import (
 	"bufio"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -31,7 +33,7 @@ func (f *fixture) confined(script string, network bool) (cmd *exec.Cmd, done fun
 		f.t.Skip(err)
 	}
 	cmd = f.command(script)
-	done, err := f.Confine(cmd, network)
+	done, err := f.Confine(f.t.Context(), cmd, network)
 	must(f.t, err)
 	return cmd, done
 }
@@ -242,7 +244,7 @@ func init() {
 		}
 		cmd := exec.Command("/bin/sh", "-c", args[2])
 		cmd.Stdout = os.Stdout
-		if _, err := d.Confine(cmd, false); err != nil {
+		if _, err := d.Confine(context.Background(), cmd, false); err != nil {
 			return err
 		}
 		return cmd.Run()
@@ -382,4 +384,27 @@ func TestBackgroundProcessesEndWithTheCommand(t *testing.T) {
 	if output := p.wait(); output != "" {
 		t.Errorf("after a kill: %q", output)
 	}
+}
+
+func TestAStopWhileTheProjectIsScannedRunsNothing(t *testing.T) {
+	f := newFixture(t, files{"a": "1", "sub/b": "2"})
+	if err := f.Confinable(); err != nil {
+		t.Skip(err)
+	}
+	ctx, stop := context.WithCancel(t.Context())
+	var seen []string
+	f.options.Secret = func(name string) bool {
+		stop()
+		seen = append(seen, name)
+		return false
+	}
+	f.reopen()
+	if _, err := f.Confine(ctx, f.command("true"), false); !errors.Is(err, context.Canceled) {
+		t.Fatalf("got %v", err)
+	}
+	if slices.Contains(seen, "sub/b") || f.options.Blobs.Has(blob.Hash([]byte("2")), 1) {
+		t.Errorf("the scan went on: %q", seen)
+	}
+	f.run("echo 3 > sub/b")
+	f.wantChanges("sub/b: 2 → 3")
 }

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,12 +39,12 @@ func (d *Draft) Confinable() error {
 
 // Confine rewrites cmd so that it runs on the draft and can change nothing else. Without network it has
 // only a loopback of its own. done must be called when cmd has ended, or failed to start; a second command waits for that.
-func (d *Draft) Confine(cmd *exec.Cmd, network bool) (done func(), err error) {
+func (d *Draft) Confine(ctx context.Context, cmd *exec.Cmd, network bool) (done func(), err error) {
 	if err := d.Confinable(); err != nil {
 		return nil, err
 	}
 	d.writer.Lock()
-	finish, err := d.begin(cmd, network)
+	finish, err := d.begin(ctx, cmd, network)
 	if err != nil {
 		d.writer.Unlock()
 		return nil, err
@@ -54,7 +55,7 @@ func (d *Draft) Confine(cmd *exec.Cmd, network bool) (done func(), err error) {
 	}), nil
 }
 
-func (d *Draft) begin(cmd *exec.Cmd, network bool) (finish func(), err error) {
+func (d *Draft) begin(ctx context.Context, cmd *exec.Cmd, network bool) (finish func(), err error) {
 	if err := d.startRunning(); err != nil {
 		return nil, err
 	}
@@ -68,11 +69,14 @@ func (d *Draft) begin(cmd *exec.Cmd, network bool) (finish func(), err error) {
 		caches.release()
 		d.stopRunning(scan)
 	}
-	if err := d.rewrite(cmd, network, caches); err != nil {
+	if err = d.rewrite(ctx, cmd, network, caches); err == nil {
+		scan = d.scan(ctx)
+	}
+	// Both stop short when cancelled, so neither the masks nor the scan may be relied on then.
+	if err := cmp.Or(err, ctx.Err()); err != nil {
 		finish()
 		return nil, err
 	}
-	scan = d.scan()
 	return finish, nil
 }
 
@@ -102,13 +106,13 @@ func (d *Draft) stopRunning(scan rescan) {
 	}
 }
 
-func (d *Draft) rewrite(cmd *exec.Cmd, network bool, caches *cacheSlot) error {
+func (d *Draft) rewrite(ctx context.Context, cmd *exec.Cmd, network bool, caches *cacheSlot) error {
 	dir, err := filepath.Abs(cmd.Dir)
 	if err != nil {
 		return err
 	}
 	p := planner{d: d, env: cmd.Environ()}
-	if err := p.plan(caches); err != nil {
+	if err := p.plan(ctx, caches); err != nil {
 		return fmt.Errorf("cannot prepare the draft for a command: %w", err)
 	}
 	cmd.Env = p.env
@@ -116,12 +120,12 @@ func (d *Draft) rewrite(cmd *exec.Cmd, network bool, caches *cacheSlot) error {
 }
 
 // scan notes the real files as a command is about to see them.
-func (d *Draft) scan() rescan {
-	if d.tracker == nil || d.tracker.Before(context.Background()) != nil {
+func (d *Draft) scan(ctx context.Context) rescan {
+	if d.tracker == nil || d.tracker.Before(ctx) != nil {
 		return nil
 	}
 	return func() func(string, diff.File) (diff.File, bool) {
-		report, err := d.tracker.After(context.Background())
+		report, err := d.tracker.After(context.WithoutCancel(ctx))
 		saved := map[string]diff.File{}
 		for _, c := range report.Changes {
 			saved[c.Path] = c.Before

@@ -198,7 +198,7 @@ func TestAFailedConfineLeavesTheCommandAndTheDraftAlone(t *testing.T) {
 	writeFiles(t, f.home, files{"file": ""})
 	f.reopen()
 	cmd := exec.Command("go", "version")
-	if done, err := f.Confine(cmd, false); err == nil || done != nil || len(cmd.Args) != 2 {
+	if done, err := f.Confine(t.Context(), cmd, false); err == nil || done != nil || len(cmd.Args) != 2 {
 		t.Errorf("got %v and %q", err, cmd.Args)
 	}
 	f.put("a", "1")

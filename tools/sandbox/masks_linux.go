@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"os/user"
@@ -41,7 +42,7 @@ var masks = []string{
 // secrets/prod/db.key, but spares the time and the certificates of installed packages.
 const ignoredDepth = 2
 
-func (p *planner) hideSecrets() {
+func (p *planner) hideSecrets(ctx context.Context) {
 	for _, dir := range slices.Concat(p.d.o.Hidden, []string{p.d.o.Dir, p.d.o.CacheDir}) {
 		p.hide(dir)
 	}
@@ -55,7 +56,7 @@ func (p *planner) hideSecrets() {
 		return
 	}
 	for _, top := range p.d.o.Workspace.Dirs() {
-		p.hideSecretsBelow(top, diskRules.Start(top), 0)
+		p.hideSecretsBelow(ctx, top, diskRules.Start(top), 0)
 	}
 	// A package of a larger repository often reads the .env at its top.
 	for dir := p.d.o.Workspace.Root(); dir != "/"; {
@@ -92,7 +93,7 @@ func (p *planner) maskedPaths() []string {
 
 // hideSecretsBelow looks at the real files only: one that the draft made holds nothing of the user's.
 // depth counts the ignored folders on the way to dir, and outer holds the ignore rules around it.
-func (p *planner) hideSecretsBelow(dir string, outer *ignore.Rules, depth int) {
+func (p *planner) hideSecretsBelow(ctx context.Context, dir string, outer *ignore.Rules, depth int) {
 	entries := p.hideSecretsIn(dir)
 	rules := diskRules.Enter(outer, dir, entries)
 	for _, entry := range entries {
@@ -103,8 +104,8 @@ func (p *planner) hideSecretsBelow(dir string, outer *ignore.Rules, depth int) {
 		if depth > 0 || rules.Match(child, true) {
 			childDepth++
 		}
-		if childDepth <= ignoredDepth && !p.isHidden(child) {
-			p.hideSecretsBelow(child, rules, childDepth)
+		if childDepth <= ignoredDepth && !p.isHidden(child) && ctx.Err() == nil {
+			p.hideSecretsBelow(ctx, child, rules, childDepth)
 		}
 	}
 }

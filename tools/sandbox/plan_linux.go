@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -20,7 +21,7 @@ type planner struct {
 	covered []string
 }
 
-func (p *planner) plan(caches *cacheSlot) error {
+func (p *planner) plan(ctx context.Context, caches *cacheSlot) error {
 	if err := p.coverSystem(); err != nil {
 		return err
 	}
@@ -28,7 +29,7 @@ func (p *planner) plan(caches *cacheSlot) error {
 	if err := p.layCaches(caches); err != nil {
 		return err
 	}
-	p.hideSecrets()
+	p.hideSecrets(ctx)
 	// These come last, so that a workspace wins over any other mount at the same path.
 	return p.layDraft()
 }

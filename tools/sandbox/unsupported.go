@@ -3,6 +3,7 @@
 package sandbox
 
 import (
+	"context"
 	"errors"
 	"os"
 	"os/exec"
@@ -21,7 +22,9 @@ func Probe() error { return errUnsupported }
 func (d *Draft) Confinable() error { return errUnsupported }
 
 // Confine refuses, and leaves the command as it is.
-func (d *Draft) Confine(*exec.Cmd, bool) (done func(), err error) { return nil, errUnsupported }
+func (d *Draft) Confine(context.Context, *exec.Cmd, bool) (done func(), err error) {
+	return nil, errUnsupported
+}
 
 func isOpaque(string) bool { return false }
 

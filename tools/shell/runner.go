@@ -26,7 +26,7 @@ const (
 var errClosed = errors.New("sayso is quitting, so the command was not run")
 
 // Confine rewrites cmd before it starts. done is called when it has ended.
-type Confine func(cmd *exec.Cmd, network bool) (done func(), err error)
+type Confine func(ctx context.Context, cmd *exec.Cmd, network bool) (done func(), err error)
 
 // Spec says what to run, and within which limits.
 type Spec struct {
@@ -75,7 +75,7 @@ func (r *Runner) Run(ctx context.Context, spec Spec) (Outcome, error) {
 		return Outcome{}, err
 	}
 	if spec.Confine != nil {
-		done, err := spec.Confine(cmd, spec.Network)
+		done, err := spec.Confine(ctx, cmd, spec.Network)
 		if err != nil {
 			return Outcome{}, fmt.Errorf("the command was not run, as it could not be confined: %w", err)
 		}

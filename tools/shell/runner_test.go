@@ -268,7 +268,7 @@ func TestConfine(t *testing.T) {
 	r, dir := newRunner(t)
 	awaitEnd, done := lifeline(t, dir), false
 	got := run(t, r, shell.Spec{Command: "exec 3>life; sleep 30 & echo $NETWORK", Network: true,
-		Confine: func(cmd *exec.Cmd, network bool) (func(), error) {
+		Confine: func(_ context.Context, cmd *exec.Cmd, network bool) (func(), error) {
 			if cmd.Path == "" || cmd.Dir != dir || cmd.SysProcAttr == nil {
 				t.Errorf("not filled in: %+v", cmd)
 			}
@@ -281,7 +281,7 @@ func TestConfine(t *testing.T) {
 	awaitEnd()
 
 	failure := errors.New("no namespaces")
-	_, err := r.Run(t.Context(), shell.Spec{Command: "touch ran", Confine: func(*exec.Cmd, bool) (func(), error) { return nil, failure }})
+	_, err := r.Run(t.Context(), shell.Spec{Command: "touch ran", Confine: func(context.Context, *exec.Cmd, bool) (func(), error) { return nil, failure }})
 	if _, missing := os.Stat(filepath.Join(dir, "ran")); !errors.Is(err, failure) || missing == nil {
 		t.Errorf("error %v, file %v", err, missing)
 	}
