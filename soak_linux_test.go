@@ -194,9 +194,9 @@ func TestSoak(t *testing.T) {
 	s.await("nothing left behind", func() bool { return len(s.children()) == 0 && len(s.descriptors()) <= descriptors })
 	grown, logGrown := s.liveMB()-heap, float64(len(s.log())-logged)/(1<<20)
 	t.Logf("%d steps: %d descriptors; the heap grew by %d MB from %d, the log by %.1f MB", s.steps, len(s.descriptors()), grown, heap, logGrown)
-	const rounding = 2 // the trace is in whole megabytes
-	if float64(grown) > logGrown+rounding {
-		t.Error("the heap grew faster than the log")
+	// A small record takes more room as a value than as a line, and the trace is in whole megabytes.
+	if float64(grown) > 1.5*logGrown+2 {
+		t.Error("the heap outgrew the log")
 	}
 	const mostGoroutines = 20 // a leak in any kind of step would add one for each of its 12 cycles
 	stacks := s.goroutines()

@@ -121,6 +121,12 @@ type ToolEnd struct {
 	Diff string `json:"diff,omitempty"`
 }
 
+// WithoutDiff returns the form that is worth keeping: a patch can be as large as the files.
+func (e ToolEnd) WithoutDiff() ToolEnd {
+	e.Diff = ""
+	return e
+}
+
 // Details is what sayso itself wants to know of a finished call.
 type Details struct {
 	// Summary is a few words for the event pane, such as "3 hits" or "exit 1".

@@ -35,7 +35,7 @@ func In(dataDir, workspace string) Folder {
 func (f Folder) New() *Log {
 	now := time.Now()
 	id := now.Format("20060102-150405-") + strings.ToLower(rand.Text()[:4])
-	line, _ := encode(header{Version: formatVersion, ID: id, Workspace: f.workspace, Created: now.UTC()}) // plain fields always encode
+	line, _ := event.Line(header{Version: formatVersion, ID: id, Workspace: f.workspace, Created: now.UTC()}) // plain fields always encode
 	return &Log{id: id, path: f.path(id), unsaved: line}
 }
 

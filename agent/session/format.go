@@ -37,15 +37,6 @@ func (h header) check(path string) error {
 	return nil
 }
 
-// encode returns the record's line in the log.
-func encode(record event.Event) ([]byte, error) {
-	if end, ok := record.(event.ToolEnd); ok {
-		end.Diff = ""
-		record = end
-	}
-	return event.Line(record)
-}
-
 // decode reads one line. A record of a type that it does not know gives nil.
 func decode(line []byte) (event.Event, error) {
 	kind, err := typeOf(line)

@@ -34,8 +34,11 @@ func (l *Log) Saved() bool { return l.file != nil }
 // Append adds a durable event. If the write fails, the views still have the
 // event, and it is written with the next one.
 func (l *Log) Append(e event.Event) error {
+	if end, ok := e.(event.ToolEnd); ok {
+		e = end.WithoutDiff()
+	}
 	l.apply(e)
-	line, err := encode(e)
+	line, err := event.Line(e)
 	if err != nil {
 		return err
 	}

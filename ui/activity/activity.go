@@ -106,7 +106,7 @@ func (m *Model) Apply(e event.Event) {
 			}
 		}
 	case event.ToolEnd:
-		m.finish(e)
+		m.finish(e.WithoutDiff())
 	case event.FilesChanged:
 		for _, change := range e.Files {
 			m.files.add(change)
@@ -139,7 +139,6 @@ func (m *Model) start(e event.ToolStart) {
 
 func (m *Model) finish(e event.ToolEnd) {
 	if c := m.open[e.ID]; c != nil {
-		e.Diff = "" // It is not shown, and can be large.
 		c.end, c.review, c.output = &e, "", nil
 		delete(m.open, e.ID)
 	}

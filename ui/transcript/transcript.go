@@ -66,7 +66,7 @@ func (m *Model) Apply(e event.Event) {
 		m.targets[e.ID] = e.Target
 	case event.ToolEnd:
 		if worthALine(e) {
-			m.add(call{m.targets[e.ID], e})
+			m.add(call{m.targets[e.ID], e.WithoutDiff()})
 		}
 		delete(m.targets, e.ID)
 	case event.FilesChanged:
