@@ -119,7 +119,7 @@ func TestBadUsageExitsWith2(t *testing.T) {
 		wantIn(t, p.run(2, strings.Fields(args)...).stderr, want)
 	}
 	wantIn(t, p.finish(p.bare("-p", "hi"), 2).stderr, "no model", "--demo")
-	p.write("../.config/sayso/config.toml", "\nmodle = 'x'\n")
+	p.write("../.config/sayso/config.toml", "\nmoddel = 'x'\n")
 	wantIn(t, p.run(2, "-p", "hi").stderr, "config.toml:2", "model")
 	if len(p.server.Requests()) > 0 {
 		t.Error("the server was contacted")

@@ -165,10 +165,14 @@ func advice(table reflect.Type, name string, value any) string {
 	switch guess := nearest(name, tagsOf(table)); {
 	case name == "api_key":
 		return "keys stay out of settings: name a variable with api_key_env under [providers.NAME], or set SAYSO_API_KEY"
+	case slices.Contains([]string{"temperature", "top_p", "seed"}, name):
+		return "put it in the provider's body, as in body = { temperature = 0.2 } under [providers.NAME]"
 	case slices.Contains(tagsOf(reflect.TypeFor[file]()), name):
 		return "it belongs at the top of the file, above the first [table]"
 	case isTable && table == reflect.TypeFor[modelFile]() && distance(name, guess) > 2:
 		return `a model's name with a dot needs quotes, as in models."gpt-4.1"`
+	case distance(strings.ToLower(name), guess) > len(name)/3+1 && !strings.Contains(guess, name):
+		return "those here are " + strings.Join(tagsOf(table), ", ")
 	default:
 		return fmt.Sprintf("the nearest is %q", guess)
 	}

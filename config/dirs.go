@@ -15,6 +15,9 @@ type Dirs struct {
 	Data string
 }
 
+// Blobs is the folder that holds the contents of files, for undo and drafts.
+func (d Dirs) Blobs() string { return filepath.Join(d.Data, "blobs") }
+
 // UserDirs finds sayso's folders, the same way on every system. It makes none.
 func UserDirs(getenv func(string) string) (Dirs, error) {
 	home := homeDir(getenv)

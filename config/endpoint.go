@@ -5,6 +5,8 @@ import (
 	"errors"
 	"net/netip"
 	"net/url"
+	"path"
+	"slices"
 	"strings"
 	"time"
 )
@@ -15,6 +17,12 @@ const (
 	APIResponses = "responses"
 	APIAnthropic = "anthropic"
 )
+
+// DefaultEffort sends no effort, whatever a weaker setting says.
+const DefaultEffort = "default"
+
+// Efforts lists the levels of reasoning worth offering. Any other is sent as it is.
+var Efforts = []string{DefaultEffort, "none", "minimal", "low", "medium", "high", "xhigh", "max"}
 
 // Endpoint is all that is needed to reach one model.
 type Endpoint struct {
@@ -64,6 +72,11 @@ type Quirks struct {
 	Body string
 }
 
+// CleanKey returns a key without what copying and env files leave around it.
+func CleanKey(raw string) string {
+	return strings.TrimPrefix(strings.Trim(raw, " \t\r\n\"'\ufeff\u00a0\u200b"), "Bearer ")
+}
+
 // CleanBaseURL turns an address as people paste it into the base that an API's paths are added to.
 // Its errors do not repeat the address, which may hold a secret.
 func CleanBaseURL(raw string) (string, error) {
@@ -98,8 +111,9 @@ func CleanBaseURL(raw string) (string, error) {
 // IsLocalHost reports whether a host name or address belongs to this machine or a private network.
 func IsLocalHost(host string) bool {
 	if addr, err := netip.ParseAddr(host); err == nil {
-		return addr.IsLoopback() || addr.IsPrivate() || addr.IsUnspecified()
+		tailscale := netip.MustParsePrefix("100.64.0.0/10")
+		return addr.IsLoopback() || addr.IsPrivate() || addr.IsUnspecified() || tailscale.Contains(addr)
 	}
-	host = strings.ToLower(host)
-	return host == "localhost" || strings.HasSuffix(host, ".local") || strings.HasSuffix(host, ".internal")
+	// No public host has a name without a dot.
+	return host != "" && slices.Contains([]string{"", ".local", ".internal", ".lan"}, path.Ext(strings.ToLower(host)))
 }

@@ -17,6 +17,9 @@ func TestCleanBaseURL(t *testing.T) {
 		"example.com/v1":    "https://example.com/v1",
 		"localhost:9000/v1": "http://localhost:9000/v1",
 		"192.168.1.5:9000":  "http://192.168.1.5:9000",
+		"gpubox:11434":      "http://gpubox:11434",
+		"gpubox.lan:11434":  "http://gpubox.lan:11434",
+		"100.90.1.2:8080":   "http://100.90.1.2:8080",
 		"[::1]:9000":        "http://[::1]:9000",
 	} {
 		if got, err := config.CleanBaseURL(raw); got != want || err != nil {

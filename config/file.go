@@ -21,6 +21,7 @@ type file struct {
 	API           apiName                 `toml:"api"`
 	Effort        word                    `toml:"effort"`
 	ContextWindow int                     `toml:"context_window"`
+	StallTimeout  int                     `toml:"stall_timeout"`
 	Mode          Mode                    `toml:"mode"`
 	MaxSteps      int                     `toml:"max_steps"`
 	Allow         []string                `toml:"allow"`

@@ -142,17 +142,20 @@ func (s *Settings) Endpoint(providerName, model, effort string) (Endpoint, error
 	}
 	own := p.models[sel.model]
 	e.Model, e.Effort = sel.model, cmp.Or(strings.ToLower(effort), s.effortFor(p, sel.model))
+	if e.Effort == DefaultEffort {
+		e.Effort = ""
+	}
 	e.ContextWindow, e.MaxOutput = cmp.Or(sel.contextWindow, own.ContextWindow), own.MaxOutput
 	e.Prices = Prices{Input: own.Prices.Input, CachedInput: own.Prices.CachedInput, Output: own.Prices.Output}
 	if e.Model == "" {
-		return e, fmt.Errorf("%w for %s: name one with --model", ErrNoModel, p.Name)
+		return e, fmt.Errorf("%w for %s: name one with --model, or run `sayso` to choose from its list", ErrNoModel, p.Name)
 	}
 	return e, nil
 }
 
 func (s *Settings) noProvider(model string) error {
 	if model == "" {
-		return ErrNoModel
+		return fmt.Errorf("%w. Run `sayso` to choose one, or give --provider NAME or --base-url URL, with --model NAME. `sayso --demo` needs none", ErrNoModel)
 	}
 	reason := "no provider's key is set"
 	if candidates := s.candidates(); len(candidates) > 0 {
@@ -181,7 +184,7 @@ func (s *Settings) server(p provider, sel selection) (Endpoint, error) {
 	x := expander{getenv: s.sources.Getenv}
 	e := Endpoint{
 		Provider: p.Name, BaseURL: p.BaseURL, API: cmp.Or(sel.api, p.API), Key: s.key(p), KeyEnv: p.KeyEnv,
-		Headers: x.values(p.headers), Body: maps.Clone(p.body), Quirks: p.Quirks,
+		Headers: x.values(p.headers), Body: maps.Clone(p.body), Quirks: p.Quirks, StallTimeout: s.stallTimeout,
 	}
 	if x.err != nil {
 		return Endpoint{}, fmt.Errorf("the headers of the provider %s: %w", p.Name, x.err)
@@ -193,16 +196,14 @@ func (s *Settings) server(p provider, sel selection) (Endpoint, error) {
 	return e, nil
 }
 
-// key returns the provider's key without what copying and env files leave around it.
 func (s *Settings) key(p provider) string {
-	const litter = " \t\r\n\"'\ufeff\u00a0\u200b"
 	if p.KeyEnv != "" {
-		if key := strings.Trim(s.sources.Getenv(p.KeyEnv), litter); key != "" {
+		if key := CleanKey(s.sources.Getenv(p.KeyEnv)); key != "" {
 			return key
 		}
 	}
 	if s.sources.SavedKey == nil {
 		return ""
 	}
-	return strings.Trim(s.sources.SavedKey(p.Name, p.BaseURL), litter)
+	return CleanKey(s.sources.SavedKey(p.Name, p.BaseURL))
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 const defaultMaxSteps = 200
@@ -67,6 +68,7 @@ type Settings struct {
 	selected  selection
 	// flagEffort beats a model's own effort, which beats generalEffort.
 	flagEffort, generalEffort string
+	stallTimeout              time.Duration
 }
 
 // Load reads and merges the settings. An error names every fault's place and mend;
@@ -92,6 +94,7 @@ func Load(sources Sources) (*Settings, error) {
 	s.followEnvironment()
 	s.expandServers(merged(user.MCP, project.MCP))
 	s.flagEffort, s.generalEffort = string(flags.Effort), string(cmp.Or(project.Effort, user.Effort))
+	s.stallTimeout = time.Duration(cmp.Or(project.StallTimeout, user.StallTimeout)) * time.Second
 	if err := s.selectModel(layers); err != nil {
 		return nil, err
 	}

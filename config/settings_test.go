@@ -87,6 +87,9 @@ func TestAFaultNamesItsPlaceAndMend(t *testing.T) {
 	for text, want := range map[string][]string{
 		"\n\nmoddel = 'x'":                          {"config.toml:3: moddel", `nearest is "model"`},
 		"Mode = 'ask'":                              {`nearest is "mode"`},
+		"timeout = 1":                               {`nearest is "stall_timeout"`},
+		"temperature = 0.2":                         {"body = {"},
+		"[mcp_servers.a]":                           {"those here are version, provider", "mcp"},
 		"max-steps = 1":                             {`nearest is "max_steps"`},
 		"[provider.a]\nbase_url = 'x'":              {":1: provider: needs text in quotes, not a table"},
 		"[providers.ollama]\n\nbase_ulr = 'x'":      {":3: providers.ollama.base_ulr", `"base_url"`},
@@ -160,5 +163,16 @@ func TestTheManualHasExactlyTheSettingsAndItsExamplesLoad(t *testing.T) {
 	equal(t, slices.Sorted(slices.Values(documented)), slices.Sorted(slices.Values(config.SettingNames())))
 	for _, example := range regexp.MustCompile("(?s)```toml\r?\n(.*?)```").FindAllSubmatch(data, -1) {
 		setup{user: string(example[1])}.load(t)
+	}
+}
+
+func TestTheDefaultEffortUndoesAWeakerOne(t *testing.T) {
+	given := setup{user: "provider = 'ollama'\nmodel = 'm'\neffort = 'high'", flags: config.Flags{Effort: "Default"}}
+	equal(t, given.endpoint(t).Effort, "")
+}
+
+func TestAKeyIsTakenAsPeopleCopyIt(t *testing.T) {
+	for _, raw := range []string{"sk-1\r\n", `"sk-1"`, "Bearer sk-1", "\u200bsk-1 "} {
+		equal(t, setup{user: "provider = 'groq'\nmodel = 'm'", env: variables{"GROQ_API_KEY": raw}}.endpoint(t).Key, "sk-1")
 	}
 }

@@ -96,13 +96,12 @@ func (m *model) pickEffort(level string) {
 		m.Agent.Send(event.SetModel{Effort: level})
 		return
 	}
-	levels := []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
 	var choices []picker.Item
-	for _, level := range levels {
+	for _, level := range config.Efforts {
 		choices = append(choices, picker.Item{Label: level})
 	}
-	m.choose("Reasoning effort", choices, func(i int) { m.pickEffort(levels[i]) },
-		picker.Note("Not every model takes every level."), picker.Preselect(slices.Index(levels, m.state.Effort)))
+	m.choose("Reasoning effort", choices, func(i int) { m.pickEffort(config.Efforts[i]) },
+		picker.Note("Not every model takes every level. The default leaves it to the server."), picker.Preselect(slices.Index(config.Efforts, m.state.Effort)))
 }
 
 func (m *model) pickMode(name string) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"time"
 )
 
@@ -56,7 +57,7 @@ func StreamWithRetry(ctx context.Context, c Client, r Request, onDelta func(Delt
 }
 
 func givenUp(fault Error, mend string) *Error {
-	fault.Mend = mend
+	fault.Mend = strings.TrimSpace(mend + " " + fault.Mend)
 	return &fault
 }
 

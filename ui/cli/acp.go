@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/charmbracelet/x/term"
@@ -65,7 +64,7 @@ func (inv *invocation) startForEditor(request acp.Request) (acp.Started, error) 
 	if err != nil {
 		warnings = append(warnings, err.Error())
 	}
-	blobs := blob.Open(filepath.Join(a.dirs.Data, "blobs"))
+	blobs := blob.Open(a.dirs.Blobs())
 	rules := policy.New(a.ws, nil, a.dirs.Config, a.dirs.Data)
 	rules.Deny = parseRules(a.settings.Deny)
 	stopped := make(chan struct{})
@@ -81,7 +80,7 @@ func (inv *invocation) startForEditor(request acp.Request) (acp.Started, error) 
 		Commands:  commands,
 		Warnings:  warnings,
 		Load:      func(file event.FileChange) (diff.Change, error) { return undo.Load(a.ws, blobs, file) },
-		Denied:    func(path workspace.Path) bool { return rules.Read(path).Outcome == policy.Deny },
+		Denied:    rules.Denied,
 		Wait:      func() { <-stopped },
 	}, nil
 }

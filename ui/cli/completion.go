@@ -32,7 +32,7 @@ const (
 func describeOptions() (options []option) {
 	choices := map[string][]string{
 		"api":    {config.APIChat, config.APIResponses, config.APIAnthropic},
-		"effort": {"none", "minimal", "low", "medium", "high", "xhigh", "max"},
+		"effort": config.Efforts,
 	}
 	for _, mode := range config.Modes {
 		choices["mode"] = append(choices["mode"], string(mode))

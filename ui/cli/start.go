@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -91,8 +90,6 @@ func (a *app) connect(s *started, need need) (agent.Model, error) {
 		return model, nil
 	case errors.Is(err, config.ErrNoModel) && need == modelLater:
 		return agent.Model{}, nil
-	case errors.Is(err, config.ErrNoModel):
-		err = fmt.Errorf("%w. Run `sayso` to choose one, or give --provider NAME or --base-url URL, with --model NAME. `sayso --demo` needs none", err)
 	}
 	return agent.Model{}, usageError{err}
 }

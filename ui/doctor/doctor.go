@@ -64,7 +64,7 @@ func Examine(ctx context.Context, p Patient, out io.Writer) bool {
 	}
 	r.checkStorage(p.Dirs.Data)
 	if p.EndpointErr != nil {
-		r.fail("model", "%v. Run `sayso` to choose one, or give --provider NAME or --base-url URL, with --model NAME.", p.EndpointErr)
+		r.fail("model", "%v", p.EndpointErr)
 	} else if r.checkServer(ctx, p.Endpoint) && r.checkToolCall(ctx, p.Endpoint) {
 		r.checkWindow(ctx, p.Endpoint)
 	}

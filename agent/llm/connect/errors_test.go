@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -170,10 +171,24 @@ func TestConnectionFaultsFailAtOnce(t *testing.T) {
 	untrusted.StartTLS()
 	defer untrusted.Close()
 	plain := handle(t, http.NotFound)
+	// Python's own server answers a TLS greeting with a page that has no status line.
+	page, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer page.Close()
+	go func() {
+		if conn, err := page.Accept(); err == nil {
+			fmt.Fprint(conn, "<!DOCTYPE HTML>")
+			_, _ = io.Copy(io.Discard, conn)
+			conn.Close()
+		}
+	}()
 	for want, e := range map[string]config.Endpoint{
 		"connection refused. Start the server": {BaseURL: closed.URL},
 		"SSL_CERT_FILE":                        {BaseURL: untrusted.URL},
 		"Start the base URL with http://":      {BaseURL: strings.Replace(plain, "http", "https", 1)},
+		"handshake. Start the base URL with":   {BaseURL: "https://" + page.Addr().String()},
 		"copy it again":                        {BaseURL: plain, Key: "two\nlines"},
 		"not a web address":                    {BaseURL: "::"},
 	} {

@@ -93,6 +93,6 @@ func TestStallOnARealConnection(t *testing.T) {
 		_, e := serve(t, api, scripted.Reply{Text: "So", Hold: make(chan struct{})})
 		e.StallTimeout = 30 * time.Millisecond
 		_, _, err := stream(t, connect.New(e, nil), asking())
-		holds(t, faultOf(t, err, llm.Transient).Error(), "sent nothing for 30ms")
+		holds(t, faultOf(t, err, llm.Transient).Error(), "sent nothing for 30ms", "stall_timeout")
 	})
 }

@@ -117,7 +117,9 @@ func (c *Client) run(ctx context.Context, x *Exchange, tools []llm.ToolSpec, onD
 		c.stalls.Add(1)
 		// HTTP/2 would send the next try down the same dead connection.
 		c.http.CloseIdleConnections()
-		err = stall
+		fault := c.describe(stall)
+		fault.Mend = "If the model is only slow, raise the setting stall_timeout."
+		err = fault
 	}
 	return llm.Reply{}, c.explain(err)
 }

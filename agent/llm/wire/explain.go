@@ -71,15 +71,19 @@ func (s *Server) describeConnection(err error) *llm.Error {
 	fault := &llm.Error{Kind: llm.Unreachable, Cause: "cannot reach " + s.address, Said: err.Error()}
 	operation, _ := errors.AsType[*net.OpError](err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	switch {
 	case untrusted:
 		fault.Mend = "If you trust this server, add its certificate to the system's roots, or name it in SSL_CERT_FILE."
-	case errors.Is(err, http.ErrSchemeMismatch):
-		fault.Mend = "Start the base URL with http://."
 	case strings.Contains(fault.Said, "invalid header field"):
 		fault.Kind, fault.Mend = llm.BadKey, "The key or a header holds a character that HTTP does not allow: copy it again."
 	case operation != nil && operation.Op == "proxyconnect":
-		fault.Mend = "Check the proxy in HTTPS_PROXY or HTTP_PROXY, or list this host in NO_PROXY."
+		fault.Mend = proxyMend
+	// Of a proxy's refusal to make a tunnel, Go keeps only the words of its status line.
+	case operation == nil && mentions(strings.ToLower(fault.Said), "proxy authentication", "forbidden"):
+		fault.Cause, fault.Mend = "the proxy refused a connection to "+s.base.Host, proxyMend
+	case errors.Is(err, http.ErrSchemeMismatch), notTLS && !s.answered.Load():
+		fault.Mend = "Start the base URL with http://."
 	case operation != nil && operation.Op == "dial" && strings.Contains(fault.Said, "refused"):
 		fault.Said, fault.Mend = "connection refused", "Start the server, or check the base URL and its port."
 	case operation != nil && operation.Op == "dial" && !s.answered.Load():
@@ -133,14 +137,18 @@ func (s *Server) describeRefusal(e *serverError) *llm.Error {
 const (
 	overflowCause = "the conversation does not fit the model's context window"
 	overflowMend  = "Use /compact or /new, or give the server a larger window."
+	proxyMend     = "Check the proxy's address, user and password in HTTPS_PROXY or HTTP_PROXY, or list this host in NO_PROXY."
 )
 
 func (s *Server) keyFault() (cause, mend string) {
-	variable := cmp.Or(s.endpoint.KeyEnv, "SAYSO_API_KEY")
+	cause, mend = " refused the API key", "Check "+s.endpoint.KeyEnv
 	if s.endpoint.Key == "" {
-		return s.base.Host + " needs an API key", "Set " + variable + ", or give one with /model."
+		cause, mend = " needs an API key", "Set "+s.endpoint.KeyEnv
 	}
-	return s.base.Host + " refused the API key", "Check " + variable + ", or give another key with /model."
+	if s.endpoint.KeyEnv == "" {
+		mend = "Name the key's variable in the setting providers." + s.endpoint.Provider + ".api_key_env"
+	}
+	return s.base.Host + cause, mend + ", or give a key with /model."
 }
 
 func (s *Server) addressMend() string {
@@ -158,7 +166,9 @@ func refusalMend(status int, text string) string {
 	case mentions(text, "v1/responses"):
 		return "Use --api responses."
 	case mentions(text, "effort", "support thinking"):
-		return "Choose another level with /effort or --effort, or leave it unset."
+		return "Choose another level with /effort or --effort; the level default sends none."
+	case status == http.StatusProxyAuthRequired:
+		return proxyMend
 	case status == http.StatusForbidden:
 		return "Check that the key is right and may use this model."
 	}
