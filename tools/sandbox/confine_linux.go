@@ -22,7 +22,7 @@ func (d *Draft) Confinable() error {
 	if err := Probe(); err != nil {
 		return err
 	}
-	for _, top := range d.o.Workspace.Dirs() {
+	for _, top := range d.layers.tops() {
 		if point := mountInside(top, mountPoints()); point != "" {
 			return fmt.Errorf("another file system is mounted at %s, so no draft can be laid over %s: work in a folder without one", point, top)
 		}
@@ -65,14 +65,17 @@ func (d *Draft) begin(ctx context.Context, cmd *exec.Cmd, network bool) (finish 
 		return nil, fmt.Errorf("cannot prepare the draft's build caches: %w", err)
 	}
 	var scan rescan
+	restoreGit := func() {}
 	finish = func() {
+		restoreGit()
 		caches.release()
 		d.stopRunning(scan)
 	}
-	if err = d.rewrite(ctx, cmd, network, caches); err == nil {
-		scan = d.scan(ctx)
+	p := &planner{d: d, env: cmd.Environ()}
+	if err = p.rewrite(ctx, cmd, network, caches); err == nil {
+		restoreGit, scan = d.excuseMasks(ctx, p.secrets), d.scan(ctx)
 	}
-	// Both stop short when cancelled, so neither the masks nor the scan may be relied on then.
+	// After a stop, neither the masks nor the scan are complete.
 	if err := cmp.Or(err, ctx.Err()); err != nil {
 		finish()
 		return nil, err
@@ -106,17 +109,16 @@ func (d *Draft) stopRunning(scan rescan) {
 	}
 }
 
-func (d *Draft) rewrite(ctx context.Context, cmd *exec.Cmd, network bool, caches *cacheSlot) error {
+func (p *planner) rewrite(ctx context.Context, cmd *exec.Cmd, network bool, caches *cacheSlot) error {
 	dir, err := filepath.Abs(cmd.Dir)
 	if err != nil {
 		return err
 	}
-	p := planner{d: d, env: cmd.Environ()}
 	if err := p.plan(ctx, caches); err != nil {
 		return fmt.Errorf("cannot prepare the draft for a command: %w", err)
 	}
 	cmd.Env = p.env
-	return jail.Wrap(cmd, jail.Plan{Mounts: p.mounts, Dir: resolved(dir), Network: network}, d.path(planFile))
+	return jail.Wrap(cmd, jail.Plan{Mounts: p.mounts, Dir: resolved(dir), Network: network}, p.d.path(planFile))
 }
 
 // scan notes the real files as a command is about to see them.

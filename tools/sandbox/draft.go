@@ -119,7 +119,7 @@ func open(o Options) (*Draft, error) {
 		return nil, err
 	}
 	d := &Draft{o: o, unlock: unlock, befores: blob.Open(filepath.Join(o.Dir, beforeDir))}
-	d.layers = &layers{workspace: o.Workspace, dir: filepath.Join(o.Dir, upperDir)}
+	d.layers = &layers{workspace: o.Workspace, dir: filepath.Join(o.Dir, upperDir), git: gitFolderOf(o.Workspace)}
 	d.view = o.Workspace.Through(d.layers)
 	if err := d.loadManifest(); err != nil {
 		unlock()

@@ -72,7 +72,7 @@ func fixtureAt(t testing.TB, home, root string, content files) *fixture {
 		Secret: func(name string) bool { return filepath.Base(name) == ".env" || filepath.Ext(name) == ".key" },
 	}}
 	f.env = []string{
-		"HOME=" + home, "PATH=" + os.Getenv("PATH"), "LC_ALL=C", "GIT_CONFIG_NOSYSTEM=1", "GORACE=atexit_sleep_ms=0",
+		"HOME=" + home, "PATH=" + os.Getenv("PATH"), "LC_ALL=C", "GIT_CONFIG_NOSYSTEM=1", "GIT_OPTIONAL_LOCKS=0", "GORACE=atexit_sleep_ms=0",
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
 	}
 	f.reopen()

@@ -20,11 +20,33 @@ const separator = string(filepath.Separator)
 type layers struct {
 	workspace *workspace.Workspace
 	dir       string
+	// git is where the root's repository keeps its files, or "".
+	git string
 	// deleted holds the paths whose record says Deleted.
 	deleted atomic.Pointer[map[string]bool]
 }
 
-// upperOf returns the upper folder for one of the workspace's folders.
+// tops returns the folders that have an upper one: the workspace's, and the
+// repository's own where that lies outside them, as for a subfolder or a linked worktree.
+func (l *layers) tops() []string {
+	tops := l.workspace.Dirs()
+	if l.git == "" || slices.ContainsFunc(tops, func(top string) bool { return within(top, l.git) }) {
+		return tops
+	}
+	return append(tops, l.git)
+}
+
+// gitFolderOf takes only a repository's folder for one, as a .git file can name any.
+func gitFolderOf(w *workspace.Workspace) string {
+	_, dir, ok := w.Repository(w.Root())
+	if !ok || !exists(filepath.Join(dir.Shared, "HEAD")) || !exists(filepath.Join(dir.Shared, "objects")) {
+		return ""
+	}
+	folder, _ := filepath.EvalSymlinks(dir.Shared) // It was there a moment ago.
+	return folder
+}
+
+// upperOf returns the upper folder for one of the tops.
 func (l *layers) upperOf(top string) string {
 	if top == l.workspace.Root() {
 		return filepath.Join(l.dir, "root")
@@ -32,9 +54,9 @@ func (l *layers) upperOf(top string) string {
 	return filepath.Join(l.dir, blob.Hash([]byte(top))[:16])
 }
 
-// split returns the workspace's folder that holds abs, and the parts of the way from there.
+// split returns the top that holds abs, and the parts of the way from there.
 func (l *layers) split(abs string) (top string, parts []string, ok bool) {
-	for _, top := range l.workspace.Dirs() {
+	for _, top := range l.tops() {
 		if rel, ok := below(top, abs); ok && rel == "" {
 			return top, nil, true
 		} else if ok {

@@ -131,6 +131,7 @@ func (p *planner) hideSecretsIn(dir string) []fs.DirEntry {
 		// A folder called .env is a Python environment, also behind a link.
 		if path := filepath.Join(dir, entry.Name()); p.d.o.Secret(p.d.name(path)) && !isFolder(resolved(path)) {
 			p.hide(path)
+			p.secrets = append(p.secrets, resolved(path))
 		}
 	}
 	return entries

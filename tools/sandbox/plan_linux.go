@@ -19,6 +19,8 @@ type planner struct {
 	mounts []jail.Mount
 	// covered lists the system's folders that the command gets its own of.
 	covered []string
+	// secrets lists the project's masked files.
+	secrets []string
 }
 
 func (p *planner) plan(ctx context.Context, caches *cacheSlot) error {
@@ -111,7 +113,11 @@ func (p *planner) inDraft(path string) bool {
 }
 
 func (p *planner) layDraft() error {
-	for i, top := range p.d.o.Workspace.Dirs() {
+	if p.d.layers.git != "" {
+		// On its way up from a subfolder, git would stop at the edge of the overlay.
+		p.setenv("GIT_DISCOVERY_ACROSS_FILESYSTEM", "1")
+	}
+	for i, top := range p.d.layers.tops() {
 		m := jail.Mount{Kind: jail.Overlay, Target: top, Source: p.d.layers.upperOf(top), Work: filepath.Join(p.d.path(workDir), strconv.Itoa(i))}
 		if err := errors.Join(os.MkdirAll(p.d.layers.dir, 0o700), mirrorFolder(m.Source, top), os.MkdirAll(m.Work, 0o700)); err != nil {
 			return err

@@ -38,6 +38,10 @@ func (d *Draft) survey() *survey {
 			s.folder(place{abs: top, upper: upper, real: true})
 		}
 	}
+	if git := d.layers.git; git != "" {
+		written, _ := os.ReadDir(d.layers.upperOf(git)) // There is none for a folder inside the workspace.
+		s.git = s.git || len(written) > 0
+	}
 	return s
 }
 
