@@ -60,6 +60,10 @@ func (p Policy) Command(line string, network bool) Decision {
 		d.Reason = "Plan mode runs only read-only commands. " + d.Reason
 	case confined && network:
 		d.explain(Ask, append(questions, finding{reason: "The command asks for the network."}))
+	case p.Mode == config.ModeDraft && !confined && !d.ReadOnly:
+		// No rule answers this: the mode promises that the real files do not change unasked.
+		d.explain(Ask, slices.Concat(atLeast(questions, secret), j.writers))
+		d.Reason = "It cannot be confined here, so it would run on your real files. " + d.Reason
 	case len(questions) > 0:
 		d.explain(Ask, questions)
 		d.Rules = offered(questions)

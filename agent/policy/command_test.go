@@ -181,6 +181,16 @@ func TestNetworkAsksOnlyWhenConfined(t *testing.T) {
 	}
 }
 
+func TestNoRuleLetsAnUnconfinedCommandWritePastADraft(t *testing.T) {
+	p := newProject(t).in("draft", "bash(make *)")
+	p.expect("run", "ls")
+	for _, line := range []string{"make", "touch x"} {
+		if d := p.Command(line, false); d.Outcome != policy.Ask || len(d.Rules) > 0 {
+			t.Errorf("%s: %+v", line, d)
+		}
+	}
+}
+
 func TestTextThatShellsReadDifferently(t *testing.T) {
 	p := newProject(t).in("ask")
 	for _, line := range []string{
