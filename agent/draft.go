@@ -229,6 +229,9 @@ func (a *Agent) reviewDraft(ctx context.Context) landing {
 		for _, warning := range review.Warnings {
 			a.tell("%s", warning)
 		}
+		if len(review.Warnings) > 0 {
+			a.inform("The draft held nothing to apply, and is now closed.\n" + strings.Join(review.Warnings, "\n"))
+		}
 		a.discardDraft()
 		return landing{}
 	}
@@ -243,7 +246,7 @@ func (a *Agent) reviewDraft(ctx context.Context) landing {
 		a.record(event.Notice{Text: "The draft was discarded."})
 	}
 	var news string
-	a.await(func() { news = draftOutcome(l) })
+	a.await(func() { news = strings.Join(append([]string{draftOutcome(l)}, review.Warnings...), "\n") })
 	a.inform(tools.Bound(news, maxResultLines, a.maxResultBytes()) + feedback(l.verdict.Comments, l.verdict.Note))
 	a.discardDraft()
 	a.publish()
@@ -255,22 +258,38 @@ func (a *Agent) draftFiles(draft *sandbox.Draft, rules policy.Policy) (files []e
 	changes, warnings, err := draft.Changes()
 	rules.Mode = config.ModeDraft
 	for _, change := range changes {
-		file := event.ReviewFile{Change: change, Warnings: workspace.Warnings(change)}
 		decision := rules.Edit(a.ws.PathOf(change.Path), false)
 		if decision.Outcome == policy.Deny {
 			warnings = append(warnings, change.Path+" will not land. "+decision.Reason)
 			continue
 		}
-		file.Warnings = append(file.Warnings, decision.Warnings...)
-		files = append(files, file)
+		if rest, ok := a.aroundSave(change); ok {
+			change = rest
+			warnings = append(warnings, change.Path+" changed on disk meanwhile. The draft's changes in the same places are left out.")
+		}
+		files = append(files, event.ReviewFile{Change: change, Warnings: append(workspace.Warnings(change), decision.Warnings...)})
 	}
 	return files, warnings, err
+}
+
+// aroundSave returns what is left of a change that overlaps a save by the user, if anything is.
+// A draft can hold a long turn's work on one file, which one line should not cost.
+func (a *Agent) aroundSave(change diff.Change) (diff.Change, bool) {
+	disk, err := a.ws.Load(change.Path)
+	if err != nil || !change.After.Exists || disk.Equal(change.Before) {
+		return change, false
+	}
+	if _, err := diff.Rebase(change, disk); err == nil {
+		return change, false
+	}
+	rest := diff.Salvage(change, disk)
+	return rest, !rest.Empty()
 }
 
 // draftOutcome tells the model what became of each file of a draft.
 func draftOutcome(l landing) string {
 	if l.asProposed() {
-		return "The user applied the whole draft to their files."
+		return "The user applied the draft to their files."
 	}
 	lines := []string{"The user reviewed the draft, and it is now closed."}
 	for _, file := range l.files {

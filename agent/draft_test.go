@@ -146,3 +146,27 @@ func TestATrialSeesWhatIsTickedAndLeavesTheDiskAlone(t *testing.T) {
 	wantIn(t, end.(event.TrialOutput).Summary, "exit 3")
 	r.wantFile("a", ten)
 }
+
+func TestTheModelIsToldWhatDidNotLand(t *testing.T) {
+	r := newRig(t, map[string]string{".gitignore": "*.log\n"},
+		calls(scripted.Write("one.log", "x")), says("ok"), calls(scripted.Write("two.log", "x"), scripted.Write("a", "x")), says("ok")).in(config.ModeDraft)
+	r.turn("first")
+	r.accept(event.Prompt{Text: "second"})
+	r.turn("and?")
+	wantIn(t, r.told(), "Not landing: one.log", "Not landing: two.log")
+}
+
+func TestASaveCostsOnlyTheHunksThatItOverlaps(t *testing.T) {
+	hold := make(chan struct{})
+	r := newRig(t, map[string]string{"a": ten}, calls(edit("a", "2", "two"), edit("a", "9", "nine")), scripted.Reply{Text: "Done", Hold: hold}).in(config.ModeDraft)
+	r.prompt("go")
+	waitFor[event.MessageUpdate](r)
+	r.write("a", tenWith("2", "mine"))
+	close(hold)
+	review := r.review()
+	wantIn(t, strings.Join(review.Warnings, " "), "a changed on disk")
+	r.answer(review.AcceptAll())
+	r.wantFile("a", tenWith("2", "mine", "9", "nine"))
+	r.turn("and?")
+	wantIn(t, r.told(), "same places are left out")
+}
