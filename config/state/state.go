@@ -9,6 +9,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"path/filepath"
 
 	"sayso/config/safefile"
@@ -57,7 +58,7 @@ func read[T any](path string) (T, error) { return safefile.ReadJSON[T](path, ver
 func update[T any, P file[T]](s *Store, path string, change func(P)) error {
 	unlock, err := safefile.Lock(filepath.Join(s.dir, "lock"))
 	if err != nil {
-		return err
+		return unsaved(err)
 	}
 	defer unlock()
 	value, err := read[T](path)
@@ -66,5 +67,12 @@ func update[T any, P file[T]](s *Store, path string, change func(P)) error {
 	}
 	P(&value).stamp()
 	change(&value)
-	return safefile.WriteJSON(path, value)
+	return unsaved(safefile.WriteJSON(path, value))
+}
+
+func unsaved(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot save in sayso's data folder: %w. Mend that folder, or set XDG_DATA_HOME", err)
 }

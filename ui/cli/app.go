@@ -26,6 +26,8 @@ type app struct {
 	ws       *workspace.Workspace
 	sessions session.Folder
 	models   *models
+	// unsaved is the warning that the answer about trust could not be stored.
+	unsaved string
 }
 
 // open finds the workspace and loads the settings. It starts nothing.
@@ -45,15 +47,15 @@ func (inv *invocation) openIn(dir string, dirs config.Dirs, getenv func(string) 
 	}
 	root := bare.Root()
 	a := &app{invocation: inv, dirs: dirs, store: state.Open(dirs.Data), sessions: session.In(dirs.Data, root)}
-	a.models = &models{store: a.store}
+	a.models = &models{store: a.store, keys: map[keyOwner]string{}}
 	a.settings, err = config.Load(config.Sources{
 		Dirs:      dirs,
 		Workspace: root,
 		Getenv:    getenv,
 		Flags:     inv.flags,
 		Chosen:    a.store.Choice(),
-		Trusted:   func(hash string) bool { return inv.trust || a.store.Trusted(root, hash) },
-		SavedKey:  a.models.savedKey,
+		Trusted:   func(hash string) bool { return inv.trust || hash == inv.trustedHash || a.store.Trusted(root, hash) },
+		SavedKey:  a.store.Key,
 		CheckRule: func(rule string) error {
 			_, err := policy.ParseRule(rule)
 			return err
@@ -86,6 +88,9 @@ func (a *app) warnings() []string {
 	if ignored := a.settings.Project.Ignored; len(ignored) > 0 {
 		warnings = append(warnings, fmt.Sprintf("This project's settings are not trusted, so these were ignored: %s. "+
 			"`sayso trust` shows and trusts them; --trust does so for one run.", strings.Join(ignored, ", ")))
+	}
+	if a.unsaved != "" {
+		warnings = append(warnings, a.unsaved)
 	}
 	if err := a.store.Check(a.ws.Root()); err != nil {
 		warnings = append(warnings, err.Error())

@@ -21,6 +21,8 @@ type invocation struct {
 	print, json, demo, last, trust, yes bool
 	help, showVersion                   bool
 	resume, patch, dir                  string
+	// trustedHash stands for the project's settings that the user has just seen and trusted.
+	trustedHash string
 }
 
 func (inv *invocation) prompt() string { return strings.Join(inv.words, " ") }
@@ -66,6 +68,10 @@ func parse(args []string) (*invocation, error) {
 		if at := slices.IndexFunc(all, func(s subcommand) bool { return s.name == inv.words[0] }); at >= 0 {
 			inv.subcommand, inv.words = &all[at], inv.words[1:]
 		}
+	}
+	if len(args) == 1 { // nobody means these two as a whole prompt
+		inv.help = inv.help || args[0] == "help"
+		inv.showVersion = inv.showVersion || args[0] == "version"
 	}
 	if inv.help || inv.showVersion {
 		return inv, nil

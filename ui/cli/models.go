@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"sync"
 
@@ -18,28 +19,32 @@ import (
 type models struct {
 	store *state.Store
 	debug io.Writer
-	// keys holds those given in this run, by keyOwner, in case they could not be saved.
-	keys sync.Map
 
 	mu       sync.Mutex
 	settings *config.Settings
 	// effort is the level that the user last chose.
 	effort string
+	// keys holds those given in this run. They beat a variable, which may be what the server refused.
+	keys map[keyOwner]string
+	// picked is set once the user has chosen a model in place of the flags'.
+	picked bool
 }
 
 type keyOwner struct{ provider, baseURL string }
 
-func (m *models) savedKey(provider, baseURL string) string {
-	if key, ok := m.keys.Load(keyOwner{provider, baseURL}); ok {
-		return key.(string)
-	}
-	return m.store.Key(provider, baseURL)
+func ownerOf(e config.Endpoint) keyOwner { return keyOwner{e.Provider, e.BaseURL} }
+
+// endpoint adds the key given in this run. The caller holds the lock.
+func (m *models) endpoint(settings *config.Settings, provider, model, effort string) (config.Endpoint, error) {
+	e, err := settings.Endpoint(provider, model, effort)
+	e.Key = cmp.Or(m.keys[ownerOf(e)], e.Key)
+	return e, err
 }
 
-func (m *models) current() *config.Settings {
+func (m *models) wasPicked() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.settings
+	return m.picked
 }
 
 // connect returns a model. Empty arguments mean the ones in force.
@@ -47,7 +52,7 @@ func (m *models) connect(provider, model, effort string) (agent.Model, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.effort = cmp.Or(effort, m.effort)
-	endpoint, err := m.settings.Endpoint(provider, model, m.effort)
+	endpoint, err := m.endpoint(m.settings, provider, model, m.effort)
 	if err != nil {
 		return agent.Model{}, err
 	}
@@ -63,10 +68,11 @@ func (m *models) connect(provider, model, effort string) (agent.Model, error) {
 
 // Providers implements setup.Catalogue.
 func (m *models) Providers() (providers []setup.Provider) {
-	settings := m.current()
-	for _, p := range settings.Providers() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, p := range m.settings.Providers() {
 		if p.Name != config.CustomProvider {
-			endpoint, _ := settings.Endpoint(p.Name, "", "") // with no model or no address, there is just no key
+			endpoint, _ := m.endpoint(m.settings, p.Name, "", "") // with no model or no address, there is just no key
 			p.Title = cmp.Or(p.Title, p.Name)
 			providers = append(providers, setup.Provider{Provider: p, HasKey: endpoint.Key != ""})
 		}
@@ -76,11 +82,13 @@ func (m *models) Providers() (providers []setup.Provider) {
 
 // pick returns the settings with a choice in force, and its endpoint.
 func (m *models) pick(server setup.Server, model string) (*config.Settings, config.Endpoint, error) {
-	settings, err := m.current().With(config.Choice{Provider: server.Provider, BaseURL: server.BaseURL, Model: model})
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	settings, err := m.settings.With(config.Choice{Provider: server.Provider, BaseURL: server.BaseURL, Model: model})
 	if err != nil {
 		return nil, config.Endpoint{}, err
 	}
-	endpoint, err := settings.Endpoint("", "", "")
+	endpoint, err := m.endpoint(settings, "", "", "")
 	if err != nil && !errors.Is(err, config.ErrNoModel) {
 		return nil, config.Endpoint{}, err
 	}
@@ -104,11 +112,17 @@ func (m *models) Choose(server setup.Server, model string) error {
 		return err
 	}
 	m.mu.Lock()
-	m.settings, m.effort = settings, ""
+	m.settings, m.effort, m.picked = settings, "", true
+	m.keys[ownerOf(endpoint)] = endpoint.Key
 	m.mu.Unlock()
-	if server.Key != "" {
-		m.keys.Store(keyOwner{endpoint.Provider, endpoint.BaseURL}, server.Key)
-		err = m.store.SetKey(endpoint.Provider, endpoint.BaseURL, server.Key)
+	if err := m.store.SetChoice(settings.Choice()); err != nil || server.Key == "" {
+		return err
 	}
-	return errors.Join(err, m.store.SetChoice(settings.Choice()))
+	if err := m.store.SetKey(endpoint.Provider, endpoint.BaseURL, server.Key); err != nil {
+		return err
+	}
+	if next, _ := settings.Endpoint("", "", ""); next.Key != server.Key {
+		return fmt.Errorf("%s holds another key, which the next run will use. Change or unset it", next.KeyEnv)
+	}
+	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"sayso/agent/event"
+	"sayso/config"
 	"sayso/diffview/diff/text"
 	"sayso/ui/composer"
 	"sayso/ui/headless"
@@ -28,10 +29,8 @@ func interruptible() (context.Context, context.CancelFunc) {
 }
 
 func (a *app) runHeadless() error {
-	if a.patch != "" {
-		if info, err := os.Stat(filepath.Dir(a.patch)); err != nil || !info.IsDir() {
-			return usagef("--patch: there is no folder %s to write it in", filepath.Dir(a.patch))
-		}
+	if err := checkPatchFile(a.patch); err != nil {
+		return err
 	}
 	running, err := a.start(modelNow)
 	if err != nil {
@@ -48,7 +47,7 @@ func (a *app) runHeadless() error {
 		return err
 	}
 	// Only what the user wrote can attach a file, not what a pipe brought.
-	prompt := event.Prompt{Text: a.prompt(), Mentions: composer.Mentions(a.prompt())}
+	prompt := event.Prompt{Text: a.expandedPrompt(), Mentions: composer.Mentions(a.prompt())}
 	if prompt.Text != "" && piped != "" {
 		prompt.Text += "\n\n"
 	}
@@ -56,7 +55,54 @@ func (a *app) runHeadless() error {
 		return usagef("-p needs a prompt, as an argument or on standard input")
 	}
 	go running.Run()
-	return exitCode(headless.Run(ctx, running, headless.Options{Prompt: prompt, JSON: a.json, Patch: a.patch, Stdout: os.Stdout, Stderr: os.Stderr}))
+	return exitCode(headless.Run(ctx, running, headless.Options{
+		Prompt: prompt, JSON: a.json, Patch: a.patch, PatchPath: a.patchPath, ResumeCommand: a.resumeCommand,
+		Stdout: os.Stdout, Stderr: os.Stderr,
+	}))
+}
+
+// checkPatchFile finds a slip before the model's work is paid for.
+func checkPatchFile(path string) error {
+	isFolder := func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && info.IsDir()
+	}
+	switch {
+	case path == "-" || isFolder(path):
+		return usagef("--patch needs a file's name, such as out.patch")
+	case path != "" && !isFolder(filepath.Dir(path)):
+		return usagef("--patch: there is no folder %s to write it in", filepath.Dir(path))
+	}
+	return nil
+}
+
+// patchPath names a file from the top of the repository. Given any other name,
+// git apply skips the file in silence or changes its namesake at the top.
+func (a *app) patchPath(name string) string {
+	top, _, ok := a.ws.Repository(a.ws.Root())
+	if rest, err := filepath.Rel(top, a.ws.PathOf(name).Abs); ok && err == nil && filepath.IsLocal(rest) {
+		return filepath.ToSlash(rest)
+	}
+	return name
+}
+
+// expandedPrompt returns the prompt, or what it stands for if it is one of the user's slash commands.
+func (a *app) expandedPrompt() string {
+	rest, ok := strings.CutPrefix(a.prompt(), "/")
+	words := strings.Fields(rest)
+	if !ok || len(words) == 0 {
+		return a.prompt()
+	}
+	commands, err := config.Commands(a.dirs, a.ws.Root())
+	if err != nil {
+		complain("%v", err)
+	}
+	for _, command := range commands {
+		if command.Name == words[0] {
+			return command.Expand(strings.TrimPrefix(rest, command.Name))
+		}
+	}
+	return a.prompt()
 }
 
 // readPiped returns standard input, unless that is a terminal.

@@ -33,7 +33,7 @@ func (a *app) runScreen() error {
 	if err == nil && result.WantsDemo {
 		return a.runDemo()
 	}
-	sayGoodbye(result)
+	a.sayGoodbye(result)
 	return err
 }
 
@@ -70,7 +70,7 @@ func (a *app) show(term *terminal.Terminal, need need, options ui.Options) (ui.R
 }
 
 // sayGoodbye leaves in the terminal what changed, and how to come back.
-func sayGoodbye(result ui.Result) {
+func (a *app) sayGoodbye(result ui.Result) {
 	const listed = 20
 	for _, notice := range result.Notices {
 		complain("%s", notice.Text)
@@ -86,7 +86,7 @@ func sayGoodbye(result ui.Result) {
 		say("The draft is kept, and not yet applied.")
 	}
 	if result.Session != "" {
-		say("Resume with: sayso --resume %s", result.Session)
+		say("Resume with: %s", a.resumeCommand(result.Session))
 	}
 }
 

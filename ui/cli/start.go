@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -30,7 +31,7 @@ type started struct {
 	shell    *shell.Runner
 	servers  *mcp.Set
 	hasModel bool
-	debugLog *os.File
+	debugLog io.WriteCloser
 }
 
 // start wires an agent together. When it has stopped, call close.
@@ -72,17 +73,27 @@ func (a *app) start(need need) (*started, error) {
 
 func (s *started) moreTools(ctx context.Context) []tools.Tool { return s.servers.Tools(ctx) }
 
-func (a *app) connect(s *started, need need) (agent.Model, error) {
-	if path := a.settings.DebugLog; path != "" {
-		err := os.MkdirAll(filepath.Dir(path), 0o700)
-		if err == nil {
-			s.debugLog, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-		}
-		if err != nil {
-			return agent.Model{}, usagef("the setting debug_log: %w", err)
-		}
-		a.models.debug = s.debugLog
+// openDebugLog returns the log that the settings ask for, or nil.
+func (a *app) openDebugLog() (log io.WriteCloser, err error) {
+	path := a.settings.DebugLog
+	if path == "" {
+		return nil, nil
 	}
+	if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
+		log, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	}
+	if err != nil {
+		return nil, usagef("the setting debug_log: %w", err)
+	}
+	return log, nil
+}
+
+func (a *app) connect(s *started, need need) (agent.Model, error) {
+	var err error
+	if s.debugLog, err = a.openDebugLog(); err != nil {
+		return agent.Model{}, err
+	}
+	a.models.debug = s.debugLog
 	model, err := a.models.connect("", "", "")
 	switch {
 	case err == nil:

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"io"
 	"os"
 	"time"
 
@@ -79,6 +80,14 @@ func (a *app) undo() error {
 func (inv *invocation) runDoctor() error {
 	var patient doctor.Patient
 	a, err := inv.open()
+	var debugLog io.WriteCloser
+	if err == nil {
+		debugLog, err = a.openDebugLog()
+	}
+	if debugLog != nil {
+		patient.Debug = debugLog
+		defer debugLog.Close()
+	}
 	if patient.SettingsErr = err; err == nil {
 		patient.Dirs, patient.Warnings, patient.Workspace = a.dirs, a.warnings(), a.ws.Root()
 		patient.Endpoint, patient.EndpointErr = a.settings.Endpoint("", "", "")
@@ -87,7 +96,10 @@ func (inv *invocation) runDoctor() error {
 	}
 	ctx, stop := interruptible()
 	defer stop()
-	if !doctor.Examine(ctx, patient, os.Stdout) {
+	switch healthy := doctor.Examine(ctx, patient, os.Stdout); {
+	case ctx.Err() != nil:
+		return exitCode(headless.Interrupted)
+	case !healthy:
 		return exitCode(headless.Failed)
 	}
 	return nil

@@ -29,12 +29,29 @@ func (a *app) askTrust(term *terminal.Terminal) (*app, error) {
 	case err != nil || !answered:
 		return a, err
 	case !approved:
-		return a, a.store.Decline(root, project.Hash)
+		err = a.store.Decline(root, project.Hash)
+	default:
+		if a, err = a.trusting(); err != nil {
+			return nil, err
+		}
+		err = a.store.Trust(root, project.Hash)
 	}
-	if err := a.store.Trust(root, project.Hash); err != nil {
-		return nil, err
+	if err != nil {
+		a.unsaved = "Your answer holds for this run only: " + err.Error()
 	}
-	return a.open()
+	return a, nil
+}
+
+// trusting opens the project with the settings that were shown in force. Trust is stored only if that
+// works: a fault in trusted settings stops every command, undo too.
+func (a *app) trusting() (*app, error) {
+	inv := *a.invocation
+	inv.trustedHash = a.settings.Project.Hash
+	trusted, err := inv.open()
+	if err != nil {
+		return nil, fmt.Errorf("%w\nThe project's settings stay untrusted until that is mended", err)
+	}
+	return trusted, nil
 }
 
 func (a *app) trustProject() error {
@@ -47,6 +64,9 @@ func (a *app) trustProject() error {
 	theme := paint.NewTheme(true, paint.NoColour)
 	for line := range strings.SplitSeq(projectText(project), "\n") {
 		fmt.Println(theme.Reveal(paint.Line{{Text: line}}).Text())
+	}
+	if _, err := a.trusting(); err != nil {
+		return err
 	}
 	if err := a.store.Trust(a.ws.Root(), project.Hash); err != nil {
 		return err

@@ -31,14 +31,21 @@ type Patient struct {
 	Shell       *shell.Runner
 	Endpoint    config.Endpoint
 	EndpointErr error
+	// Debug, unless it is nil, records the requests for a reply.
+	Debug io.Writer
 }
 
 type report struct {
-	out    io.Writer
-	failed bool
+	out io.Writer
+	// interrupted silences the checks that fail only because the user stopped them.
+	interrupted func() error
+	failed      bool
 }
 
 func (r *report) line(mark, check, format string, args ...any) {
+	if r.interrupted() != nil {
+		return
+	}
 	text := strings.ReplaceAll(paint.Clean(fmt.Sprintf(format, args...)), "\n", "\n"+paint.Spaces(16))
 	fmt.Fprintf(r.out, "%-5s %-9s %s\n", mark, check, text)
 }
@@ -53,7 +60,7 @@ func (r *report) fail(check, format string, args ...any) {
 
 // Examine writes a line for each check, and reports whether none failed.
 func Examine(ctx context.Context, p Patient, out io.Writer) bool {
-	r := &report{out: out}
+	r := &report{out: out, interrupted: ctx.Err}
 	if p.SettingsErr != nil {
 		r.fail("settings", "%v", p.SettingsErr)
 		return false
@@ -65,7 +72,7 @@ func Examine(ctx context.Context, p Patient, out io.Writer) bool {
 	r.checkStorage(p.Dirs.Data)
 	if p.EndpointErr != nil {
 		r.fail("model", "%v", p.EndpointErr)
-	} else if r.checkServer(ctx, p.Endpoint) && r.checkToolCall(ctx, p.Endpoint) {
+	} else if r.checkServer(ctx, p.Endpoint) && r.checkToolCall(ctx, p.Endpoint, p.Debug) {
 		r.checkWindow(ctx, p.Endpoint)
 	}
 	if outcome, err := p.Shell.Run(ctx, shell.Spec{Command: "true", Timeout: 10 * time.Second}); err != nil {
@@ -85,12 +92,13 @@ func Examine(ctx context.Context, p Patient, out io.Writer) bool {
 
 func (r *report) checkStorage(dir string) {
 	err := os.MkdirAll(dir, 0o700)
-	var probe string
+	var probe *os.File
 	if err == nil {
-		probe, err = os.MkdirTemp(dir, "doctor")
+		probe, err = os.CreateTemp(dir, "doctor")
 	}
 	if err == nil {
-		err = os.Remove(probe)
+		_, err = probe.Write(make([]byte, 64<<10)) // a full disk still takes an empty file
+		err = cmp.Or(err, probe.Close(), os.Remove(probe.Name()))
 	}
 	if err != nil {
 		r.fail("storage", "sessions and undo data cannot be saved: %v. Mend that folder, or set XDG_DATA_HOME.", err)
@@ -101,17 +109,21 @@ func (r *report) checkStorage(dir string) {
 
 // checkServer reports whether a request for a reply is worth trying.
 func (r *report) checkServer(ctx context.Context, e config.Endpoint) bool {
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
-	defer cancel()
 	models, err := connect.Models(ctx, e)
-	if llm.IsKind(err, llm.Unreachable) || errors.Is(err, context.DeadlineExceeded) {
+	switch fault, ok := errors.AsType[*llm.Error](err); {
+	case ok && fault.Kind == llm.Unreachable:
 		r.fail("server", "%v", err)
 		return false
+	case ok && fault.Kind == llm.Transient && fault.Status == 0:
+		r.note("server", "no answer came when it was asked for its models: %v", err)
+		return true
 	}
 	r.ok("server", "%s answers (provider %s, API %s)", e.BaseURL, e.Provider, e.API)
 	switch {
 	case err != nil:
 		r.note("model", "the server gave no list of models: %v", err)
+	case len(models) == 0:
+		r.note("model", "the server lists no model: load or pull %s there", e.Model)
 	case slices.Contains(models, e.Model):
 		r.ok("model", "%s is on the server's list", e.Model)
 	default:
@@ -121,8 +133,8 @@ func (r *report) checkServer(ctx context.Context, e config.Endpoint) bool {
 }
 
 // checkToolCall has the model call a tool and read its result, which is where servers differ most.
-func (r *report) checkToolCall(ctx context.Context, e config.Endpoint) bool {
-	client := connect.New(e, nil)
+func (r *report) checkToolCall(ctx context.Context, e config.Endpoint, debug io.Writer) bool {
+	client := connect.New(e, debug)
 	request := llm.Request{
 		System:   "You are being tested for tool use.",
 		Messages: []llm.Message{llm.Text(llm.User, "Call read_file on the path a.txt.")},
@@ -136,6 +148,9 @@ func (r *report) checkToolCall(ctx context.Context, e config.Endpoint) bool {
 	switch {
 	case llm.IsKind(err, llm.BadKey):
 		r.fail("key", "%v", err)
+		return false
+	case llm.IsKind(err, llm.Transient):
+		r.fail("reply", "%v\nThis may pass: run the check again.", err)
 		return false
 	case err != nil:
 		r.fail("reply", "%v", err)

@@ -27,8 +27,11 @@ type Options struct {
 	Prompt event.Prompt
 	// JSON puts the events on Stdout in place of the answer.
 	JSON bool
-	// Patch is the file that takes the draft when the turn ends.
-	Patch          string
+	// Patch is the file that takes the draft when the turn ends, and PatchPath gives a changed file's name in it.
+	Patch     string
+	PatchPath func(name string) string
+	// ResumeCommand returns what the user types to go on with a session.
+	ResumeCommand  func(session string) string
 	Stdout, Stderr io.Writer
 }
 
@@ -93,7 +96,8 @@ func (r *run) handle(e event.Event) {
 	}
 	switch e := e.(type) {
 	case event.Notice:
-		if !r.inTurn || !r.JSON {
+		// A draft that became a patch is dropped, and news of that would read as work lost.
+		if (!r.inTurn || !r.JSON) && (!r.patched || e.Warning) {
 			r.progress.say("sayso: %s", e.Text)
 		}
 	case event.ReviewOpen:
@@ -146,7 +150,7 @@ func (r *run) refuse(review event.Review) {
 func remedy(review event.Review) string {
 	var flags []string
 	for _, rule := range review.Rules {
-		flags = append(flags, "--allow '"+strings.ReplaceAll(rule, "'", `'\''`)+"'")
+		flags = append(flags, "--allow "+Quote(rule))
 	}
 	mode := "--mode auto"
 	if review.Purpose == event.ForEdits {
@@ -170,7 +174,7 @@ func (r *run) settleDraft(review event.Review) {
 	}
 	written := r.Patch != "" && r.writePatch(review.Files)
 	if !written {
-		r.progress.say("sayso: your files are unchanged. Review the draft with: sayso --resume %s", r.session)
+		r.progress.say("sayso: your files are unchanged. Review the draft with: %s", r.ResumeCommand(r.session))
 	}
 	r.agent.Send(event.Verdict{ID: review.ID, Unattended: !written})
 }
@@ -178,6 +182,7 @@ func (r *run) settleDraft(review event.Review) {
 func (r *run) writePatch(files []event.ReviewFile) bool {
 	var patch []byte
 	for _, file := range files {
+		file.Change.Path = r.PatchPath(file.Change.Path)
 		patch = append(patch, diff.Compare(file.Change).Patch()...)
 	}
 	r.patched = true
@@ -188,7 +193,7 @@ func (r *run) writePatch(files []event.ReviewFile) bool {
 	if len(files) == 0 {
 		r.progress.say("sayso: nothing changed, so %s is empty.", r.Patch)
 	} else {
-		r.progress.say("sayso: your files are unchanged. Apply the patch with: git apply %s", r.Patch)
+		r.progress.say("sayso: your files are unchanged. Apply the patch with: git apply %s", Quote(r.Patch))
 	}
 	return true
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode"
 
 	"sayso/agent/event"
 	"sayso/diffview/paint"
@@ -11,12 +12,23 @@ import (
 
 // progress reports a run in plain lines.
 type progress struct {
-	out     io.Writer
-	targets map[string]string
+	out   io.Writer
+	calls map[string]string
 }
 
 func (p *progress) say(format string, args ...any) {
 	fmt.Fprintln(p.out, paint.Clean(fmt.Sprintf(format, args...)))
+}
+
+// Quote returns a word as it is typed in a shell.
+func Quote(word string) string {
+	special := func(c rune) bool {
+		return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune("-_./:@", c)
+	}
+	if !strings.ContainsFunc(word, special) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
 // show reports an event. Only a reply that ends the model's work is the answer, and it is
@@ -34,18 +46,18 @@ func (p *progress) show(e event.Event, answer io.Writer) error {
 			return err
 		}
 	case event.ToolStart:
-		if p.targets == nil {
-			p.targets = map[string]string{}
+		if p.calls == nil {
+			p.calls = map[string]string{}
 		}
-		p.targets[e.ID] = paint.OneLine(e.Target)
-		p.say("→ %s %s", e.Name, p.targets[e.ID])
+		p.calls[e.ID] = strings.TrimSpace(e.Name + " " + paint.OneLine(e.Target))
+		p.say("→ %s", p.calls[e.ID])
 	case event.ToolEnd:
 		outcome := e.Details.Summary
 		if e.ErrorKind != "" {
 			outcome, _, _ = strings.Cut(e.Output, "\n")
 		}
-		p.say("  %s %s %s: %s", e.Status, e.Name, p.targets[e.ID], outcome)
-		delete(p.targets, e.ID)
+		p.say("  %s %s: %s", e.Status, p.calls[e.ID], outcome)
+		delete(p.calls, e.ID)
 	case event.FilesChanged:
 		for _, file := range e.Files {
 			p.say("± %s +%d -%d", file.Path, file.Added, file.Removed)

@@ -194,7 +194,7 @@ func (f *Flow) askAddress(p Provider, note, typed string) tea.Cmd {
 
 func (f *Flow) askKey(note string) tea.Cmd {
 	f.show("API key for "+f.server.name(), nil, func(answer picker.Outcome) tea.Cmd {
-		f.server.Key = answer.Text
+		f.server.Key = config.CleanKey(answer.Text)
 		return f.listModels()
 	}, picker.Note("The key is saved in a file that only you can read, and sent to this server only. "+note),
 		picker.FreeText("paste the key"), picker.Masked())
@@ -203,11 +203,14 @@ func (f *Flow) askKey(note string) tea.Cmd {
 
 func (f *Flow) listModels() tea.Cmd {
 	// /model with a refused key should still offer the other providers.
-	server, mayAskKey := f.server, f.current == "" || f.back != nil
+	server, mayAskKey := f.server, f.current == "" || f.back != nil || f.server.Key != ""
 	return f.wait("Asking "+server.name()+" for its models…", func(ctx context.Context) func() tea.Cmd {
 		models, err := f.catalogue.Models(ctx, server)
-		if fault, ok := errors.AsType[*llm.Error](err); ok && fault.Kind == llm.BadKey && mayAskKey {
-			return func() tea.Cmd { return f.askKey(err.Error()) }
+		if fault, ok := errors.AsType[*llm.Error](err); ok && fault.Kind == llm.BadKey {
+			fault.Mend = "" // it would send the user here
+			if mayAskKey {
+				return func() tea.Cmd { return f.askKey("\n" + err.Error()) }
+			}
 		}
 		return func() tea.Cmd { return f.askModel(models, err) }
 	})
@@ -218,14 +221,19 @@ func (f *Flow) askModel(models []string, listing error) tea.Cmd {
 	for _, name := range models {
 		items = append(items, picker.Item{Label: name})
 	}
-	items = append(items, picker.Item{Label: "Another provider…"})
+	// Some servers list their models for anyone, so a missing or wrong key shows only later.
+	otherProvider, otherKey := len(items), len(items)+1
+	items = append(items, picker.Item{Label: "Another provider…"}, picker.Item{Label: "Another key…"})
 	options := []picker.Option{picker.FreeText("search, or type a model's name"), picker.Preselect(slices.Index(models, f.current))}
 	if listing != nil {
 		options = append(options, picker.Note("The list could not be had: "+listing.Error()+"\nType a model's name to go on without it."))
 	}
 	f.show("Choose a model from "+f.server.name(), items, func(answer picker.Outcome) tea.Cmd {
-		if answer.Index == len(models) {
+		switch answer.Index {
+		case otherProvider:
 			return f.askProvider()
+		case otherKey:
+			return f.askKey("")
 		}
 		server := f.server
 		return f.wait("Saving…", func(context.Context) func() tea.Cmd {

@@ -54,5 +54,5 @@ func TestWindow(t *testing.T) {
 	}
 	url := handle(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) })
 	_, err := connect.Window(t.Context(), config.Endpoint{BaseURL: url})
-	holds(t, faultOf(t, err, llm.BadKey).Error(), "needs an API key", "needs an API key")
+	holds(t, faultOf(t, err, llm.BadKey).Error(), "needs an API key", "api_key_env")
 }
