@@ -64,7 +64,7 @@ func (a *Agent) compact(ctx context.Context, window int, whole bool) error {
 		if err != nil {
 			return err
 		}
-		compaction.Summary, compaction.Usage = a.handOver(summary, window), usage
+		compaction.Summary, compaction.Usage = a.handOver(summary, messages[len(old):], window), usage
 		what = "Summarised the earlier conversation"
 	}
 	a.record(compaction)
@@ -72,6 +72,19 @@ func (a *Agent) compact(ctx context.Context, window int, whole bool) error {
 	after, _ := conversation.Tokens()
 	a.record(event.Notice{Text: fmt.Sprintf("%s to make room: the context went from about %d tokens to %d.", what, before, after)})
 	return nil
+}
+
+// clipSummary is the last resort, for text that takes far more tokens than its size suggests.
+// It reports false if the summary is too small a part of the context for that to help.
+func (a *Agent) clipSummary() bool {
+	conversation := &a.log.Context
+	request, summary := conversation.Request(), conversation.Summary
+	if len(summary)/bytesPerToken < llm.EstimateTokens(request)/4 {
+		return false
+	}
+	a.record(event.Compaction{Keep: len(request.Messages) - 1, Summary: clip(summary, len(summary)/3)})
+	a.record(event.Notice{Warning: true, Text: "The summary was still too long, so its middle was cut. Repeat any rule that still matters."})
+	return true
 }
 
 // summarise has the model write a note on some messages. They go as plain
@@ -137,12 +150,16 @@ func transcribe(messages []llm.Message) string {
 }
 
 // handOver puts the user's own words before the summary, so that no rule of theirs depends on the summariser.
-func (a *Agent) handOver(summary string, window int) string {
+// It leaves out the prompts that stand among the messages that are kept.
+func (a *Agent) handOver(summary string, kept []llm.Message, window int) string {
+	isKept := func(prompt string) bool {
+		return slices.ContainsFunc(kept, func(m llm.Message) bool { return m.Role == llm.User && m.Parts[0].Text == prompt })
+	}
 	var words []string
 	for _, e := range a.log.History {
 		switch e := e.(type) {
 		case event.UserMessage:
-			if e.Source == event.FromPrompt {
+			if e.Source == event.FromPrompt && !isKept(e.Text) {
 				words = append(words, e.Text)
 			}
 		case event.ReviewClose:

@@ -144,3 +144,25 @@ func TestASummaryIsPaidForAndCutShortIfItNeverEnds(t *testing.T) {
 		t.Errorf("the summary takes %d bytes", len(r.told()))
 	}
 }
+
+func TestTextThatIsDenseInTokensStillFindsRoom(t *testing.T) {
+	// As in real tokenizers, each digit is a token.
+	server, err := scripted.StartFunc(func(request scripted.Request) scripted.Reply {
+		digits := strings.Count(string(request.Body), "7")
+		if tokens := digits + (len(request.Body)-digits)/4; tokens <= 8192 {
+			return scripted.Reply{Text: "Seen.", InputTokens: tokens}
+		}
+		return scripted.Reply{Status: 400, Text: "This model's maximum context length is 8192 tokens."}
+	})
+	must(t, err)
+	r := rigOn(t, nil, server)
+	r.window = 8192
+	r.start().turn("RULE: be brief")
+	r.turn("first " + strings.Repeat("7", 4500))
+	r.turn("second " + strings.Repeat("7", 4500))
+	if end := last[event.RunEnd](r); end.Status != event.Completed || strings.Count(r.told(), "second") != 1 {
+		t.Fatalf("%+v\n%s", end, r.told())
+	}
+	wantIn(t, r.told(), "RULE: be brief")
+	wantIn(t, r.notices(), "its middle was cut")
+}

@@ -15,7 +15,7 @@ import (
 
 // step gets the model's next reply and logs it, making room in the context if need be.
 func (a *Agent) step(ctx context.Context, t *turn) (llm.Reply, error) {
-	const overflowsMended = 2
+	const overflowsMended = 3
 	a.makeRoom(ctx)
 	for overflows := 0; ; overflows++ {
 		a.preparePrefix()
@@ -25,7 +25,7 @@ func (a *Agent) step(ctx context.Context, t *turn) (llm.Reply, error) {
 			return reply, err
 		}
 		if failure := a.mendOverflow(ctx, err); failure != nil {
-			return reply, fmt.Errorf("%w; %w", err, failure)
+			return reply, fmt.Errorf("%w sayso could not make room: %w", err, failure)
 		}
 	}
 }

@@ -62,5 +62,9 @@ func (a *Agent) mendOverflow(ctx context.Context, overflow error) error {
 	}
 	// The request was too long, whatever the window is thought to be.
 	tokens, _ := a.log.Context.Tokens()
-	return a.compact(ctx, min(a.window(), tokens), false)
+	err := a.compact(ctx, min(a.window(), tokens), false)
+	if errors.Is(err, errNothingToCompact) && a.clipSummary() {
+		return nil
+	}
+	return err
 }

@@ -18,6 +18,8 @@ type Context struct {
 	Prefix *event.Prefix
 	// Mode is the one that the model was last told of.
 	Mode config.Mode
+	// Summary is the text of the first message, if that stands for earlier ones.
+	Summary string
 	// Open holds the calls that have no result yet.
 	Open []OpenCall
 
