@@ -207,6 +207,24 @@ func TestAPatchMadeInASubfolderAppliesThere(t *testing.T) {
 	wantIn(t, p.run(2, "-p", "go", "--patch", "sub").stderr, "a file's name")
 }
 
+func TestADraftThatNoPatchCanHoldIsKept(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{"../lib/a": ten}, calls(edit("../lib/a", "2", "two")))
+	wantIn(t, p.run(1, "-p", "go", "--add-dir", "../lib", "--patch", "out.patch").stderr, "outside the project", "sayso --resume")
+	p.wantFile("out.patch", absent)
+	p.wantFile("../lib/a", ten)
+}
+
+func TestAServerWithoutAModelOpensItsList(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, nil)
+	u := p.openBare("--base-url", p.server.URL())
+	u.answer("Choose a model", "enter")
+	u.WaitFor("Using scripted")
+	u.quit()
+	p.finish(p.bare("-p", "go"), 0)
+}
+
 func TestTheCommandThatIsOfferedResumesOnTheSameServer(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, map[string]string{"my app/a": ten}, calls(edit("a", "2", "two")))

@@ -80,6 +80,13 @@ func (m *models) Providers() (providers []setup.Provider) {
 	return providers
 }
 
+// Named implements setup.Catalogue.
+func (m *models) Named() string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.settings.Provider
+}
+
 // pick returns the settings with a choice in force, and its endpoint.
 func (m *models) pick(server setup.Server, model string) (*config.Settings, config.Endpoint, error) {
 	m.mu.Lock()

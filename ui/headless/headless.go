@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"sayso/agent/event"
@@ -180,12 +181,15 @@ func (r *run) settleDraft(review event.Review) {
 }
 
 func (r *run) writePatch(files []event.ReviewFile) bool {
+	r.patched = true
 	var patch []byte
 	for _, file := range files {
-		file.Change.Path = r.PatchPath(file.Change.Path)
+		if file.Change.Path = r.PatchPath(file.Change.Path); filepath.IsAbs(file.Change.Path) {
+			r.err = fmt.Errorf("no patch was written: git apply cannot reach %s, which is outside the project", file.Change.Path)
+			return false
+		}
 		patch = append(patch, diff.Compare(file.Change).Patch()...)
 	}
-	r.patched = true
 	if err := os.WriteFile(r.Patch, patch, 0o666); err != nil {
 		r.err = fmt.Errorf("the patch could not be written: %w", err)
 		return false

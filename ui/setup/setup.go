@@ -35,6 +35,8 @@ func (s Server) name() string {
 // Catalogue knows the providers and keeps the choice. Only Models contacts a server: the chosen one.
 type Catalogue interface {
 	Providers() []Provider
+	// Named returns the provider that the flags or the settings name, if any.
+	Named() string
 	Models(ctx context.Context, server Server) ([]string, error)
 	// Choose puts the choice in force. An error means only that it was not saved for later runs.
 	Choose(server Server, model string) error
@@ -70,8 +72,11 @@ type stepMsg struct {
 	next func() tea.Cmd
 }
 
-// New starts at a provider's models or, with none, at the choice of a provider.
+// New starts at a provider's models or, if none is given or named, at the choice of a provider.
 func New(theme *paint.Theme, catalogue Catalogue, provider, current string) (*Flow, tea.Cmd) {
+	if provider == "" {
+		provider = catalogue.Named()
+	}
 	f := &Flow{theme: theme, catalogue: catalogue, current: current, server: Server{Provider: provider}, cancel: func() {}}
 	if provider == "" {
 		return f, f.askProvider()
