@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -75,7 +76,7 @@ func BenchmarkResume(b *testing.B) {
 	log, err := os.ReadFile(paths[0])
 	must(b, err)
 	// The prompt's line is the first that a later turn has too.
-	turn := log[bytes.Index(log, []byte(`{"type":"user_message"`)):]
+	turn := regexp.MustCompile(`(?s){"type":"user_message".*`).Find(log)
 	must(b, os.WriteFile(paths[0], append(log, bytes.Repeat(turn, 20<<20/len(turn))...), 0o600))
 
 	for b.Loop() {

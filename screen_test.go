@@ -30,7 +30,10 @@ func (p *project) open(args ...string) user { return p.openAt(80, 24, args...) }
 func (p *project) openAt(width, height int, args ...string) user {
 	p.t.Helper()
 	u := user{termtest.Start(p.t, p.command(args...), width, height)}
-	u.WaitFor(scripted.Model)
+	// A prompt among the arguments may lead to a review before the status line is ever drawn.
+	u.WaitUntil("the screen", func(screen string) bool {
+		return strings.Contains(screen, scripted.Model) || strings.Contains(screen, "all keys")
+	})
 	return u
 }
 

@@ -10,8 +10,7 @@ import (
 
 // question is the review that waits for an answer.
 type question struct {
-	id      string
-	files   []event.ReviewFile
+	event.Review
 	verdict *event.Verdict
 	// stopTrial ends the command that is being tried, if there is one.
 	stopTrial context.CancelFunc
@@ -31,7 +30,7 @@ func (a *Agent) ask(ctx context.Context, review event.Review) event.Verdict {
 			}
 		})
 	}
-	q := &question{id: review.ID, files: review.Files, stopTrial: func() {}}
+	q := &question{Review: review, stopTrial: func() {}}
 	a.question = q
 	a.emit(event.ReviewOpen{Review: review})
 	a.serveUntil(func() bool { return q.verdict != nil || ctx.Err() != nil })
@@ -48,7 +47,7 @@ func (a *Agent) ask(ctx context.Context, review event.Review) event.Verdict {
 
 // answer takes a verdict, unless its review is closed or answered already.
 func (a *Agent) answer(verdict event.Verdict) {
-	if q := a.question; q != nil && q.id == verdict.ID && q.verdict == nil {
+	if q := a.question; q != nil && q.ID == verdict.ID && q.verdict == nil {
 		q.verdict = &verdict
 	}
 }

@@ -135,16 +135,17 @@ func TestATrialSeesWhatIsTickedAndLeavesTheDiskAlone(t *testing.T) {
 	if review.Trial != "test -f a" {
 		t.Errorf("offered %q", review.Trial)
 	}
-	r.send(event.Try{Review: review.ID, Command: "cat a; rm a; exit 3", Files: taking(review, "a", tenWith("9", "nine")).Files})
+	r.write("a", tenWith("5", "mine"))
+	r.send(event.Try{Review: review.ID, Command: "cat a; rm a; exit 3", Files: taking(review, tenWith("9", "nine")).Files})
 	var output string
 	end := r.until("the trial's end", func(e event.Event) bool {
 		piece, _ := e.(event.TrialOutput)
 		output += piece.Text
 		return piece.Summary != ""
 	})
-	wantIn(t, output, tenWith("9", "nine"))
+	wantIn(t, output, tenWith("5", "mine", "9", "nine"))
 	wantIn(t, end.(event.TrialOutput).Summary, "exit 3")
-	r.wantFile("a", ten)
+	r.wantFile("a", tenWith("5", "mine"))
 }
 
 func TestTheModelIsToldWhatDidNotLand(t *testing.T) {

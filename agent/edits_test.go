@@ -22,7 +22,7 @@ func TestOneReviewForAReplyAndTheModelIsToldWhatLanded(t *testing.T) {
 	r.wantFile("a", ten)
 	r.wantFile("sub", absent)
 
-	verdict := taking(review, "a", tenWith("2", "two"))
+	verdict := taking(review, tenWith("2", "two"))
 	verdict.Comments = []event.Comment{{Path: "a", Line: 9, EndLine: 9, Quote: "nine", Text: "leave it"}}
 	r.answer(verdict)
 
@@ -122,7 +122,7 @@ func TestASaveDuringTheReviewIsKeptAndTheReviewShownAgain(t *testing.T) {
 	r.prompt("go")
 	first := r.review()
 	r.write("a", tenWith("ten", "mine"))
-	verdict := taking(first, "a", tenWith("2", "two"))
+	verdict := taking(first, tenWith("2", "two"))
 	verdict.Comments = []event.Comment{{Path: "a", Line: 5, Quote: "five", Text: "no"}}
 	r.send(verdict)
 
@@ -144,7 +144,7 @@ func TestASaveOverAnUntickedHunkDoesNotStopTheRest(t *testing.T) {
 	r.prompt("go")
 	review := r.review()
 	r.write("a", tenWith("9", "mine"))
-	r.send(taking(review, "a", tenWith("2", "two")))
+	r.send(taking(review, tenWith("2", "two")))
 	r.answer(r.review().AcceptAll())
 	r.wantFile("a", tenWith("2", "two", "9", "mine"))
 	r.wantStatuses("amended amended")

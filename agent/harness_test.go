@@ -272,9 +272,9 @@ func (r *rig) wantFile(name, want string) {
 	}
 }
 
-// taking returns the verdict that takes the review, with other content for one file.
-func taking(review event.Review, path, content string) event.Verdict {
-	verdict := review.AcceptAll()
+// taking returns the verdict that takes the review, with other content for its first file.
+func taking(review event.Review, content string) event.Verdict {
+	verdict, path := review.AcceptAll(), review.Files[0].Change.Path
 	verdict.Files[path] = diff.File{Data: []byte(content), Mode: verdict.Files[path].Mode, Exists: true}
 	return verdict
 }

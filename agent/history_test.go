@@ -94,7 +94,7 @@ func TestDiffShowsOnlyTheSessionsChangesAndPutsBackAHunk(t *testing.T) {
 	r.wantFile("a", tenWith("2", "two", "6", "six", "ten", "mine"))
 
 	r.send(event.Inspect{})
-	r.answer(taking(r.review(), "a", tenWith("6", "six", "ten", "mine")))
+	r.answer(taking(r.review(), tenWith("6", "six", "ten", "mine")))
 	r.wantFile("a", tenWith("6", "six", "ten", "mine"))
 	r.turn("and?")
 	wantIn(t, r.told(), "put back")

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"fmt"
 
 	"sayso/agent/event"
 	"sayso/diffview/diff"
@@ -12,7 +13,7 @@ import (
 // try runs a command, confined, on the project plus what is ticked in the waiting review.
 func (a *Agent) try(try event.Try) {
 	q := a.question
-	if q == nil || q.id != try.Review {
+	if q == nil || q.ID != try.Review {
 		return
 	}
 	q.stopTrial()
@@ -21,7 +22,7 @@ func (a *Agent) try(try event.Try) {
 	}
 	a.lastTest = try.Command
 	ctx, stop := context.WithCancel(a.life)
-	options, files := a.sandboxOptions(), q.files
+	options, review := a.sandboxOptions(), q.Review
 	previous, done := q.trialDone, make(chan struct{})
 	q.stopTrial, q.trialDone = stop, done
 	a.spawn(func() {
@@ -36,7 +37,7 @@ func (a *Agent) try(try event.Try) {
 				a.emit(output)
 			}
 		}
-		summary, err := a.runTrial(ctx, options, files, try, func(text string) { report(event.TrialOutput{Text: text}) })
+		summary, err := a.runTrial(ctx, options, review, try, func(text string) { report(event.TrialOutput{Text: text}) })
 		if err != nil {
 			report(event.TrialOutput{Text: err.Error() + "\n", Summary: "not run"})
 			return
@@ -45,18 +46,33 @@ func (a *Agent) try(try event.Try) {
 	}, func() {})
 }
 
-func (a *Agent) runTrial(ctx context.Context, options sandbox.Options, files []event.ReviewFile, try event.Try, output func(string)) (summary string, err error) {
-	var changes []diff.Change
-	for _, file := range files {
+// ticked returns what a yes would write now, which includes what the user has saved since the review opened.
+func (a *Agent) ticked(review event.Review, files map[string]diff.File) (changes []diff.Change, err error) {
+	for _, file := range review.Files {
 		change := file.Change
+		if review.Purpose == event.ForKeeping {
+			change = change.Inverse()
+		}
 		var ticked bool
-		if change.After, ticked = try.Files[change.Path]; !ticked {
+		if change.After, ticked = files[change.Path]; !ticked {
 			continue
 		}
-		if change.Before, err = a.ws.Load(change.Path); err != nil {
-			return "", err
+		disk, err := a.ws.Load(change.Path)
+		if err != nil {
+			return nil, err
+		}
+		if change, err = diff.Rebase(change, disk); err != nil {
+			return nil, fmt.Errorf("%s changed on disk in the same place as a ticked hunk: untick that hunk", file.Change.Path)
 		}
 		changes = append(changes, change)
+	}
+	return changes, nil
+}
+
+func (a *Agent) runTrial(ctx context.Context, options sandbox.Options, review event.Review, try event.Try, output func(string)) (summary string, err error) {
+	changes, err := a.ticked(review, try.Files)
+	if err != nil {
+		return "", err
 	}
 	draft, err := sandbox.Trial(options, changes)
 	if err != nil {

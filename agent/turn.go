@@ -92,7 +92,7 @@ func (a *Agent) runSteps(ctx context.Context, t *turn) error {
 			}
 		}
 	}
-	return nil
+	return ctx.Err()
 }
 
 func (a *Agent) addPrompt(ctx context.Context, prompt event.Prompt) {
