@@ -308,3 +308,12 @@ func TestHelpAndVersionAloneAreNotPrompts(t *testing.T) {
 	p.run(0, "-p", "help")
 	wantIn(t, p.told(), "help")
 }
+
+func TestAKeyThatACommandPrintsIsHidden(t *testing.T) {
+	t.Parallel()
+	const key = "sk-0123456789abcdef"
+	p := newProject(t, map[string]string{"notes": "the key is " + key + "\n"}, calls(bash("cat notes")))
+	p.env = []string{"SAYSO_API_KEY=" + key}
+	wantNotIn(t, p.run(0, "-p", "--json", "go").stdout, key)
+	wantIn(t, p.told(), "the key is [key]")
+}

@@ -50,6 +50,8 @@ type Options struct {
 // Model is a model on a server.
 type Model struct {
 	Provider, Name, Effort string
+	// Key is kept out of what commands print.
+	Key string
 	// Client is nil if no model is set up.
 	Client llm.Client
 	// Window is the context window in tokens, or 0 if the settings do not tell.
@@ -105,7 +107,7 @@ func New(o Options) *Agent {
 		ws:       o.Workspace,
 		sessions: session.In(o.Dirs.Data, o.Workspace.Root()),
 		store:    state.Open(o.Dirs.Data),
-		blobs:    blob.Open(dataPath(o.Dirs, "blobs")),
+		blobs:    blob.Open(o.Dirs.Blobs()),
 		inbox:    newQueue[func()](),
 		outbox:   newQueue[event.Event](),
 		events:   make(chan event.Event, 64),

@@ -47,7 +47,7 @@ func (a *Agent) commit(changes []diff.Change, why cause) (kept stored, err error
 		for _, file := range kept.files {
 			// An edit that cannot be undone is still wanted. An undo that cannot be redone would lose work.
 			if file.err != nil && why.kind != event.ByEdit && why.kind != event.ByDraft {
-				err = fmt.Errorf("what %s holds now could not be stored first: %w", file.path, file.err)
+				err = fmt.Errorf("what would be replaced could not be stored first: %w", file.err)
 				return
 			}
 		}
@@ -60,7 +60,7 @@ func (s stored) event(kind event.Cause, turn int) event.FilesChanged {
 	changed := event.FilesChanged{Cause: kind, Turn: turn, At: time.Now().UTC()}
 	for _, file := range s.files {
 		if file.err != nil {
-			changed.Uncovered = append(changed.Uncovered, fmt.Sprintf("%s: %v", file.path, file.err))
+			changed.Uncovered = append(changed.Uncovered, file.err.Error())
 		} else {
 			changed.Files = append(changed.Files, file.record)
 		}

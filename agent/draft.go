@@ -44,6 +44,9 @@ func (a *Agent) sandboxOptions() sandbox.Options {
 
 // settleDraft opens or leaves the draft to suit the mode, ahead of a reply's calls.
 func (a *Agent) settleDraft(ctx context.Context) error {
+	if a.mode == config.ModePlan {
+		return nil // which can read a draft, and harms nothing
+	}
 	if a.mode != config.ModeDraft {
 		a.leaveDraft(ctx)
 		return nil

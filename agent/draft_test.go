@@ -171,3 +171,18 @@ func TestASaveCostsOnlyTheHunksThatItOverlaps(t *testing.T) {
 	r.turn("and?")
 	wantIn(t, r.told(), "same places are left out")
 }
+
+func TestPlanModeReadsAKeptDraftAndAddsNothingToIt(t *testing.T) {
+	needSandbox(t)
+	r := newRig(t, nil, calls(write("a", "drafted\n")), says("Done."), calls(bash("cat a"), write("b", ""), bash("touch b"))).in(config.ModeDraft)
+	r.prompt("go")
+	r.answer(event.Verdict{ID: r.review().ID, Unattended: true})
+	r.mode = config.ModePlan
+	r.restart()
+	r.prompt("think")
+	if review := r.review(); len(review.Files) != 1 {
+		t.Errorf("%+v", review)
+	}
+	r.wantStatuses("done failed failed")
+	wantIn(t, r.request().Results()[1], "drafted")
+}

@@ -49,6 +49,7 @@ func (b *batch) execute(c *call) {
 	if confined && b.measureDraft() {
 		b.turn.repeats = repeats{}
 	}
+	c.result.Output = b.hideKey(c.result.Output)
 	switch {
 	case b.ctx.Err() != nil:
 		c.result.Output, c.result.Summary = strings.TrimSpace("[tool] The user interrupted this call.\n"+c.result.Output), ""
@@ -59,6 +60,15 @@ func (b *batch) execute(c *call) {
 	default:
 		b.finish(c, event.ToolEnd{Status: event.Done, Diff: patch})
 	}
+}
+
+// hideKey keeps the model's key from the log and the model. A short one is a placeholder, such as "ollama", and a word too.
+func (a *Agent) hideKey(output string) string {
+	const shortest = 16
+	if len(a.model.Key) < shortest {
+		return output
+	}
+	return strings.ReplaceAll(output, a.model.Key, "[key]")
 }
 
 // block keeps the reply's remaining commands from running on code that the model did not expect.
@@ -165,5 +175,5 @@ func (a *Agent) runUserCommand(ctx context.Context, command string) {
 		return
 	}
 	a.noteTest(command)
-	a.record(event.UserMessage{Source: event.FromShell, Text: "$ " + command + "\n" + outcome.Report()})
+	a.record(event.UserMessage{Source: event.FromShell, Text: "$ " + command + "\n" + a.hideKey(outcome.Report())})
 }

@@ -20,10 +20,11 @@ func (a *Agent) policy() policy.Policy {
 	p := policy.New(a.files(), o.Env, o.Dirs.Config, o.Dirs.Data)
 	p.Mode, p.Allow, p.Deny = a.mode, slices.Clone(o.Allow), o.Deny
 	// The user may change the mode between two calls, but a draft opens and closes only between replies.
+	p.Confined = a.draft != nil && a.confinable
 	switch {
 	case a.mode == config.ModePlan:
 	case a.draft != nil:
-		p.Mode, p.Confined = config.ModeDraft, a.confinable
+		p.Mode = config.ModeDraft
 	case a.mode == config.ModeDraft:
 		p.Mode = config.ModeAsk
 	}

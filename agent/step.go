@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,7 +26,9 @@ func (a *Agent) step(ctx context.Context, t *turn) (llm.Reply, error) {
 			return reply, err
 		}
 		if failure := a.mendOverflow(ctx, err); failure != nil {
-			return reply, fmt.Errorf("%w sayso could not make room: %w", err, failure)
+			fault, _ := errors.AsType[*llm.Error](err)
+			fault.Mend = "No room could be made: " + failure.Error()
+			return reply, err
 		}
 	}
 }

@@ -16,7 +16,7 @@ import (
 type Policy struct {
 	Mode        config.Mode
 	Allow, Deny []Rule
-	// Confined is set in draft mode with a working sandbox.
+	// Confined is set while there is a draft and a working sandbox.
 	Confined bool
 
 	// Root is the workspace's folder, and Home what ~ stands for.

@@ -60,6 +60,7 @@ func (m *models) connect(provider, model, effort string) (agent.Model, error) {
 		Provider:  endpoint.Provider,
 		Name:      endpoint.Model,
 		Effort:    endpoint.Effort,
+		Key:       endpoint.Key,
 		Client:    connect.New(endpoint, m.debug),
 		Window:    endpoint.ContextWindow,
 		AskWindow: func(ctx context.Context) (int, error) { return connect.Window(ctx, endpoint) },

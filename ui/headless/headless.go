@@ -194,8 +194,8 @@ func (r *run) writePatch(files []event.ReviewFile) bool {
 		r.err = fmt.Errorf("the patch could not be written: %w", err)
 		return false
 	}
-	if len(files) == 0 {
-		r.progress.say("sayso: nothing changed, so %s is empty.", r.Patch)
+	if len(patch) == 0 {
+		r.progress.say("sayso: nothing changed that git can see, so %s is empty.", r.Patch)
 	} else {
 		r.progress.say("sayso: your files are unchanged. Apply the patch with: git apply %s", Quote(r.Patch))
 	}
