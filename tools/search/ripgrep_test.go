@@ -37,6 +37,8 @@ func BenchmarkGrepBesideRipgrep(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			plan := planGrep(b, w, c.pattern, c.flag == "-i")
+			_, err := plan.Run(b.Context(), nil) // fills the page cache, which would otherwise help only ripgrep
+			check(b, err)
 			var wall, cpu, rgWall, rgCPU time.Duration
 			for b.Loop() {
 				start, startCPU := time.Now(), cpuTime(b)

@@ -63,6 +63,7 @@ func BenchmarkStream(b *testing.B) {
 		for _, size := range []int{200_000, 2_000_000} {
 			text := shape.start + strings.Repeat(shape.unit, size/len(shape.unit))
 			b.Run(fmt.Sprintf("%s/%dKB", shape.name, size/1000), func(b *testing.B) {
+				b.ReportAllocs()
 				for b.Loop() {
 					m := pane(110, 40)
 					for at := 0; at < len(text); at += 32 {
