@@ -101,7 +101,7 @@ func (a *Agent) resumeDraft() {
 	if a.mode != config.ModePlan {
 		a.mode = config.ModeDraft
 	}
-	a.tell("This session has a draft of %s. /diff reviews it.", count(a.drafted.Files, "file"))
+	a.tell("This session has a draft of %s. /diff reviews it.", tools.Count(a.drafted.Files, "file"))
 }
 
 // closeDraft lets go of the draft, keeping it on disk if it holds anything.

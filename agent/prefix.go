@@ -84,7 +84,7 @@ func (a *Agent) systemPrompt() string {
 	var loaded []string
 	if notes := tools.Notes(a.ws); len(notes) > 0 {
 		prompt.WriteString("\n\nNotes from earlier sessions, in .sayso/notes: " + list(notes))
-		loaded = append(loaded, "the names of "+count(len(notes), "note"))
+		loaded = append(loaded, "the names of "+tools.Count(len(notes), "note"))
 	}
 	documents, err := config.Instructions(a.options.Dirs, a.ws.Root())
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"sayso/agent/event"
 	"sayso/agent/session"
 	"sayso/config"
+	"sayso/tools"
 )
 
 func dataPath(dirs config.Dirs, names ...string) string {
@@ -40,7 +41,7 @@ func (a *Agent) enter(log *session.Log) {
 	a.log, a.lastTest = log, ""
 	a.emit(event.Loaded{Session: log.ID(), History: slices.Clip(log.History)})
 	if log.Damaged > 0 {
-		a.warn("%s of the session's log could not be read, perhaps after a crash. The rest was loaded.", count(log.Damaged, "line"))
+		a.warn("%s of the session's log could not be read, perhaps after a crash. The rest was loaded.", tools.Count(log.Damaged, "line"))
 	}
 	a.closeOpenCalls(event.Interrupted, session.NoResult)
 	if log.Running {

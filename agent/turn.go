@@ -8,6 +8,7 @@ import (
 
 	"sayso/agent/event"
 	"sayso/agent/llm"
+	"sayso/tools"
 )
 
 // turn is the work that follows from one prompt.
@@ -64,7 +65,7 @@ func (a *Agent) runTurn(ctx context.Context, prompt *event.Prompt) {
 func (a *Agent) runSteps(ctx context.Context, t *turn) error {
 	for ctx.Err() == nil {
 		if t.steps >= a.options.MaxSteps {
-			return fmt.Errorf("stopped at the limit of %s in a turn: say \"go on\", or raise it with --max-steps", count(a.options.MaxSteps, "step"))
+			return fmt.Errorf("stopped at the limit of %s in a turn: say \"go on\", or raise it with --max-steps", tools.Count(a.options.MaxSteps, "step"))
 		}
 		reply, err := a.step(ctx, t)
 		if err != nil {

@@ -94,13 +94,6 @@ func list(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // clip keeps the two ends of a text that is longer than about maxBytes.
 func clip(text string, maxBytes int) string {
 	if len(text) <= maxBytes {

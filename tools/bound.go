@@ -52,7 +52,7 @@ func Bound(text string, maxLines, maxBytes int) string {
 	if head == tail {
 		return lines[0] + end
 	}
-	note := fmt.Sprintf("[%s left out here: a result holds %d lines or %d bytes]", count(tail-head, "line"), maxLines, maxBytes)
+	note := fmt.Sprintf("[%s left out here: a result holds %d lines or %d bytes]", Count(tail-head, "line"), maxLines, maxBytes)
 	return strings.Join(append(append(lines[:head:head], note), lines[tail:]...), "\n") + end
 }
 
@@ -99,7 +99,7 @@ func (p *page) add(line string) bool {
 // limit names the bound that stopped the page.
 func (p *page) limit() string {
 	if p.lines >= p.maxLines {
-		return "the limit of " + count(p.maxLines, "line")
+		return "the limit of " + Count(p.maxLines, "line")
 	}
 	return "the limit of " + byteSize(int64(p.maxBytes+noteRoom))
 }
@@ -120,8 +120,8 @@ func valid(s string) string {
 	return string([]rune(s))
 }
 
-// count words a number of things, given their singular.
-func count(n int, noun string) string {
+// Count words a number of things, given their singular.
+func Count(n int, noun string) string {
 	switch {
 	case n == 1:
 	case strings.HasSuffix(noun, "ch"):
@@ -140,5 +140,5 @@ func byteSize(n int64) string {
 			return strings.TrimSuffix(fmt.Sprintf("%.1f", float64(n)/float64(size)), ".0") + " " + unit
 		}
 	}
-	return count(int(n), "byte")
+	return Count(int(n), "byte")
 }

@@ -100,7 +100,7 @@ func editReport(name string, made splice.Result) string {
 	} else if made.OldLines > 1 {
 		place = fmt.Sprintf("lines %d-%d", made.Lines[0], made.Lines[0]+made.OldLines-1)
 	}
-	report := fmt.Sprintf("Edited %s at %s: %s → %s.", name, place, count(made.OldLines, "line"), count(made.NewLines, "line"))
+	report := fmt.Sprintf("Edited %s at %s: %s → %s.", name, place, Count(made.OldLines, "line"), Count(made.NewLines, "line"))
 	if made.Loose {
 		report += " old_string matched only apart from whitespace at the ends of lines, so the change follows the file's own indentation."
 	}
@@ -115,7 +115,7 @@ func editError(env *Env, p workspace.Path, edit splice.Edit, err error) error {
 		return Errorf("old_string was not found in %s. %s", p.Name, quoted(env, missAdvice(miss, edit)))
 	}
 	if e, ok := errors.AsType[*splice.AmbiguousError](err); ok {
-		places := count(len(e.Lines), "place")
+		places := Count(len(e.Lines), "place")
 		if e.More {
 			places = "over " + places
 		}

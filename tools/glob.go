@@ -102,5 +102,5 @@ func globResult(env *Env, pattern string, paths []workspace.Path) Result {
 			break
 		}
 	}
-	return Result{Output: out.String(), Summary: count(len(paths), "file")}
+	return Result{Output: out.String(), Summary: Count(len(paths), "file")}
 }

@@ -149,14 +149,14 @@ func (r *grepReport) result(expression string) (Result, error) {
 	if r.failure != nil {
 		return Result{}, r.failure
 	}
-	summary := count(r.matches, "match")
+	summary := Count(r.matches, "match")
 	switch {
 	case r.cutIn != "":
 		r.page.note("Cut at %s, after %s, in %s; there is more. Narrow the pattern, path or glob.", r.page.limit(), summary, r.cutIn)
 		summary = strconv.Itoa(r.matches) + "+ matches"
 	case r.matches == 0:
 		summary = "no matches"
-		r.page.add("No matches in " + count(r.searched, "file") + ". Ignored, binary and protected files are left out.")
+		r.page.add("No matches in " + Count(r.searched, "file") + ". Ignored, binary and protected files are left out.")
 		if strings.Contains(expression, `\n`) || strings.Contains(expression, "\n") {
 			r.page.note("A pattern is matched against one line at a time.")
 		}
@@ -165,7 +165,7 @@ func (r *grepReport) result(expression string) (Result, error) {
 		}
 	}
 	if r.unreadable > 0 {
-		r.page.note("%s could not be read.", count(r.unreadable, "file"))
+		r.page.note("%s could not be read.", Count(r.unreadable, "file"))
 	}
 	return Result{Output: r.page.String(), Summary: summary}, nil
 }

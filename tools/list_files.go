@@ -44,11 +44,11 @@ func list(env *Env, dir workspace.Path) (Result, error) {
 		}
 	}
 	if ignored > 0 {
-		out.note("%s left out.", count(ignored, "ignored entry"))
+		out.note("%s left out.", Count(ignored, "ignored entry"))
 	} else if len(entries) == 0 {
 		out.note("The folder is empty.")
 	}
-	return Result{Output: out.String(), Summary: count(len(entries), "entry")}, nil
+	return Result{Output: out.String(), Summary: Count(len(entries), "entry")}, nil
 }
 
 func typeMark(kind fs.FileMode) string {

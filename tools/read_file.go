@@ -157,7 +157,7 @@ func (e *excerpt) result(name string, size int64) (Result, error) {
 		return Result{Output: name + " is empty.", Summary: "empty"}, nil
 	}
 	if e.first > e.total {
-		return Result{}, Errorf("%s has only %s, so offset %d is past its end.", name, count(e.total, "line"), e.first)
+		return Result{}, Errorf("%s has only %s, so offset %d is past its end.", name, Count(e.total, "line"), e.first)
 	}
 	last, total := e.first+e.page.lines-1, strconv.Itoa(e.total)
 	if e.uncounted {
@@ -172,7 +172,7 @@ func (e *excerpt) result(name string, size int64) (Result, error) {
 	case last < e.total:
 		e.page.note("Lines %d-%d of %s. Go on with offset=%d.", e.first, last, total, last+1)
 	}
-	summary := count(e.total, "line")
+	summary := Count(e.total, "line")
 	if e.page.lines < e.total {
 		summary = fmt.Sprintf("lines %d-%d", e.first, last)
 	}

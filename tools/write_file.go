@@ -84,8 +84,8 @@ func stageWrite(env *Env, p workspace.Path, content string) (Result, error) {
 	if err := env.Draft.Put(p, file); err != nil {
 		return Result{}, err
 	}
-	lines := count(len(text.Detect(data, charset).Lines(data)), "line")
-	return Result{Output: fmt.Sprintf("%s %s: %s, %s.", verb, p.Name, lines, count(len(data), "byte")), Summary: lines, Hash: blob.Hash(data)}, nil
+	lines := Count(len(text.Detect(data, charset).Lines(data)), "line")
+	return Result{Output: fmt.Sprintf("%s %s: %s, %s.", verb, p.Name, lines, Count(len(data), "byte")), Summary: lines, Hash: blob.Hash(data)}, nil
 }
 
 // checkKnown refuses to replace content that the model has not seen.

@@ -104,12 +104,6 @@ func keys() keyMap {
 	}
 }
 
-// Keys lists the picker's own keys.
-func Keys() []key.Binding {
-	k := keys()
-	return []key.Binding{k.choose, k.cancel, k.up, k.down, k.pageUp, k.pageDown}
-}
-
 // Update takes a key, a paste or a mouse event.
 func (p *Picker) Update(msg tea.Msg) Outcome {
 	switch msg := msg.(type) {

@@ -161,7 +161,7 @@ func drawPreview(c canvas, path string, lines []diffLine) []paint.Line {
 		number, sign, background := strconv.Itoa(line.number), c.Text, c.Text
 		switch line.sign {
 		case '@':
-			rows[i] = paint.Line{{Text: paint.Spaces(digits+1) + "⋮", Style: c.Faint}}
+			rows[i] = paint.Line{{Text: paint.Spaces(digits+1) + "┆", Style: c.Faint}}
 			continue
 		case '+':
 			sign, background = c.Added, c.AddedLine

@@ -21,13 +21,6 @@ func (s *Session) Screen() string {
 	return s.screen
 }
 
-// Styled is the screen with the escapes for its colours.
-func (s *Session) Styled() string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.emulator.Render()
-}
-
 // Cursor is the cursor's column and row, from 0.
 func (s *Session) Cursor() (x, y int) {
 	s.mu.Lock()
