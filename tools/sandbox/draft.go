@@ -182,8 +182,9 @@ func (d *Draft) Close() {
 		unlock := d.unlock
 		d.unlock = nil
 		if d.tracker != nil && (len(d.manifest.Files) > 0 || !d.layers.empty()) {
-			unlock()
-			return nil
+			defer unlock()
+			// The overlay leaves folders there that not even their owner may list, which trips up backups.
+			return removeTree(d.path(workDir))
 		}
 		return removeHeld(d.o.Dir, unlock)
 	})
