@@ -6,6 +6,9 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+
+	"sayso/diffview/diff"
+	"sayso/tools/blob"
 )
 
 func TestOwnerAndAttributesComeBack(t *testing.T) {
@@ -43,4 +46,23 @@ func TestANameThatIsNotUTF8SurvivesTheLog(t *testing.T) {
 	s.restart()
 	s.expectNamed(s.undo(asItOpens).Conflicts)
 	s.expect(tree{"caf\xe9": "old\n"})
+}
+
+func TestAVersion1IdentityIsGivenBack(t *testing.T) {
+	s := newSession(t, "echo >probe")
+	if err := syscall.Setxattr(filepath.Join(s.root, "probe"), "user.origin", nil, 0); err != nil {
+		t.Skipf("needs extended attributes: %v", err)
+	}
+	hello := diff.File{Exists: true, Mode: 0o644, Data: []byte("hello\n")}
+	identity := blob.Open("../../tools/blob/testdata/store").Identity("/project/hello", blob.Hash(hello.Data))
+	s.must(s.w.Commit([]diff.Change{{Path: "hello", After: hello, Identity: identity}}))
+	file, value := filepath.Join(s.root, "hello"), make([]byte, 2)
+	if _, err := syscall.Getxattr(file, "user.origin", value); string(value) != "\x00\xff" {
+		t.Errorf("the attribute is %q: %v", value, err)
+	}
+	var stat syscall.Stat_t
+	s.must(syscall.Stat(file, &stat))
+	if os.Geteuid() == 0 && (stat.Uid != 1000 || stat.Gid != 1001 || stat.Mode&syscall.S_ISGID == 0) {
+		t.Errorf("owner %d:%d, mode %o", stat.Uid, stat.Gid, stat.Mode)
+	}
 }
