@@ -44,18 +44,14 @@ func (a *Agent) sandboxOptions() sandbox.Options {
 
 // settleDraft opens or leaves the draft to suit the mode, ahead of a reply's calls.
 func (a *Agent) settleDraft(ctx context.Context) error {
-	if a.mode == config.ModePlan {
-		return nil // which can read a draft, and harms nothing
-	}
-	if a.mode != config.ModeDraft {
+	switch {
+	case a.mode == config.ModePlan: // it reads a draft that is open, and can add nothing
+	case a.mode != config.ModeDraft:
 		a.leaveDraft(ctx)
-		return nil
-	}
-	if a.draft != nil {
-		return nil
-	}
-	if err := a.openDraft(); err != nil {
-		return fmt.Errorf("the draft could not be opened, so nothing was run: %w", err)
+	case a.draft == nil:
+		if err := a.openDraft(); err != nil {
+			return fmt.Errorf("the draft could not be opened, so nothing was run: %w", err)
+		}
 	}
 	return nil
 }
