@@ -66,16 +66,14 @@ func wantSame(t *testing.T, path string, documented, built []string) {
 func TestTheDocsListTheFlagsAndSubcommands(t *testing.T) {
 	p := newProject(t, nil)
 	usage, flags, _ := strings.Cut(p.finish(p.bare("--help"), 0).stdout, "\nFlags:")
-	_, usage, _ = strings.Cut(usage, "\nUsage:")
-	usage, _, _ = strings.Cut(usage, "\nExamples:")
+	_, commands, _ := strings.Cut(usage, "\nAvailable Commands:")
 
 	names, _ := table(t, "docs/scripting.md", "Flag")
 	built := slices.Concat(matches(`(?m)^  (-\w), `, flags), matches(`(?m)^  (?:-\w,|   ) (--[\w-]+)`, flags))
 	wantSame(t, "docs/scripting.md", matches(`(?m)^(-[\w-]+)`, strings.Join(names, "\n")), built)
 
-	const subcommand = `(?m)^ *sayso ([a-z]+)`
 	names, _ = table(t, "docs/scripting.md", "Form")
-	wantSame(t, "docs/scripting.md", matches(subcommand, strings.Join(names, "\n")), matches(subcommand, usage))
+	wantSame(t, "docs/scripting.md", matches(`(?m)^sayso ([a-z]+)`, strings.Join(names, "\n")), matches(`(?m)^  ([a-z]+)`, commands))
 }
 
 func TestTheDocsListTheSettingsProvidersToolsAndCommands(t *testing.T) {

@@ -266,7 +266,7 @@ func TestDoctorFollowsTheChain(t *testing.T) {
 func TestHelpVersionAndTheDemoNeedNoSetUp(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, nil)
-	wantIn(t, p.finish(p.bare("--help"), 0).stdout, "Examples:", "--base-url URL", "sayso doctor")
+	wantIn(t, p.finish(p.bare("--help"), 0).stdout, "Examples:", "--base-url URL", "doctor")
 	wantIn(t, p.finish(p.bare("--version"), 0).stdout, "sayso ")
 	wantIn(t, p.finish(p.bare("--demo", "-p", "--mode", "auto"), 0).stdout, "All the tests pass")
 	if left, _ := os.ReadDir(p.home); len(left) != 1 {

@@ -120,6 +120,9 @@ func (d *decoder) fillText(field reflect.Value, value any, key []string) {
 
 func (d *decoder) fillList(field reflect.Value, value any, key []string) {
 	const wanted = `a list of texts, such as ["a", "b"]`
+	if text, ok := value.(string); ok && field.Type() == reflect.TypeFor[keyList]() {
+		value = []any{text}
+	}
 	items, ok := value.([]any)
 	d.expect(ok, key, wanted, value)
 	for _, item := range items {

@@ -27,6 +27,7 @@ type file struct {
 	Allow         []string                `toml:"allow"`
 	Deny          []string                `toml:"deny"`
 	AddDirs       []string                `toml:"add_dirs"`
+	Checks        []string                `toml:"checks"`
 	Charset       word                    `toml:"charset"`
 	Theme         themeName               `toml:"theme"`
 	Notify        *bool                   `toml:"notify"`
@@ -34,7 +35,16 @@ type file struct {
 	DebugLog      string                  `toml:"debug_log"`
 	Providers     map[string]providerFile `toml:"providers"`
 	MCP           map[string]MCPServer    `toml:"mcp"`
+	Keys          keysFile                `toml:"keys"`
 }
+
+type keysFile struct {
+	Review       map[string]keyList `toml:"review"`
+	Conversation map[string]keyList `toml:"conversation"`
+}
+
+// keyList may be written as a list, or as one key.
+type keyList []string
 
 type providerFile struct {
 	BaseURL address              `toml:"base_url"`

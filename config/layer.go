@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -31,6 +33,18 @@ func userLayer(dirs Dirs) (layer, error) {
 	return parseFile(path, text)
 }
 
+func (l layer) keyBindings() []KeyBinding {
+	var bindings []KeyBinding
+	add := func(table string, actions map[string]keyList) {
+		for _, action := range slices.Sorted(maps.Keys(actions)) {
+			bindings = append(bindings, KeyBinding{Table: table, Action: action, Keys: actions[action], Origin: l.origin("keys", table, action)})
+		}
+	}
+	add("conversation", l.Keys.Conversation)
+	add("review", l.Keys.Review)
+	return bindings
+}
+
 func environmentLayer(getenv func(string) string) layer {
 	return layer{
 		file:   file{Provider: strings.TrimSpace(getenv("SAYSO_PROVIDER")), Model: strings.TrimSpace(getenv("SAYSO_MODEL"))},
@@ -43,7 +57,7 @@ func flagLayer(flags Flags) (layer, error) {
 	l.file = file{
 		Provider: strings.TrimSpace(flags.Provider), Model: strings.TrimSpace(flags.Model),
 		ContextWindow: flags.ContextWindow, MaxSteps: flags.MaxSteps,
-		Allow: flags.Allow, Deny: flags.Deny, AddDirs: flags.AddDirs,
+		Allow: flags.Allow, Deny: flags.Deny, AddDirs: flags.AddDirs, Checks: flags.Checks,
 	}
 	var baseURL, api, effort, mode error
 	l.BaseURL, baseURL = cleaned[address]("--base-url", flags.BaseURL)

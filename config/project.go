@@ -47,6 +47,10 @@ func (s *Settings) loadProject(mode Mode) (layer, error) {
 		}
 		s.warn(err)
 	}
+	if len(l.keyBindings()) > 0 {
+		s.warn(fmt.Errorf("%s: keys are ignored here: only your own settings can change them", l.origin("keys")))
+	}
+	l.Keys = keysFile{}
 	l.MCP = merged(servers, l.MCP)
 	if s.Project.Trusted {
 		return l, nil

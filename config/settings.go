@@ -19,7 +19,7 @@ const defaultMaxSteps = 200
 type Flags struct {
 	Provider, BaseURL, Model, API, Effort, Mode string
 	ContextWindow, MaxSteps                     int
-	Allow, Deny, AddDirs                        []string
+	Allow, Deny, AddDirs, Checks                []string
 }
 
 // Choice is the model that the user picked in the program. BaseURL is empty unless they typed an address.
@@ -43,6 +43,14 @@ type Sources struct {
 // RuleText is an allow or deny rule with the file and line, or the flag, that it came from.
 type RuleText struct{ Text, Origin string }
 
+// KeyBinding gives an action of the table "review" or "conversation" other keys. The names are not checked here.
+type KeyBinding struct {
+	Table, Action string
+	Keys          []string
+	// Origin is the file and line.
+	Origin string
+}
+
 // Settings is the result of all layers. It does not change after Load.
 type Settings struct {
 	// Provider and Model are empty until they are set up. Effort is the one in force for them.
@@ -51,6 +59,9 @@ type Settings struct {
 	Mode        Mode
 	MaxSteps    int
 	Allow, Deny []RuleText
+	// Checks are commands that tell whether a change works.
+	Checks []string
+	Keys   []KeyBinding
 	// AddDirs and DebugLog are absolute.
 	AddDirs  []string
 	DebugLog string
@@ -71,7 +82,7 @@ type Settings struct {
 	stallTimeout              time.Duration
 }
 
-// Load reads and merges the settings. An error names every fault's place and mend;
+// Load reads and merges the settings. An error names every fault's place and fix;
 // nothing in an untrusted project can cause one.
 func Load(sources Sources) (*Settings, error) {
 	if sources.Getenv == nil {
@@ -92,6 +103,7 @@ func Load(sources Sources) (*Settings, error) {
 		}
 	}
 	s.followEnvironment()
+	s.Keys = user.keyBindings()
 	s.expandServers(merged(user.MCP, project.MCP))
 	s.flagEffort, s.generalEffort = string(flags.Effort), string(cmp.Or(project.Effort, user.Effort))
 	s.stallTimeout = time.Duration(cmp.Or(project.StallTimeout, user.StallTimeout)) * time.Second
@@ -119,6 +131,11 @@ func (s *Settings) apply(l layer) error {
 	for _, dir := range l.AddDirs {
 		if dir != "" && !slices.Contains(s.AddDirs, s.absolute(dir)) {
 			s.AddDirs = append(s.AddDirs, s.absolute(dir))
+		}
+	}
+	for _, check := range l.Checks {
+		if check = strings.TrimSpace(check); check != "" && !slices.Contains(s.Checks, check) {
+			s.Checks = append(s.Checks, check)
 		}
 	}
 	allow, allowErr := s.rules(l, "allow", l.Allow)

@@ -3,6 +3,7 @@ package config_test
 import (
 	"encoding/binary"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -175,4 +176,27 @@ func TestAKeyIsTakenAsPeopleCopyIt(t *testing.T) {
 	for _, raw := range []string{"sk-1\r\n", `"sk-1"`, "Bearer sk-1", "\u200bsk-1 "} {
 		equal(t, setup{user: "provider = 'groq'\nmodel = 'm'", env: variables{"GROQ_API_KEY": raw}}.endpoint(t).Key, "sk-1")
 	}
+}
+
+func TestChecksAddUpAndAProjectsNeedTrust(t *testing.T) {
+	s := setup{user: `checks = ["go vet"]`, project: `checks = ["make", " go vet "]`, flags: config.Flags{Checks: []string{"go test"}}}
+	untrusted := s.load(t)
+	equal(t, untrusted.Checks, []string{"go vet", "go test"})
+	equal(t, untrusted.Project.Ignored, []string{"checks"})
+	s.trusted = true
+	equal(t, s.load(t).Checks, []string{"go vet", "make", "go test"})
+}
+
+func TestKeysComeFromTheUserOnly(t *testing.T) {
+	settings := setup{
+		user:    "[keys.review]\napply = 'Y'\nnext_hunk = [']', 'ctrl+j']",
+		project: "[keys.review]\napply = 'j'",
+		trusted: true,
+	}.load(t)
+	var got []string
+	for _, binding := range settings.Keys {
+		got = append(got, fmt.Sprint(filepath.Base(binding.Origin), " ", binding.Table, ".", binding.Action, binding.Keys))
+	}
+	equal(t, got, []string{"config.toml:2 review.apply[Y]", "config.toml:3 review.next_hunk[] ctrl+j]"})
+	equal(t, settings.Warnings, []string{".sayso/config.toml:1: keys are ignored here: only your own settings can change them"})
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
 
 	"sayso/agent/event"
 	"sayso/agent/policy"
@@ -19,6 +20,15 @@ import (
 	"sayso/ui/acp"
 	"sayso/ui/headless"
 )
+
+func (inv *invocation) acpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "acp",
+		Short: "serve an editor over the Agent Client Protocol",
+		Args:  atMost(0),
+		RunE:  func(*cobra.Command, []string) error { return inv.serveEditor() },
+	}
+}
 
 func (inv *invocation) serveEditor() error {
 	if inv.last || inv.resume != "" {
@@ -43,7 +53,7 @@ func (inv *invocation) serveEditor() error {
 	return nil
 }
 
-// startForEditor reads the settings afresh, so that a fault that the user has mended needs no restart.
+// startForEditor reads the settings afresh, so that a fault that the user has fixed needs no restart.
 func (inv *invocation) startForEditor(request acp.Request) (acp.Started, error) {
 	own := *inv
 	own.dir, own.resume = request.Dir, request.Session

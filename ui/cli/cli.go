@@ -7,6 +7,8 @@ import (
 	"os"
 	"runtime/debug"
 
+	"github.com/spf13/cobra"
+
 	"sayso/diffview/paint"
 	"sayso/tools/sandbox"
 	"sayso/ui/headless"
@@ -28,11 +30,10 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 // Main runs sayso and returns its exit code.
 func Main(version string, args []string) int {
 	sandbox.Main()
-	inv, err := parse(args)
-	if err == nil {
-		inv.version = versionOf(version)
-		err = inv.run()
-	}
+	cobra.EnableCommandSorting = false
+	cobra.MousetrapHelpText = "" // on Windows, a double click opens the screen
+	inv := &invocation{version: versionOf(version)}
+	err := inv.execute(args)
 	if code, ok := errors.AsType[exitCode](err); ok || err == nil {
 		return int(code)
 	}
@@ -44,29 +45,6 @@ func Main(version string, args []string) int {
 		return headless.BadUsage
 	}
 	return headless.Failed
-}
-
-func (inv *invocation) run() error {
-	switch {
-	case inv.help:
-		fmt.Print(usage())
-		return nil
-	case inv.showVersion:
-		fmt.Println("sayso", inv.version)
-		return nil
-	case inv.subcommand != nil:
-		return inv.subcommand.run(inv)
-	case inv.demo:
-		return inv.runDemo()
-	}
-	app, err := inv.open()
-	if err != nil {
-		return err
-	}
-	if inv.print {
-		return app.runHeadless()
-	}
-	return app.runScreen()
 }
 
 // versionOf falls back on what the Go toolchain recorded, for a build that was not stamped.

@@ -1,19 +1,16 @@
 package cli
 
 import (
-	"io"
-	"slices"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"sayso/config"
 )
 
 // invocation is the command line, understood.
 type invocation struct {
-	version    string
-	subcommand *subcommand
+	version string
 	// words are the subcommand's arguments, or else the prompt.
 	words []string
 	flags config.Flags
@@ -27,10 +24,11 @@ type invocation struct {
 
 func (inv *invocation) prompt() string { return strings.Join(inv.words, " ") }
 
-func (inv *invocation) flagSet() *pflag.FlagSet {
-	set := pflag.NewFlagSet("sayso", pflag.ContinueOnError)
+// addFlags defines the flags that every command takes.
+func (inv *invocation) addFlags(root *cobra.Command) {
+	root.Flags().SortFlags = false
+	set := root.PersistentFlags()
 	set.SortFlags = false
-	set.SetOutput(io.Discard)
 	f := &inv.flags
 	set.BoolVar(&inv.demo, "demo", false, "take a tour with a scripted model; no key, no network")
 	set.BoolVarP(&inv.print, "print", "p", false, "no screen: the answer on stdout, progress on stderr")
@@ -46,6 +44,7 @@ func (inv *invocation) flagSet() *pflag.FlagSet {
 	set.StringVar(&f.Mode, "mode", "", "the `MODE`: plan, ask, draft, edit or auto")
 	set.StringArrayVar(&f.Allow, "allow", nil, "allow what a `RULE` covers, as in 'bash(go test *)'")
 	set.StringArrayVar(&f.Deny, "deny", nil, "refuse what a `RULE` covers, as in 'read(secrets/**)'")
+	set.StringArrayVar(&f.Checks, "check", nil, "check changes with `COMMAND`, as in 'go vet ./...'")
 	set.StringArrayVar(&f.AddDirs, "add-dir", nil, "let the tools reach `DIR` too")
 	set.IntVar(&f.MaxSteps, "max-steps", 0, "stop a turn after `N` steps (default 200)")
 	set.StringVar(&inv.patch, "patch", "", "with -p: change nothing, and write a patch to `FILE`")
@@ -54,48 +53,27 @@ func (inv *invocation) flagSet() *pflag.FlagSet {
 	set.StringVarP(&inv.dir, "directory", "C", ".", "work in `DIR`")
 	set.BoolVar(&inv.showVersion, "version", false, "print the version")
 	set.BoolVarP(&inv.help, "help", "h", false, "print this help")
-	return set
+	inv.completeFlags(root)
 }
 
-func parse(args []string) (*invocation, error) {
-	inv := &invocation{}
-	set := inv.flagSet()
-	if err := set.Parse(args); err != nil {
-		return nil, usagef("%w. `sayso --help` lists the flags; put -- before a prompt that starts with a dash", err)
-	}
-	if inv.words = set.Args(); len(inv.words) > 0 && set.ArgsLenAtDash() != 0 {
-		all := subcommands()
-		if at := slices.IndexFunc(all, func(s subcommand) bool { return s.name == inv.words[0] }); at >= 0 {
-			inv.subcommand, inv.words = &all[at], inv.words[1:]
-		}
-	}
-	if len(args) == 1 { // nobody means these two as a whole prompt
-		inv.help = inv.help || args[0] == "help"
-		inv.showVersion = inv.showVersion || args[0] == "version"
-	}
-	if inv.help || inv.showVersion {
-		return inv, nil
-	}
+// checkFlags refuses values that mean nothing, and flags that do not go together.
+func (inv *invocation) checkFlags(cmd *cobra.Command) error {
+	set := cmd.Flags()
 	for _, name := range []string{"max-steps", "context-window"} {
 		if n, _ := set.GetInt(name); set.Changed(name) && n < 1 {
-			return nil, usagef("--%s must be at least 1", name)
+			return usagef("--%s must be at least 1", name)
 		}
 	}
 	for _, name := range []string{"resume", "patch"} {
 		if value, _ := set.GetString(name); set.Changed(name) && value == "" {
-			return nil, usagef("--%s was given an empty value", name)
+			return usagef("--%s was given an empty value", name)
 		}
 	}
-	return inv, inv.check()
-}
-
-// check refuses flags that do not go together.
-func (inv *invocation) check() error {
-	sub := inv.subcommand
+	// A command that can answer in JSON has a flag of its own by that name, and does not set inv.json.
 	switch {
-	case sub != nil && (inv.print || len(inv.words) > len(strings.Fields(sub.arguments))):
-		return usagef("%q is a command of sayso's own. To send it as a prompt, put -- before it", sub.name)
-	case inv.yes && (sub == nil || sub.name != "undo"):
+	case inv.print && cmd.HasParent():
+		return notAPrompt(cmd)
+	case inv.yes && cmd.Name() != "undo":
 		return usagef("--yes belongs to `sayso undo`. To stop being asked, use --allow or --mode")
 	case inv.json && !inv.print:
 		return usagef("--json needs -p")

@@ -34,8 +34,8 @@ func (a *app) services(running *started) ui.Services {
 }
 
 func (a *app) mentionableFiles() []string {
-	const most, patience = 200_000, 3 * time.Second
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	const most = 200_000
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
 	defer cancel()
 	return a.ws.Files(ctx, most)
 }

@@ -4,12 +4,23 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"sayso/agent/event"
 	"sayso/config"
 	"sayso/diffview/paint"
 	"sayso/ui"
 	"sayso/ui/terminal"
 )
+
+func (inv *invocation) trustCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "trust",
+		Short: "show this project's settings, and trust them",
+		Args:  atMost(0),
+		RunE:  inv.withApp((*app).trustProject),
+	}
+}
 
 // askTrust shows a project's settings once for each content, and returns the app that follows from the answer.
 func (a *app) askTrust(term *terminal.Terminal) (*app, error) {
@@ -49,7 +60,7 @@ func (a *app) trusting() (*app, error) {
 	inv.trustedHash = a.settings.Project.Hash
 	trusted, err := inv.open()
 	if err != nil {
-		return nil, fmt.Errorf("%w\nThe project's settings stay untrusted until that is mended", err)
+		return nil, fmt.Errorf("%w\nThe project's settings stay untrusted until that is fixed", err)
 	}
 	return trusted, nil
 }
