@@ -5,7 +5,26 @@ package main
 import (
 	"path/filepath"
 	"testing"
+
+	"sayso/tools/sandbox"
 )
+
+func needsConfinement(t *testing.T) {
+	t.Helper()
+	if err := sandbox.Probe(); err != nil {
+		t.Skip(err)
+	}
+}
+
+func TestACommandRunsInTheDraftOfARealisticProject(t *testing.T) {
+	t.Parallel()
+	needsConfinement(t)
+	p := newProject(t, map[string]string{"a": ten},
+		calls(edit("a", "2", "two"), bash("cat a dist/app.js GUIDE.md vendor/library/library.txt; git status --short")), says("Done")).realistic()
+	p.run(0, "-p", "go", "--patch", "../out.patch")
+	wantIn(t, p.told(), "two\n", "built\n# Guide\nlibrary\n M a")
+	p.wantFile("a", ten)
+}
 
 // unconfinable makes the trial of confinement fail, as it has no folder to work in.
 func (p *project) unconfinable() *project {

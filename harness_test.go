@@ -86,6 +86,27 @@ func projectOn(t testing.TB, files map[string]string, server *scripted.Server) *
 	return p
 }
 
+// realistic makes the project look as real ones do: a repository with ignored build folders, a submodule and a link.
+func (p *project) realistic() *project {
+	p.t.Helper()
+	p.write("../library/library.txt", "library\n")
+	p.git("-C", "../library", "init", "-q")
+	p.git("-C", "../library", "add", ".")
+	p.git("-C", "../library", "commit", "-qm", "Start")
+
+	p.write(".gitignore", "dist/\ntarget/\n.venv/\nnode_modules/\n")
+	for _, built := range []string{"dist/app.js", "target/debug/app", ".venv/pyvenv.cfg", "node_modules/left/index.js"} {
+		p.write(built, "built\n")
+	}
+	p.write("docs/guide.md", "# Guide\n")
+	must(p.t, os.Symlink("docs/guide.md", filepath.Join(p.root, "GUIDE.md")))
+	p.git("init", "-q", "-b", "main")
+	p.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", "../library", "vendor/library")
+	p.git("add", ".")
+	p.git("commit", "-qm", "Start")
+	return p
+}
+
 // bare returns sayso with no model set up.
 func (p *project) bare(args ...string) *exec.Cmd {
 	cmd := exec.Command(binary, args...)

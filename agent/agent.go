@@ -132,8 +132,6 @@ func (a *Agent) Notify(text string) { a.emit(event.Notice{Text: text, Warning: t
 // Run is the agent's goroutine. It returns after a Quit, when all that it started has ended.
 func (a *Agent) Run() {
 	go a.outbox.drainInto(a.events)
-	defer a.outbox.close()
-	defer a.shutDown()
 
 	a.loadGrants()
 	a.recoverWrites()
@@ -148,6 +146,9 @@ func (a *Agent) Run() {
 		a.backlog = a.backlog[1:]
 		a.runJob(command)
 	}
+	// Not deferred: after a panic, work that holds a lock may never end.
+	a.shutDown()
+	a.outbox.close()
 }
 
 func (a *Agent) shutDown() {

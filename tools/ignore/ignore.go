@@ -70,7 +70,7 @@ type Loader struct {
 	Lstat func(abs string) (fs.FileInfo, error)
 	// Read follows links, and gives nil for a file that cannot be read.
 	Read func(abs string) []byte
-	// Index returns the content of a repository's index file.
+	// Index returns the content of a repository's index file. Without it, tracked files match like any other.
 	Index func(abs string) gitdir.Index
 }
 
@@ -125,10 +125,12 @@ func (l Loader) restart(outer *Rules, top string) *Rules {
 	rules, shared := &Rules{tracked: outer.tracked}, ""
 	if l.isRepository(top) {
 		dir := gitdir.Of(top, l.Read)
-		// The index is read only once a pattern has matched.
-		index := sync.OnceValue(func() gitdir.Index { return l.Index(filepath.Join(dir.Own, "index")) })
-		rules.tracked = func(abs string, isDir bool) bool {
-			return index().Has(filepath.ToSlash(abs[prefixLength(top):]), isDir)
+		if l.Index != nil {
+			// The index is read only once a pattern has matched.
+			index := sync.OnceValue(func() gitdir.Index { return l.Index(filepath.Join(dir.Own, "index")) })
+			rules.tracked = func(abs string, isDir bool) bool {
+				return index().Has(filepath.ToSlash(abs[prefixLength(top):]), isDir)
+			}
 		}
 		shared = dir.Shared
 	}
