@@ -63,7 +63,7 @@ func (editFile) Plan(env *Env, args Args) (Plan, error) {
 }
 
 func stageEdit(env *Env, p workspace.Path, edit splice.Edit) (Result, error) {
-	before, err := env.Draft.Read(p)
+	before, err := env.Staged.Read(p)
 	if err != nil {
 		return Result{}, err
 	}
@@ -79,7 +79,7 @@ func stageEdit(env *Env, p workspace.Path, edit splice.Edit) (Result, error) {
 		return Result{}, editError(env, p, edit, err)
 	}
 	change.After.Data = made.Data
-	if err := env.Draft.Put(p, change.After); err != nil {
+	if err := env.Staged.Put(p, change.After); err != nil {
 		return Result{}, err
 	}
 	d := diff.Compare(change)

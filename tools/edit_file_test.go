@@ -104,7 +104,7 @@ func TestEditsOfOneReplyMakeOneChange(t *testing.T) {
 	p.write("sub/new", "1\n")
 	p.edit("./sub/../f", "b", "c")
 	p.edit("sub/new", "1", "2")
-	if changes := p.env.Draft.Changes(); len(changes) != 2 || changes[0].Path != "f" || string(changes[0].Before.Data) != "a\n" {
+	if changes := p.env.Staged.Changes(); len(changes) != 2 || changes[0].Path != "f" || string(changes[0].Before.Data) != "a\n" {
 		t.Fatalf("changes: %+v", changes)
 	}
 	if _, err := os.Stat(p.abs("sub")); err == nil {
@@ -123,7 +123,7 @@ func TestEditRefusesWhatCannotBeWritten(t *testing.T) {
 	wantParts(t, p.edit("dir", "a", "b"), "[tool] dir is a folder")
 	wantParts(t, p.edit("huge", "a", "b"), "[tool] ", "20 MB")
 	wantParts(t, p.edit("dir/Main.js", "a", "b"), "[tool] dir/Main.js does not exist", "dir/main.go", "write_file")
-	if changes := p.env.Draft.Changes(); len(changes) != 0 {
+	if changes := p.env.Staged.Changes(); len(changes) != 0 {
 		t.Errorf("staged %+v", changes)
 	}
 }

@@ -108,7 +108,7 @@ func TestEveryToolSeesALayer(t *testing.T) {
 	})
 	check(t, os.Symlink("new", p.abs("../layer/link")))
 	p.env.Workspace = p.env.Workspace.Through(swap{p.root, p.abs("../layer")})
-	p.env.Draft = workspace.NewDraft(p.env.Workspace)
+	p.env.Staged = workspace.NewStaged(p.env.Workspace)
 	wantText(t, p.read("link/g"), "1: é")
 	wantParts(t, p.read("gone"), "does not exist")
 	wantText(t, p.call("grep", arguments{"pattern": "é"}), "f:1:é\nnew/g:1:é")
@@ -116,7 +116,7 @@ func TestEveryToolSeesALayer(t *testing.T) {
 	wantParts(t, p.call("list_files", nil), "f\nlink@\nnew/")
 	wantParts(t, p.edit("f", "é", "à"), "Edited")
 	wantParts(t, p.write("gone", "x"), "Created")
-	if err := p.env.Workspace.Commit(p.env.Draft.Changes()); err == nil {
+	if err := p.env.Workspace.Commit(p.env.Staged.Changes()); err == nil {
 		t.Error("a view wrote to the disk")
 	}
 }

@@ -35,7 +35,7 @@ func newProject(t *testing.T, files tree) *project {
 	w, err := workspace.Open(root, workspace.Options{Recovery: filepath.Join(home, "recovery")})
 	check(t, err)
 	p := &project{t: t, root: w.Root(), known: map[string]string{}}
-	p.env = &tools.Env{Workspace: w, Draft: workspace.NewDraft(w), Known: func(name string) string { return p.known[name] }}
+	p.env = &tools.Env{Workspace: w, Staged: workspace.NewStaged(w), Known: func(name string) string { return p.known[name] }}
 	for name, content := range files {
 		p.save(name, content)
 	}
@@ -107,8 +107,8 @@ func (p *project) edit(name, old, updated string) string {
 // accept lands the draft.
 func (p *project) accept() {
 	p.t.Helper()
-	check(p.t, p.env.Workspace.Commit(p.env.Draft.Changes()))
-	p.env.Draft = workspace.NewDraft(p.env.Workspace)
+	check(p.t, p.env.Workspace.Commit(p.env.Staged.Changes()))
+	p.env.Staged = workspace.NewStaged(p.env.Workspace)
 }
 
 func wantParts(t *testing.T, got string, parts ...string) {

@@ -10,7 +10,7 @@ type Registry struct{ tools []Tool }
 
 // Builtin returns sayso's own tools. A new one is a file and a line here.
 func Builtin() *Registry {
-	return &Registry{tools: []Tool{
+	return new(Registry).With(
 		readFile{},
 		writeFile{},
 		editFile{},
@@ -19,14 +19,14 @@ func Builtin() *Registry {
 		grep{},
 		bash{},
 		writeNote{},
-	}}
+	)
 }
 
-// With returns a registry with more tools. One whose name is taken is left out.
+// With returns a registry with more tools. One whose name is taken, or that declares no effect, is left out.
 func (r *Registry) With(more ...Tool) *Registry {
 	wider := &Registry{tools: slices.Clone(r.tools)}
 	for _, tool := range more {
-		if wider.named(tool.Definition().Name) == nil {
+		if d := tool.Definition(); d.Effect != 0 && wider.named(d.Name) == nil {
 			wider.tools = append(wider.tools, tool)
 		}
 	}

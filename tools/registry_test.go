@@ -71,3 +71,20 @@ func TestBound(t *testing.T) {
 		}
 	}
 }
+
+// careless is a tool that does not say what it does.
+type careless struct{ tools.Tool }
+
+func (careless) Definition() tools.Definition { return tools.Definition{Name: "careless"} }
+
+func TestAToolWithoutAnEffectIsRefused(t *testing.T) {
+	registry := tools.Builtin().With(careless{})
+	if _, err := registry.Find("careless"); err == nil {
+		t.Error("it can be called")
+	}
+	for _, d := range registry.Definitions() {
+		if d.Effect == 0 {
+			t.Errorf("%s declares no effect", d.Name)
+		}
+	}
+}

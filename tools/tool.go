@@ -33,12 +33,12 @@ type Tool interface {
 // Effect is the kind of thing that a call does, which decides the permission it needs.
 type Effect int
 
-// The effects.
+// The effects. The zero value is none of them, so that a tool cannot pass for harmless by leaving its effect out.
 const (
-	Reads Effect = iota // reads files
-	Edits               // stages a change in the draft
-	Runs                // runs a shell command
-	Calls               // calls an MCP tool
+	Reads Effect = iota + 1 // reads files
+	Edits                   // stages a change
+	Runs                    // runs a shell command
+	Calls                   // calls an MCP tool
 )
 
 // Plan is a call that is ready to be judged and run.
@@ -50,7 +50,7 @@ type Plan struct {
 	Network bool
 	// Server and Tool are set for Calls.
 	Server, Tool string
-	// Run does the work, passing any live output to output. An edit only stages into Env.Draft,
+	// Run does the work, passing any live output to output. An edit only stages into Env.Staged,
 	// and words its Result as it will be true once the change lands as proposed.
 	Run func(ctx context.Context, output func(string)) (Result, error)
 }
@@ -68,7 +68,7 @@ type Result struct {
 // Env is what tools work with.
 type Env struct {
 	Workspace *workspace.Workspace
-	Draft     *workspace.Draft
+	Staged    *workspace.Staged
 	Shell     *shell.Runner
 	Confine   shell.Confine
 	// Known returns the hash that the model last knew for a file, or "". Nil knows none.

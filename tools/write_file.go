@@ -51,7 +51,7 @@ func planWrite(env *Env, name string, args Args) (Plan, error) {
 }
 
 func stageWrite(env *Env, p workspace.Path, content string) (Result, error) {
-	old, err := env.Draft.Read(p)
+	old, err := env.Staged.Read(p)
 	if err != nil {
 		return Result{}, err
 	}
@@ -81,7 +81,7 @@ func stageWrite(env *Env, p workspace.Path, content string) (Result, error) {
 	if old.Exists {
 		verb, file.Mode = "Replaced", old.Mode
 	}
-	if err := env.Draft.Put(p, file); err != nil {
+	if err := env.Staged.Put(p, file); err != nil {
 		return Result{}, err
 	}
 	lines := Count(len(text.Detect(data, charset).Lines(data)), "line")

@@ -208,12 +208,12 @@ func TestEmptyFoldersBeyondANewLinkStay(t *testing.T) {
 
 func TestASaveWhileAnEditIsMatchedMakesItStale(t *testing.T) {
 	w := open(t, tree{"f": "old"})
-	draft, p := workspace.NewDraft(w), w.PathOf("f")
-	_, err := draft.Read(p)
+	staged, p := workspace.NewStaged(w), w.PathOf("f")
+	_, err := staged.Read(p)
 	check(t, err)
 	save(t, w, tree{"f": "user"})
-	check(t, draft.Put(p, file("new", 0o644)))
-	if err := w.Commit(draft.Changes()); !errors.As(err, new(*workspace.StaleError)) {
+	check(t, staged.Put(p, file("new", 0o644)))
+	if err := w.Commit(staged.Changes()); !errors.As(err, new(*workspace.StaleError)) {
 		t.Errorf("got %v", err)
 	}
 }

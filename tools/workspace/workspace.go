@@ -1,5 +1,5 @@
 // Package workspace is the one way to a project's files. It holds the boundary,
-// lists files as git would, collects edits in a Draft, and writes them with Commit.
+// lists files as git would, collects edits in Staged, and writes them with Commit.
 package workspace
 
 import (

@@ -9,77 +9,77 @@ import (
 	"sayso/diffview/diff"
 )
 
-// Draft is pending content over a workspace. It never writes. It is safe for concurrent use.
-type Draft struct {
+// Staged is pending content over a workspace. It never writes. It is safe for concurrent use.
+type Staged struct {
 	w  *Workspace
 	mu sync.Mutex
-	// staged is in the order first touched.
-	staged []*draftFile
+	// files is in the order first touched.
+	files []*stagedFile
 	// seen holds each file as it was last read from the workspace, until it is staged.
-	seen map[string]*draftFile
+	seen map[string]*stagedFile
 }
 
-type draftFile struct {
+type stagedFile struct {
 	path   Path
 	info   fs.FileInfo
 	change diff.Change
 }
 
-// NewDraft returns an empty draft over w.
-func NewDraft(w *Workspace) *Draft { return &Draft{w: w, seen: map[string]*draftFile{}} }
+// NewStaged returns an empty set of changes over w.
+func NewStaged(w *Workspace) *Staged { return &Staged{w: w, seen: map[string]*stagedFile{}} }
 
 // NewFile returns a file that does not exist yet, with the mode that the umask gives it.
 func NewFile(data []byte) diff.File { return diff.File{Data: data, Mode: newFileMode, Exists: true} }
 
 // Read returns the file at p with the edits staged so far. A folder or special file is a *KindError.
-func (d *Draft) Read(p Path) (diff.File, error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	f := d.find(p)
+func (s *Staged) Read(p Path) (diff.File, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f := s.find(p)
 	if f == nil {
 		var err error
-		if f, err = d.load(p); err != nil {
+		if f, err = s.load(p); err != nil {
 			return diff.File{}, err
 		}
-		d.seen[p.Abs] = f
+		s.seen[p.Abs] = f
 	}
 	return f.change.After, nil
 }
 
 // Put stages content for p, or refuses what Commit could not or should not write. The change starts from what
 // Read last gave, so a save between the two makes it stale rather than being overwritten.
-func (d *Draft) Put(p Path, content diff.File) error {
-	d.mu.Lock()
-	defer d.mu.Unlock()
+func (s *Staged) Put(p Path, content diff.File) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if len(content.Data) > MaxFileSize {
 		return &TooLargeError{Name: p.Name, Size: int64(len(content.Data))}
 	}
-	if f := d.find(p); f != nil {
+	if f := s.find(p); f != nil {
 		f.change.After = content
 		return nil
 	}
-	f := d.seen[p.Abs]
+	f := s.seen[p.Abs]
 	if f == nil {
 		var err error
-		if f, err = d.load(p); err != nil {
+		if f, err = s.load(p); err != nil {
 			return err
 		}
 	}
-	if err := d.checkWritable(f); err != nil {
+	if err := s.checkWritable(f); err != nil {
 		return err
 	}
-	f.change.After, f.change.Charset = content, d.w.Charset(p.Name)
-	d.staged = append(d.staged, f)
-	delete(d.seen, p.Abs)
+	f.change.After, f.change.Charset = content, s.w.Charset(p.Name)
+	s.files = append(s.files, f)
+	delete(s.seen, p.Abs)
 	return nil
 }
 
 // Changes returns the net change of each file, in the order first touched. Files that came back to what they were have none.
-func (d *Draft) Changes() []diff.Change {
-	d.mu.Lock()
-	defer d.mu.Unlock()
+func (s *Staged) Changes() []diff.Change {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	var changes []diff.Change
-	for _, f := range d.staged {
+	for _, f := range s.files {
 		if !f.change.Empty() {
 			changes = append(changes, f.change)
 		}
@@ -89,19 +89,19 @@ func (d *Draft) Changes() []diff.Change {
 
 // Name returns the Path of the Change that holds edits to p. That is p's own name,
 // unless the file was first edited through another of its hard links.
-func (d *Draft) Name(p Path) string {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if f := d.find(p); f != nil {
+func (s *Staged) Name(p Path) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if f := s.find(p); f != nil {
 		return f.path.Name
 	}
 	return p.Name
 }
 
-func (d *Draft) find(p Path) *draftFile {
-	info, err := d.w.lstat(p.Abs)
+func (s *Staged) find(p Path) *stagedFile {
+	info, err := s.w.lstat(p.Abs)
 	linked := err == nil && hardLinked(p.Abs, info)
-	for _, f := range d.staged {
+	for _, f := range s.files {
 		if f.path.Abs == p.Abs || linked && f.info != nil && os.SameFile(info, f.info) {
 			return f
 		}
@@ -109,27 +109,27 @@ func (d *Draft) find(p Path) *draftFile {
 	return nil
 }
 
-func (d *Draft) load(p Path) (*draftFile, error) {
-	file, info, err := d.w.load(p)
+func (s *Staged) load(p Path) (*stagedFile, error) {
+	file, info, err := s.w.load(p)
 	if err != nil {
 		return nil, err
 	}
 	if info != nil && info.IsDir() {
 		return nil, &KindError{Name: p.Name, Mode: info.Mode()}
 	}
-	return &draftFile{path: p, info: info, change: diff.Change{Path: p.Name, Before: file, After: file}}, nil
+	return &stagedFile{path: p, info: info, change: diff.Change{Path: p.Name, Before: file, After: file}}, nil
 }
 
-func (d *Draft) checkWritable(f *draftFile) error {
+func (s *Staged) checkWritable(f *stagedFile) error {
 	if f.change.Before.Exists {
 		// The mode is asked too, as root may write to anything.
-		if f.change.Before.Mode&0o222 == 0 || !d.w.mayWrite(f.path.Abs) {
+		if f.change.Before.Mode&0o222 == 0 || !s.w.mayWrite(f.path.Abs) {
 			return fmt.Errorf("%s is read-only: %w", f.path.Name, fs.ErrPermission)
 		}
 		return nil
 	}
-	folder, obstacle := d.w.nearestFolder(f.path.Abs)
-	for _, other := range d.staged {
+	folder, obstacle := s.w.nearestFolder(f.path.Abs)
+	for _, other := range s.files {
 		switch {
 		case !other.change.After.Exists:
 		case within(other.path.Abs, f.path.Abs):
@@ -139,9 +139,9 @@ func (d *Draft) checkWritable(f *draftFile) error {
 		}
 	}
 	if obstacle != "" {
-		return fmt.Errorf("cannot create %s: %s is a file, not a folder", f.path.Name, d.w.pathAt(obstacle).Name)
+		return fmt.Errorf("cannot create %s: %s is a file, not a folder", f.path.Name, s.w.pathAt(obstacle).Name)
 	}
-	if !d.w.mayWrite(folder) {
+	if !s.w.mayWrite(folder) {
 		return fmt.Errorf("cannot create %s in a read-only folder: %w", f.path.Name, fs.ErrPermission)
 	}
 	return nil
