@@ -55,8 +55,8 @@ func (a *Agent) answer(verdict event.Verdict) {
 // askRequest asks for a yes or no.
 func (a *Agent) askRequest(ctx context.Context, review event.Review) event.Verdict {
 	verdict := a.ask(ctx, review)
-	closing := event.ReviewClose{ID: verdict.ID, Decision: event.Accepted, Note: verdict.Note}
-	if !verdict.Approved {
+	closing := event.ReviewClose{ID: verdict.ID, Decision: event.Accepted, Message: verdict.Message}
+	if verdict.Choice != event.Apply {
 		closing.Decision, closing.Declined = event.TurnedDown, []string{review.Request.Text}
 	}
 	a.record(closing)
@@ -65,5 +65,5 @@ func (a *Agent) askRequest(ctx context.Context, review event.Review) event.Verdi
 
 // silent reports whether the user answered without a word for the model to go on with.
 func silent(verdict event.Verdict) bool {
-	return !verdict.Unattended && verdict.Note == "" && len(verdict.Comments) == 0
+	return verdict.Choice != event.Unattended && verdict.Message == "" && len(verdict.Notes) == 0
 }

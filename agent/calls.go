@@ -35,7 +35,7 @@ type batch struct {
 	truncated bool
 
 	reads, edits []*call
-	staged       *workspace.Draft
+	staged       *workspace.Staged
 	// known holds the hashes of what the staged edits have shown the model.
 	known map[string]string
 	// blocked says why the reply's remaining commands must not run.
@@ -131,7 +131,7 @@ func (b *batch) plan(c *call) bool {
 		err = fmt.Errorf("the arguments of %s are not a valid JSON object, so it did not run. Send the call again. They were: %s", c.name, clip(c.Malformed, 300))
 	default:
 		env := b.env()
-		env.Draft, env.Known = b.staged, b.knownHash
+		env.Staged, env.Known = b.staged, b.knownHash
 		c.plan, err = tool.Plan(env, c.args)
 	}
 	if err != nil {

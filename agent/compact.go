@@ -166,8 +166,8 @@ func (a *Agent) handOver(summary string, kept []llm.Message, window int) string 
 			for _, comment := range e.Comments {
 				words = append(words, "(on "+comment.Path+") "+comment.Text)
 			}
-			if e.Note != "" {
-				words = append(words, "(in a review) "+e.Note)
+			if e.Message != "" {
+				words = append(words, "(in a review) "+e.Message)
 			}
 		}
 	}

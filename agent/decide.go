@@ -81,7 +81,7 @@ func (l landing) changes() (changes []diff.Change) {
 
 // propose starts a landing in which each file's final content is what starts out ticked.
 func propose(review event.Review) landing {
-	l := landing{verdict: review.AcceptAll()}
+	l := landing{verdict: review.Answer(event.Apply)}
 	for _, file := range review.Files {
 		l.files = append(l.files, landedFile{ReviewFile: file, final: l.verdict.Files[file.Change.Path]})
 		l.asked = l.asked || !file.Allowed
@@ -133,7 +133,7 @@ func (a *Agent) decide(ctx context.Context, review event.Review, why cause) land
 
 // reviewed returns the review of the files as they now stand, with the user's choices so far.
 func (l landing) reviewed(review event.Review, warnings []string) event.Review {
-	review.Files, review.Warnings, review.Comments = nil, slices.Clone(warnings), l.verdict.Comments
+	review.Files, review.Warnings, review.Notes = nil, slices.Clone(warnings), l.verdict.Notes
 	for _, file := range l.files {
 		if file.stale {
 			review.Warnings = append(review.Warnings, staleness(file.Change.Path))
@@ -161,7 +161,7 @@ func (l *landing) take(verdict event.Verdict) {
 	for i := range l.files {
 		file := &l.files[i]
 		var chosen bool
-		if file.final, chosen = verdict.Files[file.Change.Path]; !chosen {
+		if file.final, chosen = verdict.Files[file.Change.Path]; !chosen || verdict.Choice != event.Apply && (verdict.Choice != event.Unattended || !file.Allowed) {
 			file.final = file.Change.Before
 		}
 	}
@@ -213,7 +213,7 @@ func (a *Agent) closeReview(l landing, purpose event.Purpose) {
 	if !l.asked {
 		return
 	}
-	closing := event.ReviewClose{ID: l.verdict.ID, Decision: event.Accepted, Comments: l.verdict.Comments, Note: l.verdict.Note}
+	closing := event.ReviewClose{ID: l.verdict.ID, Decision: event.Accepted, Comments: l.verdict.Notes, Message: l.verdict.Message}
 	for _, file := range l.files {
 		if file.status() != event.Done {
 			closing.Decision = event.PartlyTaken

@@ -50,7 +50,7 @@ func (a *Agent) enqueue(command event.Command) {
 	}
 	// Outside a turn, asking for something else puts off the review that waits.
 	if a.question != nil && !a.log.Running {
-		a.answer(event.Verdict{ID: a.question.ID, Unattended: true})
+		a.answer(event.Verdict{ID: a.question.ID, Choice: event.Unattended})
 	}
 }
 

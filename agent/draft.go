@@ -207,7 +207,7 @@ func (a *Agent) reviewDraftAndGoOn() {
 		a.stop()
 		var ctx context.Context
 		ctx, a.stop = context.WithCancel(a.life)
-		if l := a.reviewDraft(ctx); !l.asked || l.verdict.Unattended || silent(l.verdict) || a.model.Client == nil {
+		if l := a.reviewDraft(ctx); !l.asked || l.verdict.Choice == event.Unattended || silent(l.verdict) || a.model.Client == nil {
 			return
 		}
 		a.runTurn(ctx, nil)
@@ -236,17 +236,17 @@ func (a *Agent) reviewDraft(ctx context.Context) landing {
 	}
 	l := a.decide(ctx, review, cause{event.ByDraft, a.log.Prompts})
 	switch {
-	case l.interrupted || l.verdict.Unattended || l.err != nil:
+	case l.interrupted || l.verdict.Choice == event.Unattended || l.verdict.Choice == event.Later || l.err != nil:
 		return l
 	case l.asked && !l.took() && !silent(l.verdict):
-		a.inform("The user reviewed the draft and applied nothing yet. It is as you left it: go on from there." + feedback(l.verdict.Comments, l.verdict.Note))
+		a.inform("The user reviewed the draft and applied nothing yet. It is as you left it: go on from there." + feedback(l.verdict.Notes, l.verdict.Message))
 		return l
 	case !l.took() && !l.anyStale():
 		a.record(event.Notice{Text: "The draft was discarded."})
 	}
 	var news string
 	a.await(func() { news = strings.Join(append([]string{draftOutcome(l)}, review.Warnings...), "\n") })
-	a.inform(tools.Bound(news, maxResultLines, a.maxResultBytes()) + feedback(l.verdict.Comments, l.verdict.Note))
+	a.inform(tools.Bound(news, maxResultLines, a.maxResultBytes()) + feedback(l.verdict.Notes, l.verdict.Message))
 	a.discardDraft()
 	a.publish()
 	return l

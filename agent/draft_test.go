@@ -44,7 +44,7 @@ func TestToolsAndCommandsShareADraftThatLandsInOneReview(t *testing.T) {
 		t.Errorf("size %+v", size)
 	}
 
-	verdict := review.AcceptAll()
+	verdict := review.Answer(event.Apply)
 	delete(verdict.Files, "old")
 	r.answer(verdict)
 	r.wantFile("a", tenWith("2", "two"))
@@ -60,16 +60,16 @@ func TestToolsAndCommandsShareADraftThatLandsInOneReview(t *testing.T) {
 
 func TestANoteSendsTheModelBackToTheSameDraft(t *testing.T) {
 	r, review := drafted(t, calls(edit("a", "two", "TWO")))
-	r.send(event.Verdict{ID: review.ID, Note: "louder"})
+	r.send(event.Verdict{ID: review.ID, Choice: event.SendBack, Message: "louder"})
 	review = r.review()
 	wantIn(t, r.told(), "louder")
-	r.answer(review.AcceptAll())
+	r.answer(review.Answer(event.Apply))
 	r.wantFile("a", tenWith("2", "TWO"))
 }
 
 func TestARejectedDraftIsGone(t *testing.T) {
 	r, review := drafted(t, calls(read("a")))
-	r.answer(event.Verdict{ID: review.ID})
+	r.answer(event.Verdict{ID: review.ID, Choice: event.Discard})
 	r.turn("look")
 	wantIn(t, r.told(), "a: rejected", "2: 2\n")
 }
@@ -109,7 +109,7 @@ func TestAStoppedTurnStillOpensItsDraft(t *testing.T) {
 	r.prompt("go")
 	waitFor[event.MessageUpdate](r)
 	r.send(event.Interrupt{})
-	r.answer(r.review().AcceptAll())
+	r.answer(r.review().Answer(event.Apply))
 	r.wantFile("a", tenWith("2", "two"))
 }
 
@@ -118,11 +118,11 @@ func TestTheNetworkAsksAndADeniedFileNeverLands(t *testing.T) {
 	r := newRig(t, nil, calls(tool("bash", "command", "n=lock; touch a ${n}ed", "network", "true")))
 	r.deny = []string{"edit(locked)"}
 	r.in(config.ModeDraft).prompt("go")
-	r.send(r.review().AcceptAll())
+	r.send(r.review().Answer(event.Apply))
 	review := r.review()
 	r.wantFile("a", absent)
 	wantIn(t, strings.Join(review.Warnings, " "), "locked will not land")
-	r.answer(review.AcceptAll())
+	r.answer(review.Answer(event.Apply))
 	r.wantFile("a", "")
 	r.wantFile("locked", absent)
 }
@@ -166,7 +166,7 @@ func TestASaveCostsOnlyTheHunksThatItOverlaps(t *testing.T) {
 	close(hold)
 	review := r.review()
 	wantIn(t, strings.Join(review.Warnings, " "), "a changed on disk")
-	r.answer(review.AcceptAll())
+	r.answer(review.Answer(event.Apply))
 	r.wantFile("a", tenWith("2", "mine", "9", "nine"))
 	r.turn("and?")
 	wantIn(t, r.told(), "same places are left out")
@@ -176,7 +176,7 @@ func TestPlanModeReadsAKeptDraftAndAddsNothingToIt(t *testing.T) {
 	needSandbox(t)
 	r := newRig(t, nil, calls(write("a", "drafted\n")), says("Done."), calls(bash("cat a"), write("b", ""), bash("touch b"))).in(config.ModeDraft)
 	r.prompt("go")
-	r.answer(event.Verdict{ID: r.review().ID, Unattended: true})
+	r.answer(event.Verdict{ID: r.review().ID, Choice: event.Unattended})
 	r.mode = config.ModePlan
 	r.restart()
 	r.prompt("think")

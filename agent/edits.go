@@ -13,7 +13,7 @@ import (
 )
 
 func (b *batch) resetStage() {
-	b.edits, b.staged, b.known = nil, workspace.NewDraft(b.files()), map[string]string{}
+	b.edits, b.staged, b.known = nil, workspace.NewStaged(b.files()), map[string]string{}
 }
 
 // stage matches an edit and adds it to the reply's pending changes. Nothing reaches the disk.
@@ -151,10 +151,10 @@ func (b *batch) remarks(file landedFile, result landing) string {
 		text += "\nWarning: " + warning + " Check that you lost nothing."
 		b.record(event.Notice{Warning: true, Text: path + ": " + warning})
 	}
-	comments := slices.DeleteFunc(slices.Clone(result.verdict.Comments), func(c event.Comment) bool { return c.Path != path })
+	comments := slices.DeleteFunc(slices.Clone(result.verdict.Notes), func(c event.Note) bool { return c.Path != path })
 	note := ""
 	if path == result.files[len(result.files)-1].Change.Path {
-		note = result.verdict.Note
+		note = result.verdict.Message
 	}
 	return text + feedback(comments, note)
 }

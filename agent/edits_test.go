@@ -23,7 +23,7 @@ func TestOneReviewForAReplyAndTheModelIsToldWhatLanded(t *testing.T) {
 	r.wantFile("sub", absent)
 
 	verdict := taking(review, tenWith("2", "two"))
-	verdict.Comments = []event.Comment{{Path: "a", Line: 9, EndLine: 9, Quote: "nine", Text: "leave it"}}
+	verdict.Notes = []event.Note{{Path: "a", Line: 9, EndLine: 9, Quote: "nine", Text: "leave it"}}
 	r.answer(verdict)
 
 	r.wantFile("a", tenWith("2", "two"))
@@ -50,10 +50,10 @@ func TestARejectionEndsTheTurnUnlessItCarriesWords(t *testing.T) {
 		requests int
 		told     string
 	}{
-		"silent":  {event.Verdict{}, 1, ""},
-		"note":    {event.Verdict{Note: "use a table"}, 2, "The user says: use a table"},
-		"comment": {event.Verdict{Comments: []event.Comment{{Path: "a", Line: 2, Old: true, Quote: "2", Text: "keep"}}}, 2, "> 2\nkeep"},
-		"nobody":  {event.Verdict{Unattended: true}, 2, "nobody to approve"},
+		"silent":  {event.Verdict{Choice: event.Discard}, 1, ""},
+		"note":    {event.Verdict{Choice: event.SendBack, Message: "use a table"}, 2, "The user says: use a table"},
+		"comment": {event.Verdict{Choice: event.SendBack, Work: event.Work{Notes: []event.Note{{Path: "a", Line: 2, Old: true, Quote: "2", Text: "keep"}}}}, 2, "> 2\nkeep"},
+		"nobody":  {event.Verdict{Choice: event.Unattended}, 2, "nobody to approve"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, map[string]string{"a": ten}, calls(edit("a", "2", "two"), bash("touch ran"))).start()
@@ -74,8 +74,8 @@ func TestARejectionEndsTheTurnUnlessItCarriesWords(t *testing.T) {
 func TestCommentsAloneSkipNothing(t *testing.T) {
 	r := newRig(t, map[string]string{"a": ten}, calls(edit("a", "2", "two"), bash("cat a"))).start()
 	r.prompt("go")
-	verdict := r.review().AcceptAll()
-	verdict.Comments = []event.Comment{{Path: "a", Line: 2, Quote: "two", Text: "nice"}}
+	verdict := r.review().Answer(event.Apply)
+	verdict.Notes = []event.Note{{Path: "a", Line: 2, Quote: "two", Text: "nice"}}
 	r.answer(verdict)
 	r.wantStatuses("done done")
 	wantIn(t, r.request().Results()[0], "nice")
@@ -89,7 +89,7 @@ func TestReadsAheadOfEditsSeeTheOldFileAndReadsAmongThemTheNew(t *testing.T) {
 	if len(review.Files) != 2 {
 		t.Fatalf("a read must not split the review: %+v", review)
 	}
-	r.answer(review.AcceptAll())
+	r.answer(review.Answer(event.Apply))
 	results := r.request().Results()
 	wantIn(t, results[0], "1: old")
 	wantIn(t, results[2], "1: new")
@@ -98,10 +98,10 @@ func TestReadsAheadOfEditsSeeTheOldFileAndReadsAmongThemTheNew(t *testing.T) {
 func TestACommandSplitsAReplysReviews(t *testing.T) {
 	r := newRig(t, map[string]string{"a": "x\n"}, calls(edit("a", "x", "y"), bash("cat a"), edit("a", "y", "z"))).start()
 	r.prompt("go")
-	r.send(r.review().AcceptAll())
+	r.send(r.review().Answer(event.Apply))
 	second := r.review()
 	r.wantFile("a", "y\n")
-	r.answer(second.AcceptAll())
+	r.answer(second.Answer(event.Apply))
 	r.wantFile("a", "z\n")
 	wantIn(t, r.request().Results()[1], "y")
 }
@@ -123,18 +123,18 @@ func TestASaveDuringTheReviewIsKeptAndTheReviewShownAgain(t *testing.T) {
 	first := r.review()
 	r.write("a", tenWith("ten", "mine"))
 	verdict := taking(first, tenWith("2", "two"))
-	verdict.Comments = []event.Comment{{Path: "a", Line: 5, Quote: "five", Text: "no"}}
+	verdict.Notes = []event.Note{{Path: "a", Line: 5, Quote: "five", Text: "no"}}
 	r.send(verdict)
 
 	second := r.review()
 	r.wantFile("a", tenWith("ten", "mine"))
 	wantIn(t, strings.Join(second.Warnings, " "), "a changed on disk")
 	file := second.Files[0]
-	if string(file.Change.After.Data) != tenWith("2", "two", "5", "five", "ten", "mine") || len(second.Comments) != 1 {
+	if string(file.Change.After.Data) != tenWith("2", "two", "5", "five", "ten", "mine") || len(second.Notes) != 1 {
 		t.Fatalf("the proposal and the comments must be carried over: %+v", second)
 	}
-	r.send(first.AcceptAll()) // too late: that review is closed
-	r.answer(second.AcceptAll())
+	r.send(first.Answer(event.Apply)) // too late: that review is closed
+	r.answer(second.Answer(event.Apply))
 	r.wantFile("a", tenWith("2", "two", "ten", "mine"))
 	wantIn(t, r.request().Results()[1], "-five\n+5", "saved changes of their own")
 }
@@ -145,7 +145,7 @@ func TestASaveOverAnUntickedHunkDoesNotStopTheRest(t *testing.T) {
 	review := r.review()
 	r.write("a", tenWith("9", "mine"))
 	r.send(taking(review, tenWith("2", "two")))
-	r.answer(r.review().AcceptAll())
+	r.answer(r.review().Answer(event.Apply))
 	r.wantFile("a", tenWith("2", "two", "9", "mine"))
 	r.wantStatuses("amended amended")
 	wantIn(t, r.request().Results()[1], "-nine\n+mine")
@@ -156,7 +156,7 @@ func TestAnOverlappingSaveLeavesThatFileAloneAndTellsBoth(t *testing.T) {
 	r.prompt("go")
 	review := r.review()
 	r.write("a", tenWith("2", "mine"))
-	r.answer(review.AcceptAll())
+	r.answer(review.Answer(event.Apply))
 	r.wantFile("a", tenWith("2", "mine"))
 	r.wantFile("b", "b\n")
 	r.wantStatuses("stale done skipped")
@@ -169,7 +169,7 @@ func TestAFileThatTheUserCreatesDuringTheReviewIsNotReplaced(t *testing.T) {
 	r.prompt("go")
 	review := r.review()
 	r.write("b", "mine\n")
-	r.answer(review.AcceptAll())
+	r.answer(review.Answer(event.Apply))
 	r.wantFile("b", "mine\n")
 	r.wantStatuses("stale")
 }
@@ -214,7 +214,7 @@ func TestEditsThroughTwoHardLinksAreOneChange(t *testing.T) {
 	r := newRig(t, map[string]string{"a": ten}, calls(edit("a", "2", "two"), edit("b", "9", "nine"))).start()
 	must(t, os.Link(filepath.Join(r.root, "a"), filepath.Join(r.root, "b")))
 	r.prompt("go")
-	r.answer(event.Verdict{ID: r.review().ID, Note: "no"})
+	r.answer(event.Verdict{ID: r.review().ID, Choice: event.SendBack, Message: "no"})
 	r.wantStatuses("rejected rejected")
 }
 
@@ -223,7 +223,7 @@ func TestAnInterruptInAReviewWritesNothing(t *testing.T) {
 	r.prompt("go")
 	review := r.review()
 	r.send(event.Interrupt{})
-	r.answer(review.AcceptAll())
+	r.answer(review.Answer(event.Apply))
 	r.wantFile("a", ten)
 	r.wantStatuses("interrupted interrupted interrupted")
 	if closed := last[event.ReviewClose](r); closed.Decision != event.TurnedDown {

@@ -143,12 +143,12 @@ func (b *batch) permit(c *call, decision policy.Decision) bool {
 	if b.ctx.Err() != nil {
 		return false
 	}
-	if !verdict.Approved {
-		c.result.Output = refusal(verdict, "this call, so it did not run") + feedback(nil, verdict.Note)
+	if verdict.Choice != event.Apply {
+		c.result.Output = refusal(verdict, "this call, so it did not run") + feedback(nil, verdict.Message)
 		b.finish(c, event.ToolEnd{Status: event.Rejected, ErrorKind: string(tools.PermissionError)})
 		b.turn.ended = silent(verdict)
 	}
-	return verdict.Approved
+	return verdict.Choice == event.Apply
 }
 
 func denied(decision policy.Decision) error {

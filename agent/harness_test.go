@@ -274,7 +274,7 @@ func (r *rig) wantFile(name, want string) {
 
 // taking returns the verdict that takes the review, with other content for its first file.
 func taking(review event.Review, content string) event.Verdict {
-	verdict, path := review.AcceptAll(), review.Files[0].Change.Path
+	verdict, path := review.Answer(event.Apply), review.Files[0].Change.Path
 	verdict.Files[path] = diff.File{Data: []byte(content), Mode: verdict.Files[path].Mode, Exists: true}
 	return verdict
 }

@@ -136,7 +136,7 @@ func (a *Agent) reverse(ctx context.Context, review event.Review, changes []even
 		}
 	}
 	// A turn of which nothing can safely be taken back must not stand in the way of the ones before it.
-	putOff := l.interrupted || l.verdict.Unattended || l.err != nil
+	putOff := l.interrupted || l.verdict.Choice == event.Unattended || l.err != nil
 	if why.kind != event.ByRevert && !propose(review).took() && !l.took() && !putOff {
 		a.record(stored{}.event(why.kind, why.turn))
 		a.tell("Nothing was changed. The next %s passes over this turn.", why.kind)

@@ -13,7 +13,7 @@ import (
 func (r *rig) accept(command event.Command) {
 	r.t.Helper()
 	r.send(command)
-	r.answer(r.review().AcceptAll())
+	r.answer(r.review().Answer(event.Apply))
 }
 
 func TestUndoTakesBackToolsAndCommandsAndKeepsTheUsersWork(t *testing.T) {
@@ -44,7 +44,7 @@ func TestACancelledUndoCanBeAskedForAgain(t *testing.T) {
 	r := newRig(t, map[string]string{"a": ten}, calls(edit("a", "2", "two"))).in(config.ModeEdit)
 	r.turn("go")
 	r.send(event.Undo{})
-	r.answer(event.Verdict{ID: r.review().ID})
+	r.answer(event.Verdict{ID: r.review().ID, Choice: event.Discard})
 	r.wantFile("a", tenWith("2", "two"))
 
 	r.send(event.Undo{})
@@ -90,7 +90,7 @@ func TestDiffShowsOnlyTheSessionsChangesAndPutsBackAHunk(t *testing.T) {
 	if got := string(review.Files[0].Change.Before.Data); got != tenWith("ten", "mine") {
 		t.Fatalf("the user's own change is shown: before is %q", got)
 	}
-	r.answer(event.Verdict{ID: review.ID})
+	r.answer(event.Verdict{ID: review.ID, Choice: event.Discard})
 	r.wantFile("a", tenWith("2", "two", "6", "six", "ten", "mine"))
 
 	r.send(event.Inspect{})
@@ -108,7 +108,7 @@ func TestAChangeCanOnlyBeViewedWhileTheModelWorks(t *testing.T) {
 	if view := r.review(); view.Purpose != event.ForViewing || string(view.Files[0].Change.After.Data) != tenWith("2", "two") {
 		t.Fatalf("%+v", view)
 	}
-	r.answer(waiting.AcceptAll())
+	r.answer(waiting.Answer(event.Apply))
 	r.wantFile("b", "")
 }
 

@@ -134,8 +134,8 @@ func TestAModelThatGoesInCirclesIsToldAndThenTheUserAsked(t *testing.T) {
 	results := r.request().Results()
 	wantNotIn(t, results[3], "repeated")
 	wantIn(t, results[4], "repeated this call 5 times")
-	r.send(question.AcceptAll())
-	r.answer(event.Verdict{ID: r.review().ID, Unattended: true})
+	r.send(question.Answer(event.Apply))
+	r.answer(event.Verdict{ID: r.review().ID, Choice: event.Unattended})
 	wantIn(t, last[event.RunEnd](r).Error, "keeps repeating")
 }
 

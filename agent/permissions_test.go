@@ -21,7 +21,7 @@ func TestWhatEachModeAsksAbout(t *testing.T) {
 			r := newRig(t, map[string]string{"a": ten}, calls(bash("ls")), calls(edit("a", "2", "two")), calls(bash("touch b"))).in(mode)
 			r.prompt("go")
 			for range want.reviews {
-				r.send(r.review().AcceptAll())
+				r.send(r.review().Answer(event.Apply))
 			}
 			r.idle()
 			r.wantStatuses(want.statuses)
@@ -53,10 +53,10 @@ func TestTheBoundaryAndDenyRulesHoldInAuto(t *testing.T) {
 func TestASecretsFileAsksEvenInAuto(t *testing.T) {
 	r := newRig(t, map[string]string{".env": "KEY=hunter2\n"}, calls(read(".env")), calls(edit(".env", "KEY=x", "KEY=y")), calls(read(".env"))).in(config.ModeAuto)
 	r.prompt("go")
-	r.send(event.Verdict{ID: r.review().ID, Note: "not yet"})
+	r.send(event.Verdict{ID: r.review().ID, Choice: event.SendBack, Message: "not yet"})
 	second := r.review()
 	wantNotIn(t, r.told(), "hunter2")
-	r.answer(second.AcceptAll())
+	r.answer(second.Answer(event.Apply))
 	r.wantStatuses("rejected failed done")
 	wantIn(t, r.told(), "hunter2")
 }
@@ -64,7 +64,7 @@ func TestASecretsFileAsksEvenInAuto(t *testing.T) {
 func TestARefusedCommandSkipsTheNext(t *testing.T) {
 	r := newRig(t, nil, calls(bash("touch a"), bash("ls"))).start()
 	r.prompt("go")
-	r.answer(event.Verdict{ID: r.review().ID, Note: "not that"})
+	r.answer(event.Verdict{ID: r.review().ID, Choice: event.SendBack, Message: "not that"})
 	r.wantStatuses("rejected skipped")
 	r.wantFile("a", absent)
 }
@@ -76,7 +76,7 @@ func TestAGrantLastsAsLongAsItsScope(t *testing.T) {
 			r := newRig(t, nil, touch, touch, says("ok"), touch, says("ok"), touch).start()
 			r.prompt("go")
 			review := r.review()
-			verdict := review.AcceptAll()
+			verdict := review.Answer(event.Apply)
 			verdict.Grant = scope
 			r.answer(verdict)
 			r.wantStatuses("done done")
@@ -84,7 +84,7 @@ func TestAGrantLastsAsLongAsItsScope(t *testing.T) {
 			r.restart()
 			r.prompt("again")
 			if scope == event.ThisSession {
-				r.answer(r.review().AcceptAll())
+				r.answer(r.review().Answer(event.Apply))
 				return
 			}
 			r.idle()

@@ -50,11 +50,11 @@ func (a *Agent) askToGoOn(ctx context.Context, t *turn) error {
 		Request: &event.Request{Text: "Let the model go on", Reason: "It seems stuck: " + problem + "."},
 	})
 	switch {
-	case verdict.Unattended:
+	case verdict.Choice == event.Unattended:
 		return errors.New(problem + ": reword the task, or try another model")
-	case verdict.Note != "":
-		a.inform("You were repeating yourself. The user says: " + verdict.Note)
-	case !verdict.Approved:
+	case verdict.Message != "":
+		a.inform("You were repeating yourself. The user says: " + verdict.Message)
+	case verdict.Choice != event.Apply:
 		t.ended = true
 	}
 	return nil

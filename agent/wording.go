@@ -13,7 +13,7 @@ import (
 
 // refusal words a rejection of something for the model.
 func refusal(verdict event.Verdict, what string) string {
-	if verdict.Unattended {
+	if verdict.Choice == event.Unattended {
 		return "[permission] This run has nobody to approve " + what + ". Do not try to get round this; go on without it, or say what you need."
 	}
 	return "[permission] The user rejected " + what + ". Do not try it again, in any form, unless they ask."
@@ -29,7 +29,7 @@ func amendment(file landedFile, maxBytes int) string {
 }
 
 // feedback words the user's comments and note, to follow a result.
-func feedback(comments []event.Comment, note string) string {
+func feedback(comments []event.Note, note string) string {
 	var text strings.Builder
 	for _, comment := range comments {
 		fmt.Fprintf(&text, "\n\nThe user commented on %s%s:\n", comment.Path, linesOf(comment))
@@ -45,7 +45,7 @@ func feedback(comments []event.Comment, note string) string {
 }
 
 // linesOf says which lines a comment is on, unless it is on the whole file.
-func linesOf(comment event.Comment) string {
+func linesOf(comment event.Note) string {
 	if comment.Line == 0 {
 		return ""
 	}

@@ -17,7 +17,7 @@ func Confirm(term *terminal.Terminal, theme string, question event.Review) (answ
 	c := &confirmer{term: term, theme: theme}
 	c.pane, c.prepare = review.New(question, themeFor(theme, terminal.GuessDark()), review.Background{})
 	err = term.Run(c)
-	return c.verdict != nil, c.verdict != nil && c.verdict.Approved, err
+	return c.verdict != nil, c.verdict != nil && c.verdict.Choice == event.Apply, err
 }
 
 // confirmer takes a letter only if it stands alone in time, so that a prompt typed ahead cannot answer.

@@ -91,7 +91,7 @@ func (m *model) onReviewClose(closing event.ReviewClose) {
 	w := &m.waiting
 	switch {
 	case closing.ID != w.id:
-	case w.verdict != nil && len(w.verdict.Files) > 0 && closing.Decision == event.TurnedDown:
+	case w.verdict != nil && w.verdict.Choice == event.Apply && len(w.verdict.Files) > 0 && closing.Decision == event.TurnedDown:
 		w.unsettled = true // the next event settles it
 	default:
 		if w.purpose == event.ForDraft && w.verdict == nil {

@@ -198,9 +198,9 @@ type ReviewClose struct {
 	ID       string   `json:"id"`
 	Decision Decision `json:"decision"`
 	// Declined names the files of which nothing was taken, or the refused command.
-	Declined []string  `json:"declined,omitempty"`
-	Comments []Comment `json:"comments,omitempty"`
-	Note     string    `json:"note,omitempty"`
+	Declined []string `json:"declined,omitempty"`
+	Comments []Note   `json:"comments,omitempty"`
+	Message  string   `json:"note,omitempty"`
 }
 
 // Notice is a line from sayso to the user: a retry, a compaction, a warning.

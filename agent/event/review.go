@@ -1,6 +1,10 @@
 package event
 
-import "sayso/diffview/diff"
+import (
+	"cmp"
+
+	"sayso/diffview/diff"
+)
 
 // Purpose says what a review decides.
 type Purpose string
@@ -9,7 +13,7 @@ type Purpose string
 const (
 	// ForEdits is a reply's edits, not yet written.
 	ForEdits Purpose = "edits"
-	// ForDraft is all that a turn did to the draft. Rejecting it without a word discards it.
+	// ForDraft is all that a turn did to the draft.
 	ForDraft Purpose = "draft"
 	// ForUndo is an undo, redo or rewind, not yet written.
 	ForUndo Purpose = "undo"
@@ -37,8 +41,10 @@ type Review struct {
 	Request *Request
 	// Warnings stand above everything, such as why the review is shown again.
 	Warnings []string
-	// Comments were made before the review had to be shown again.
-	Comments []Comment
+	// Notes are pinned to the lines of Files.
+	Notes []Note
+	// Round counts the reviews of the same work, from 1. It is 0 where there are no rounds.
+	Round int
 	// Rules are what a Verdict's Grant would allow from now on. Without any, there is no such offer.
 	Rules []string
 	// Trial is the command offered for a Try. NoTrial says why none can be run, if so.
@@ -48,8 +54,18 @@ type Review struct {
 // ReviewFile is one file of a review.
 type ReviewFile struct {
 	Change diff.Change
+	// Edited is the proposal with the reviewer's hand edits, if there are any. Ticked, Seen and Earlier then refer to it.
+	Edited *diff.File
 	// Ticked is the content that starts out ticked. Nil means everything.
-	Ticked   *diff.File
+	Ticked *diff.File
+	// Seen is Change.Before with the hunks that count as read. Nil means none.
+	Seen *diff.File
+	// Earlier is Change.Before with what the reviewer read in the last round, as it stood then. From it to the
+	// proposal is all that is left to read. Nil means that the file is new to them.
+	Earlier *diff.File
+	// Conflict marks a file of a draft that was also changed on disk, in the same places. Change overwrites
+	// those places, and Ticked leaves them alone.
+	Conflict bool
 	Warnings []string
 	// Allowed marks a file that needs no approval, and is shown because another does.
 	Allowed bool
@@ -67,52 +83,7 @@ type Request struct {
 // Span is a range of bytes.
 type Span struct{ Start, End int }
 
-// Verdict is the user's answer to a review.
-type Verdict struct {
-	ID string
-	// Approved answers a Request.
-	Approved bool
-	// Files holds the final content by path. A file that is absent stays as it is on disk,
-	// so a Verdict with only an ID rejects.
-	Files    map[string]diff.File
-	Comments []Comment
-	Note     string
-	// Grant keeps the review's Rules, if it is set.
-	Grant Scope
-	// Unattended says that there was nobody to ask. The model goes on, and a draft is kept.
-	Unattended bool
-}
-
-// Scope says how long a granted rule lasts.
-type Scope string
-
-// The scopes of a grant.
-const (
-	ThisSession Scope = "session"
-	ThisProject Scope = "project"
-)
-
-// Comment is the user's remark on some lines of a change.
-type Comment struct {
-	Path string `json:"path"`
-	// Line and EndLine count from 1, in the proposal or, with Old set, in the file before it.
-	// They are 0 for a comment on the whole file.
-	Line    int  `json:"line"`
-	EndLine int  `json:"end_line"`
-	Old     bool `json:"old,omitempty"`
-	// Quote is the text of those lines.
-	Quote string `json:"quote"`
-	Text  string `json:"text"`
-}
-
-// AcceptAll returns the verdict that takes the review as it opens.
-func (r Review) AcceptAll() Verdict {
-	verdict := Verdict{ID: r.ID, Approved: true, Files: make(map[string]diff.File, len(r.Files))}
-	for _, file := range r.Files {
-		verdict.Files[file.Change.Path] = file.Change.After
-		if file.Ticked != nil {
-			verdict.Files[file.Change.Path] = *file.Ticked
-		}
-	}
-	return verdict
+// Final returns the content that a yes gives if the file is left as the review opens.
+func (f ReviewFile) Final() diff.File {
+	return *cmp.Or(f.Ticked, f.Edited, &f.Change.After)
 }

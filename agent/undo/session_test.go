@@ -114,7 +114,7 @@ func (s *session) edit(path, content string) {
 type choice func(event.ReviewFile) diff.File
 
 func asItOpens(f event.ReviewFile) diff.File {
-	return event.Review{Files: []event.ReviewFile{f}}.AcceptAll().Files[f.Change.Path]
+	return event.Review{Files: []event.ReviewFile{f}}.Answer(event.Apply).Files[f.Change.Path]
 }
 
 func (s *session) reverse(cause event.Cause, turn int, events []event.FilesChanged, choose choice) undo.Plan {

@@ -67,7 +67,7 @@ func (s *session) ask(review event.Review) {
 
 // putOff answers for a user who cannot be asked. Nothing is written, and a draft is kept.
 func (s *session) putOff(review event.Review) {
-	s.Agent.Send(event.Verdict{ID: review.ID, Unattended: true})
+	s.Agent.Send(review.Answer(event.Unattended))
 }
 
 // firstCall returns the card that carries the review of a reply's calls, if it is about any.
@@ -112,9 +112,7 @@ func (s *session) presentReview(review event.Review) (shown exhibit) {
 			shown.note("⚠ " + file.Change.Path + ": " + warning)
 		}
 		change := file.Change
-		if file.Ticked != nil {
-			change.After = *file.Ticked
-		}
+		change.After = file.Final()
 		if change.Empty() {
 			shown.note(change.Path + " is left as it is. The review in sayso's own screen can tick it.")
 			continue
@@ -137,20 +135,20 @@ func choices(review event.Review) (offered []choice) {
 	if review.Request == nil {
 		yes = "Apply"
 	}
-	offer("allow", sdk.PermissionOptionKindAllowOnce, yes, review.AcceptAll())
+	offer("allow", sdk.PermissionOptionKindAllowOnce, yes, review.Answer(event.Apply))
 	if len(review.Rules) > 0 {
 		for _, scope := range []event.Scope{event.ThisSession, event.ThisProject} {
-			granting := review.AcceptAll()
+			granting := review.Answer(event.Apply)
 			granting.Grant = scope
 			name := fmt.Sprintf("Always allow %s in this %s", reveal(strings.Join(review.Rules, ", ")), scope)
 			offer(sdk.PermissionOptionId("allow-"+scope), sdk.PermissionOptionKindAllowAlways, name, granting)
 		}
 	}
 	if review.Purpose == event.ForDraft {
-		offer("keep", sdk.PermissionOptionKindRejectOnce, "Not yet: keep the draft", event.Verdict{ID: review.ID, Unattended: true})
-		offer("discard", sdk.PermissionOptionKindRejectAlways, "Discard the draft", event.Verdict{ID: review.ID})
+		offer("keep", sdk.PermissionOptionKindRejectOnce, "Not yet: keep the draft", review.Answer(event.Later))
+		offer("discard", sdk.PermissionOptionKindRejectAlways, "Discard the draft", review.Answer(event.Discard))
 	} else {
-		offer("reject", sdk.PermissionOptionKindRejectOnce, "Reject", event.Verdict{ID: review.ID})
+		offer("reject", sdk.PermissionOptionKindRejectOnce, "Reject", review.Answer(event.Discard))
 	}
 	return offered
 }

@@ -127,16 +127,13 @@ func (r *run) check(err error) {
 
 // refuse answers a review that needs a person, and says what would have allowed it.
 func (r *run) refuse(review event.Review) {
-	verdict := event.Verdict{ID: review.ID, Unattended: true, Files: map[string]diff.File{}}
 	var refused []string
 	for _, file := range review.Files {
-		if file.Allowed {
-			verdict.Files[file.Change.Path] = file.Change.After
-		} else {
+		if !file.Allowed {
 			refused = append(refused, file.Change.Path)
 		}
 	}
-	r.agent.Send(verdict)
+	r.agent.Send(review.Answer(event.Unattended))
 	if len(review.Calls) == 0 && review.Request != nil {
 		return // not a call's question: the run's error explains it
 	}
@@ -173,11 +170,12 @@ func (r *run) settleDraft(review event.Review) {
 	for _, warning := range review.Warnings {
 		r.progress.say("sayso: %s", warning)
 	}
-	written := r.Patch != "" && r.writePatch(review.Files)
-	if !written {
-		r.progress.say("sayso: your files are unchanged. Review the draft with: %s", r.ResumeCommand(r.session))
+	if r.Patch != "" && r.writePatch(review.Files) {
+		r.agent.Send(review.Answer(event.Exported))
+		return
 	}
-	r.agent.Send(event.Verdict{ID: review.ID, Unattended: !written})
+	r.progress.say("sayso: your files are unchanged. Review the draft with: %s", r.ResumeCommand(r.session))
+	r.agent.Send(review.Answer(event.Unattended))
 }
 
 func (r *run) writePatch(files []event.ReviewFile) bool {

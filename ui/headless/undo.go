@@ -20,7 +20,7 @@ func Undo(ctx context.Context, agent event.Agent, stdout, stderr io.Writer) int 
 			if e.Purpose != event.ForUndo {
 				code = Failed
 				trouble.say("sayso: this session has a draft that waits. Apply or discard it first, with: sayso -c")
-				agent.Send(event.Verdict{ID: e.ID, Unattended: true})
+				agent.Send(event.Verdict{ID: e.ID, Choice: event.Unattended})
 				return
 			}
 			for _, file := range e.Files {
@@ -29,7 +29,7 @@ func Undo(ctx context.Context, agent event.Agent, stdout, stderr io.Writer) int 
 					trouble.say("sayso: skipped %s, or a part of it: it conflicts with later work, or a command that moved git's HEAD changed it.", file.Change.Path)
 				}
 			}
-			agent.Send(e.AcceptAll())
+			agent.Send(e.Answer(event.Apply))
 		case event.FilesChanged:
 			for _, file := range e.Files {
 				done.say("undid %s (+%d -%d)", file.Path, file.Added, file.Removed)

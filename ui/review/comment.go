@@ -12,7 +12,7 @@ import (
 )
 
 // comment is a remark on some lines of a file or, with Line 0, on all of it.
-type comment = event.Comment
+type comment = event.Note
 
 // commentOn returns a comment without text about the rows. It is about the proposal's
 // lines, unless all that the rows change is removed.
@@ -181,7 +181,7 @@ func (p *Pane) askComment() {
 // comments returns all the comments, for a verdict.
 func (p *Pane) comments() []comment {
 	if p.doc == nil {
-		return p.review.Comments
+		return p.review.Notes
 	}
 	var all []comment
 	for _, f := range p.doc.files {

@@ -2,7 +2,7 @@ package review_test
 
 import (
 	"io/fs"
-	"slices"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -17,7 +17,7 @@ import (
 func TestYesAppliesEverythingAtFirst(t *testing.T) {
 	u := open(t, shop(), 80, 24).sees("y apply", "2 files", "3 of 3 hunks ticked").isOn("sum := items[0].Price")
 	u.press("y").applied("cart.go", cartAfter, "format.go", format)
-	if v := u.decided(); v.ID != "r1" || !v.Approved || v.Grant != "" {
+	if v := u.decided(); v.ID != "r1" || v.Choice != event.Apply || v.Grant != "" {
 		t.Errorf("verdict %+v", v)
 	}
 }
@@ -29,8 +29,8 @@ func TestUntickAHunkAndSayWhy(t *testing.T) {
 		t.Error("a comment is work")
 	}
 	u.press("y").applied("cart.go", cartFixed, "format.go", format)
-	want := []event.Comment{{Path: "cart.go", Line: 25, EndLine: 25, Quote: "\treturn total * 85 / 100", Text: "leave the discount alone"}}
-	if got := u.decided().Comments; !slices.Equal(got, want) {
+	want := []event.Note{{Path: "cart.go", Line: 25, EndLine: 25, Quote: "\treturn total * 85 / 100", Text: "leave the discount alone"}}
+	if got := u.decided().Notes; !reflect.DeepEqual(got, want) {
 		t.Errorf("comments %+v", got)
 	}
 }
@@ -68,7 +68,7 @@ func TestAnUntickedFileIsLeftOut(t *testing.T) {
 }
 
 func TestYesWithNothingTickedIsNo(t *testing.T) {
-	if v := open(t, shop(), 80, 24).press("X y").decided(); v.Approved || v.Files != nil {
+	if v := open(t, shop(), 80, 24).press("X y").decided(); v.Choice != event.Discard {
 		t.Errorf("verdict %+v", v)
 	}
 }
@@ -93,12 +93,12 @@ func TestChangesThatAreNotLines(t *testing.T) {
 
 func TestRejecting(t *testing.T) {
 	v := open(t, shop(), 80, 24).comment("why?").press("n").decided()
-	want := []event.Comment{{Path: "cart.go", Line: 11, EndLine: 11, Old: true, Quote: "\tsum := items[0].Price", Text: "why?"}}
-	if v.Approved || v.Files != nil || !slices.Equal(v.Comments, want) {
+	want := []event.Note{{Path: "cart.go", Line: 11, EndLine: 11, Old: true, Quote: "\tsum := items[0].Price", Text: "why?"}}
+	if v.Choice != event.SendBack || !reflect.DeepEqual(v.Notes, want) {
 		t.Errorf("verdict %+v", v)
 	}
 	u := open(t, shop(), 80, 24).press("r enter").undecided().sees("a note needs words")
-	if v := u.press("r").types("yes, any other way").undecided().press("enter").decided(); v.Note != "yes, any other way" || v.Files != nil {
+	if v := u.press("r").types("yes, any other way").undecided().press("enter").decided(); v.Message != "yes, any other way" || v.Choice != event.SendBack {
 		t.Errorf("verdict %+v", v)
 	}
 }
@@ -111,8 +111,8 @@ func TestCommentsCanBeChangedAndRemoved(t *testing.T) {
 		t.Error("no work is left")
 	}
 	v := u.press("g").comment("split this file").press("y").decided()
-	if want := []event.Comment{{Path: "cart.go", Text: "split this file"}}; !slices.Equal(v.Comments, want) {
-		t.Errorf("comments %+v", v.Comments)
+	if want := []event.Note{{Path: "cart.go", Text: "split this file"}}; !reflect.DeepEqual(v.Notes, want) {
+		t.Errorf("comments %+v", v.Notes)
 	}
 }
 
@@ -196,14 +196,14 @@ func TestStartingTicksAndComments(t *testing.T) {
 	r := edits(changed("cart.go", added+cartBefore, added+cartAfter))
 	r.Files[0].Ticked = new(text(added + cartFixed))
 	r.Warnings = []string{"You saved cart.go meanwhile."}
-	r.Comments = []event.Comment{
+	r.Notes = []event.Note{
 		{Path: "cart.go", Line: 4, EndLine: 5, Quote: "type Item struct {\n\tName  string", Text: "far from any hunk"},
 		{Path: "cart.go", Line: 25, EndLine: 25, Old: true, Quote: "\treturn total * 90 / 100", Text: "keep"},
 		{Path: "stale.go", Line: 1, EndLine: 1, Quote: "x", Text: "elsewhere"},
 	}
 	u := open(t, r, 80, 40).sees("! You saved cart.go meanwhile.", "1 of 2 hunks ticked", "lines 6-7: far from any hunk", "you: keep", "stale.go: elsewhere")
 	u.press("y").applied("cart.go", added+cartFixed)
-	if got := u.decided().Comments; len(got) != 3 || got[0].Line != 6 || got[1].Line != 27 || got[2] != r.Comments[2] {
+	if got := u.decided().Notes; len(got) != 3 || got[0].Line != 6 || got[1].Line != 27 || !reflect.DeepEqual(got[2], r.Notes[2]) {
 		t.Errorf("comments %+v", got)
 	}
 }

@@ -60,7 +60,7 @@ func newDocument(r event.Review) *document {
 		f := openFile(reviewed)
 		d.files, byPath[f.Path] = append(d.files, f), f
 	}
-	for _, c := range r.Comments {
+	for _, c := range r.Notes {
 		if f := byPath[c.Path]; f != nil {
 			f.adopt([]comment{c})
 		} else {

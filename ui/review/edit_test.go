@@ -50,7 +50,7 @@ func TestEditingTheTickedResult(t *testing.T) {
 
 	u.press("u").sees("85", "2 of 3 hunks ticked", "you: good").misses("Mine").press("u y")
 	u.applied("cart.go", "// Mine.\n"+cartFixed, "format.go", format)
-	if c := u.decided().Comments[0]; c.Line != 12 || c.Quote != "\tsum := 0" {
+	if c := u.decided().Notes[0]; c.Line != 12 || c.Quote != "\tsum := 0" {
 		t.Errorf("comment %+v", c)
 	}
 	u.pane.Close()

@@ -166,7 +166,7 @@ func (p *Pane) HasWork() bool {
 		return true
 	}
 	if p.doc == nil {
-		return len(p.review.Comments) > 0
+		return len(p.review.Notes) > 0
 	}
 	for _, f := range p.doc.files {
 		if f.proposal != nil {

@@ -52,7 +52,7 @@ func (e *Progress) restoreChoices(r event.Review) event.Review {
 	if e == nil || !e.unsent {
 		return r
 	}
-	r.Comments, r.Files = e.comments, slices.Clone(r.Files)
+	r.Notes, r.Files = e.comments, slices.Clone(r.Files)
 	for i, file := range r.Files {
 		was, ok := e.files[file.Change.Path]
 		if !ok {

@@ -17,11 +17,11 @@ func TestDiscardingADraftIsConfirmed(t *testing.T) {
 	for _, keys := range []string{"n", "X y"} {
 		u := open(t, shopFor(event.ForDraft), 80, 24).sees("y apply", "sends the model back", "esc keeps the draft")
 		u.press(keys).sees("Discard the whole draft?").press("enter n").undecided().misses("Discard the")
-		if v := u.press("n esc n y").decided(); v.Approved || v.Files != nil || u.left {
+		if v := u.press("n esc n y").decided(); v.Choice != event.Discard || u.left {
 			t.Errorf("%s: verdict %+v", keys, v)
 		}
 	}
-	if v := open(t, shopFor(event.ForDraft), 80, 24).comment("again").sees("n send back").press("n").decided(); len(v.Comments) != 1 {
+	if v := open(t, shopFor(event.ForDraft), 80, 24).comment("again").sees("n send back").press("n").decided(); len(v.Notes) != 1 {
 		t.Errorf("verdict %+v", v)
 	}
 }
@@ -82,10 +82,10 @@ func TestACommandPointsAtWhatNeedsApproval(t *testing.T) {
 	r := command("echo 你好 && touch x", event.Span{Start: 15, End: 22})
 	r.Warnings = []string{"This destroys work."}
 	u := open(t, r, 80, 24).sees("y run", "It may write.", "! This destroys work.", "   echo 你好 && touch x\n                ^^^^^^^\n")
-	if v := u.press("y").decided(); !v.Approved {
+	if v := u.press("y").decided(); v.Choice != event.Apply {
 		t.Errorf("verdict %+v", v)
 	}
-	if v := open(t, r, 80, 24).press("r").types("use make").press("enter").decided(); v.Approved || v.Note != "use make" {
+	if v := open(t, r, 80, 24).press("r").types("use make").press("enter").decided(); v.Choice == event.Apply || v.Message != "use make" {
 		t.Errorf("verdict %+v", v)
 	}
 }
@@ -112,7 +112,7 @@ func TestALongCommandIsWrappedWhole(t *testing.T) {
 func TestAccess(t *testing.T) {
 	r := command("Read .env")
 	r.Purpose = event.ForAccess
-	if v := open(t, r, 80, 24).sees("y allow", "Read .env").press("n").decided(); v.Approved {
+	if v := open(t, r, 80, 24).sees("y allow", "Read .env").press("n").decided(); v.Choice == event.Apply {
 		t.Errorf("verdict %+v", v)
 	}
 }
@@ -122,7 +122,7 @@ func TestHiddenCharactersAreShownAndNeverSent(t *testing.T) {
 	file := changed("p\x1b[2K\u202e.txt", "x\n", "x\n"+sly+"\n")
 	file.Warnings = []string{sly}
 	diffs, run := edits(file, created("other", "")), command(sly)
-	diffs.Title, diffs.Comments = sly, []event.Comment{{Path: sly, Text: sly}}
+	diffs.Title, diffs.Notes = sly, []event.Note{{Path: sly, Text: sly}}
 	run.Rules, run.Request.Reason = []string{sly}, sly
 	for _, u := range []*user{
 		open(t, diffs, 80, 24).sees("‹CR›"), open(t, diffs, 160, 24),

@@ -207,6 +207,9 @@ func (u *user) decided() event.Verdict {
 func (u *user) applied(want ...string) {
 	u.t.Helper()
 	files := u.decided().Files
+	if u.verdict.Choice != event.Apply {
+		files = nil
+	}
 	if len(files) != len(want)/2 {
 		u.t.Fatalf("the verdict has %d files, want %d", len(files), len(want)/2)
 	}

@@ -36,7 +36,7 @@ func (p *Pane) answerQuestion(name string) Outcome {
 	case "p":
 		return p.approve(event.ThisProject)
 	case "y":
-		return p.decide(event.Verdict{})
+		return p.decide(event.Verdict{Choice: event.Discard})
 	}
 	return Outcome{}
 }
@@ -51,19 +51,23 @@ func (p *Pane) accept() (Outcome, tea.Cmd) {
 func (p *Pane) nothingTicked() bool { return p.doc != nil && p.doc.tally().touched() == 0 }
 
 func (p *Pane) approve(grant event.Scope) Outcome {
-	return p.decide(event.Verdict{Approved: true, Files: p.ticked(), Grant: grant})
+	return p.decide(event.Verdict{Choice: event.Apply, Grant: grant})
 }
 
 func (p *Pane) reject() (Outcome, tea.Cmd) {
-	if p.review.Purpose == event.ForDraft && p.commentCount() == 0 {
+	switch {
+	case p.commentCount() > 0:
+		return p.decide(event.Verdict{Choice: event.SendBack}), nil
+	case p.review.Purpose == event.ForDraft:
 		p.question = discardQuestion
 		return Outcome{}, nil
 	}
-	return p.decide(event.Verdict{}), nil
+	return p.decide(event.Verdict{Choice: event.Discard}), nil
 }
 
 func (p *Pane) decide(v event.Verdict) Outcome {
-	v.ID, v.Comments = p.review.ID, p.comments()
+	v.ID = p.review.ID
+	v.Work = event.Work{Files: p.ticked(), Notes: p.comments()}
 	p.answered = true
 	return Outcome{Verdict: &v}
 }
@@ -90,7 +94,7 @@ func (p *Pane) askNote() {
 				p.notice = "Nothing was sent: a note needs words. n rejects without any."
 				return Outcome{}
 			}
-			return p.decide(event.Verdict{Note: note})
+			return p.decide(event.Verdict{Choice: event.SendBack, Message: note})
 		}}, "")
 }
 

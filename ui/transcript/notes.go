@@ -60,13 +60,13 @@ func (v verdict) draw(c canvas, _ int) []paint.Line {
 	for _, comment := range v.Comments {
 		rows = append(rows, c.paragraph(you, "you, on "+place(comment)+": "+comment.Text, c.Text)...)
 	}
-	if v.Note != "" {
-		rows = append(rows, c.paragraph(you, "you: "+v.Note, c.Text)...)
+	if v.Message != "" {
+		rows = append(rows, c.paragraph(you, "you: "+v.Message, c.Text)...)
 	}
 	return rows
 }
 
-func place(c event.Comment) string {
+func place(c event.Note) string {
 	switch {
 	case c.Line == 0:
 		return c.Path

@@ -74,7 +74,7 @@ func (m *Model) Apply(e event.Event) {
 			m.add(changes(e))
 		}
 	case event.ReviewClose:
-		if len(e.Declined)+len(e.Comments)+len(e.Note) > 0 {
+		if len(e.Declined)+len(e.Comments)+len(e.Message) > 0 {
 			m.add(verdict(e))
 		}
 	case event.Notice:

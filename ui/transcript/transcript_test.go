@@ -201,7 +201,7 @@ func TestAnyUseKeepsTheScreenWhole(t *testing.T) {
 		asked(4, strings.Repeat(bad, 300)), asked(5, ""), replied(bad, bad), replied("", "```\n```"), event.Notice{Text: bad}, event.RunEnd{Error: bad},
 		event.UserMessage{Source: event.FromShell, Text: strings.Repeat(bad+"\n", 300)}, event.UserMessage{Source: event.FromPrompt, Attachments: []event.Attachment{{Name: bad}}},
 		event.ToolStart{ID: "x", Target: bad}, event.ToolEnd{ID: "x", Name: bad, Status: event.Failed, Output: bad},
-		event.FilesChanged{Files: []event.FileChange{file}, Uncovered: []string{bad}}, event.ReviewClose{Declined: []string{bad}, Note: bad},
+		event.FilesChanged{Files: []event.FileChange{file}, Uncovered: []string{bad}}, event.ReviewClose{Declined: []string{bad}, Message: bad},
 		event.MessageUpdate{Text: bad + "\n\n- a\n"}, event.MessageUpdate{Reasoning: bad + "\n\n"}, event.MessageReset{}, event.Rewound{Prompt: 2}, event.Loaded{},
 	)
 	random := rand.New(rand.NewPCG(9, 10))
