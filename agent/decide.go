@@ -125,7 +125,7 @@ func (a *Agent) decide(ctx context.Context, review event.Review, why cause) land
 			a.await(func() { moved = a.rebase(l.files) })
 		}
 		if l.asked {
-			a.record(event.ReviewClose{ID: l.verdict.ID, Decision: event.TurnedDown})
+			a.record(event.ReviewClose{ID: l.verdict.ID, Decision: event.TurnedDown, Again: true})
 		}
 		warnings = append([]string{reopening(moved)}, standing...)
 	}

@@ -44,6 +44,21 @@ type Try struct {
 	Files   map[string]diff.File
 }
 
+// SaveWork stores what the reviewer has done so far in the review that waits.
+type SaveWork struct {
+	Review string
+	Work   Work
+}
+
+// Ask puts a Question to the model while its review stays open. One without text stops the answer that is streaming.
+type Ask struct {
+	Review   string
+	Question Note
+}
+
+// Reopen brings back the last review that was rejected, or draft that was discarded.
+type Reopen struct{}
+
 // SetMode changes the mode.
 type SetMode struct{ Mode config.Mode }
 
@@ -84,6 +99,9 @@ func (Interrupt) command() {}
 func (Quit) command()      {}
 func (Shell) command()     {}
 func (Try) command()       {}
+func (SaveWork) command()  {}
+func (Ask) command()       {}
+func (Reopen) command()    {}
 func (SetMode) command()   {}
 func (SetModel) command()  {}
 func (AddDir) command()    {}

@@ -201,6 +201,8 @@ type ReviewClose struct {
 	Declined []string `json:"declined,omitempty"`
 	Comments []Note   `json:"comments,omitempty"`
 	Message  string   `json:"note,omitempty"`
+	// Again says that nothing is decided yet: the files changed on disk, and the review is about to open again.
+	Again bool `json:"again,omitempty"`
 }
 
 // Notice is a line from sayso to the user: a retry, a compaction, a warning.

@@ -46,6 +46,14 @@ type TrialOutput struct {
 	Summary string
 }
 
+// AnswerUpdate is a new piece of the answer to an Ask. The last one is Done, with an Error if the request failed.
+type AnswerUpdate struct {
+	Review string
+	Text   string
+	Done   bool
+	Error  string
+}
+
 // Doing says what the agent is busy with, when no other event does.
 type Doing struct {
 	Text string

@@ -21,6 +21,7 @@ func (MessageReset) Type() string  { return "message_reset" }
 func (ToolOutput) Type() string    { return "tool_output" }
 func (ReviewOpen) Type() string    { return "review_open" }
 func (TrialOutput) Type() string   { return "trial_output" }
+func (AnswerUpdate) Type() string  { return "answer_update" }
 func (Doing) Type() string         { return "doing" }
 func (Restore) Type() string       { return "restore" }
 func (State) Type() string         { return "state" }
