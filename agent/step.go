@@ -27,7 +27,7 @@ func (a *Agent) step(ctx context.Context, t *turn) (llm.Reply, error) {
 		}
 		if failure := a.mendOverflow(ctx, err); failure != nil {
 			fault, _ := errors.AsType[*llm.Error](err)
-			fault.Mend = "No room could be made: " + failure.Error()
+			fault.Hint = "No room could be made: " + failure.Error()
 			return reply, err
 		}
 	}

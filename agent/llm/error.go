@@ -17,6 +17,7 @@ const (
 	Quota        ErrorKind = "quota"
 	UnknownModel ErrorKind = "unknown_model"
 	Overflow     ErrorKind = "overflow" // the prompt does not fit the context window
+	TooLong      ErrorKind = "too_long" // the reply passed the limit on its size, and what came of it is not worth keeping
 	Refused      ErrorKind = "refused"  // the server will not take this request, for any other reason
 )
 
@@ -29,8 +30,8 @@ type Error struct {
 	Window int
 	// RetryAfter is how long the server asked to be left alone, or zero.
 	RetryAfter time.Duration
-	// Cause is what happened, Said the server's own words, and Mend what the user can do.
-	Cause, Said, Mend string
+	// Cause is what happened, Said the server's own words, and Hint what the user can do.
+	Cause, Said, Hint string
 }
 
 func (e *Error) Error() string {
@@ -38,8 +39,8 @@ func (e *Error) Error() string {
 	if e.Said != "" {
 		text += ": " + e.Said
 	}
-	if e.Mend != "" {
-		text = strings.TrimSuffix(text, ".") + ". " + e.Mend
+	if e.Hint != "" {
+		text = strings.TrimSuffix(text, ".") + ". " + e.Hint
 	}
 	return text
 }

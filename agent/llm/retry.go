@@ -56,8 +56,8 @@ func StreamWithRetry(ctx context.Context, c Client, r Request, onDelta func(Delt
 	}
 }
 
-func givenUp(fault Error, mend string) *Error {
-	fault.Mend = strings.TrimSpace(mend + " " + fault.Mend)
+func givenUp(fault Error, hint string) *Error {
+	fault.Hint = strings.TrimSpace(hint + " " + fault.Hint)
 	return &fault
 }
 

@@ -212,7 +212,7 @@ func (f *Flow) listModels() tea.Cmd {
 	return f.wait("Asking "+server.name()+" for its models…", func(ctx context.Context) func() tea.Cmd {
 		models, err := f.catalogue.Models(ctx, server)
 		if fault, ok := errors.AsType[*llm.Error](err); ok && fault.Kind == llm.BadKey {
-			fault.Mend = "" // it would send the user here
+			fault.Hint = "" // it would send the user here
 			if mayAskKey {
 				return func() tea.Cmd { return f.askKey("\n" + err.Error()) }
 			}

@@ -50,7 +50,7 @@ type openBlock struct {
 	start     piece
 	length    int
 	thinking  []byte
-	signature string
+	signature []byte
 	call      *wire.PendingCall
 }
 
@@ -94,6 +94,7 @@ func (d *decoder) Decode(data []byte) error {
 }
 
 func (d *decoder) start(index int, p piece) *openBlock {
+	d.out.Count(wire.BlockBytes)
 	b := &openBlock{index: index, start: p}
 	if p.Type == "tool_use" {
 		b.call = d.out.StartCall(p.ID, p.Name)
@@ -121,7 +122,8 @@ func (d *decoder) add(b *openBlock, p piece) {
 		d.thought, b.thinking = true, append(b.thinking, p.Thinking...)
 		d.out.Reasoning(p.Thinking)
 	}
-	b.signature += p.Signature
+	d.out.Count(len(p.Signature) + len(p.Data) + len(p.Input))
+	b.signature = append(b.signature, p.Signature...)
 	if b.call != nil {
 		d.out.Arguments(b.call, p.JSON)
 	}
@@ -158,8 +160,8 @@ func (b *openBlock) signedThought() json.RawMessage {
 	switch {
 	case b.start.Type == "redacted_thinking":
 		fields = map[string]string{"type": b.start.Type, "data": b.start.Data}
-	case b.start.Type == "thinking" && b.signature != "":
-		fields = map[string]string{"type": b.start.Type, "thinking": string(b.thinking), "signature": b.signature}
+	case b.start.Type == "thinking" && len(b.signature) > 0:
+		fields = map[string]string{"type": b.start.Type, "thinking": string(b.thinking), "signature": string(b.signature)}
 	default:
 		return nil
 	}

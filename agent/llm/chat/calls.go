@@ -40,14 +40,14 @@ type openCall struct {
 func (d *decoder) addFragment(f fragment) {
 	id, name, piece := string(f.ID), f.Function.Name, string(f.Function.Arguments)
 	c := d.match(f)
-	if c != nil && strings.HasPrefix(piece, "{") && wire.IsObject(c.Arguments) {
+	if c != nil && strings.HasPrefix(piece, "{") {
 		// A second object cannot be more of the first.
 		switch {
 		case string(c.Arguments) == "{}" && (name == "" || id != ""):
 			c.Arguments = nil // It was a placeholder.
-		case string(c.Arguments) == piece && (name == "" || id != ""):
+		case string(c.Arguments) == piece && (name == "" || id != "") && wire.IsObject(c.Arguments):
 			piece = "" // The whole call was sent again.
-		case name != "":
+		case name != "" && wire.IsObject(c.Arguments):
 			c = nil
 		}
 	}
@@ -60,6 +60,7 @@ func (d *decoder) addFragment(f fragment) {
 	}
 	c.ID, c.Name = cmp.Or(c.ID, id), cmp.Or(c.Name, name)
 	if wire.Present(f.Extra) {
+		d.out.Count(len(f.Extra))
 		c.extra = f.Extra
 	}
 	d.out.Arguments(c.PendingCall, piece)

@@ -108,7 +108,9 @@ func (d *decoder) Decode(event []byte) error {
 func (d *decoder) started() bool { return d.tags.state != undecided || len(d.calls) > 0 }
 
 func (d *decoder) add(in *delta) {
+	before := d.details.size
 	detailed := d.details.add(in.Details)
+	d.out.Count(d.details.size - before)
 	// Servers that send the same thought in two fields are read from one.
 	switch {
 	case in.ReasoningContent != "":

@@ -16,6 +16,7 @@ type details struct {
 	// words is the text so far of the last entry, and field is where it belongs.
 	words []byte
 	field string
+	size  int
 }
 
 // add takes a chunk's entries and returns the readable text in them.
@@ -23,11 +24,13 @@ func (d *details) add(pieces []detail) (text string) {
 	for _, piece := range pieces {
 		field := map[string]string{`"reasoning.text"`: "text", `"reasoning.summary"`: "summary"}[string(piece["type"])]
 		if !d.continues(piece, field) {
-			d.settle()
+			d.closeEntry()
+			d.size += wire.BlockBytes
 			d.entries, d.field = append(d.entries, detail{}), field
 		}
 		last := d.entries[len(d.entries)-1]
 		for name, value := range piece {
+			d.size += len(value)
 			if wire.Present(value) || last[name] == nil {
 				last[name] = value
 			}
@@ -50,7 +53,7 @@ func (d *details) continues(piece detail, field string) bool {
 	return bytes.Equal(last["index"], piece["index"]) && (!wire.Present(last["signature"]) || !wire.Present(piece[field]))
 }
 
-func (d *details) settle() {
+func (d *details) closeEntry() {
 	if len(d.words) > 0 {
 		d.entries[len(d.entries)-1][d.field], _ = json.Marshal(string(d.words)) // A string always encodes.
 		d.words = nil
@@ -58,6 +61,6 @@ func (d *details) settle() {
 }
 
 func (d *details) whole() []detail {
-	d.settle()
+	d.closeEntry()
 	return d.entries
 }

@@ -27,6 +27,8 @@ type tagSplitter struct {
 	out   *wire.Builder
 	state tagState
 	found bool
+	// indent is the white space that opens the reply, which is text unless a tag follows.
+	indent strings.Builder
 	// held may be the beginning of a tag.
 	held string
 }
@@ -36,15 +38,21 @@ func (t *tagSplitter) write(piece string) {
 	t.held = ""
 	if t.state == undecided {
 		trimmed := strings.TrimLeft(text, space)
+		t.indent.WriteString(text[:len(text)-len(trimmed)])
 		switch {
 		case strings.HasPrefix(trimmed, openTag):
-			t.state, t.found, text = thinking, true, trimmed[len(openTag):]
+			t.state = thinking
+			t.found = true
+			text = trimmed[len(openTag):]
 		case strings.HasPrefix(openTag, trimmed):
-			t.held = text
+			t.out.Count(len(piece))
+			t.held = trimmed
 			return
 		default:
 			t.state = answering
+			text = t.indent.String() + trimmed
 		}
+		t.indent.Reset()
 	}
 	if t.state == thinking {
 		thought, rest, closed := strings.Cut(text, closeTag)
@@ -55,10 +63,12 @@ func (t *tagSplitter) write(piece string) {
 		if !closed {
 			return
 		}
-		t.state, text = afterThinking, rest
+		t.state = afterThinking
+		text = rest
 	}
 	if t.state == afterThinking {
 		if text = strings.TrimLeft(text, "\r\n"); text == "" {
+			t.out.Count(len(piece))
 			return
 		}
 		t.state = answering
@@ -70,6 +80,6 @@ func (t *tagSplitter) flush() {
 	if t.state == thinking {
 		t.out.Reasoning(t.held)
 	} else {
-		t.out.Text(t.held)
+		t.out.Text(t.indent.String() + t.held)
 	}
 }

@@ -20,7 +20,7 @@ import (
 	"sayso/config"
 )
 
-func TestErrorsNameCauseAndMend(t *testing.T) {
+func TestErrorsNameCauseAndHint(t *testing.T) {
 	for _, c := range []struct {
 		status int
 		body   string

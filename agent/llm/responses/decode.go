@@ -102,6 +102,7 @@ func (d *decoder) find(kind string, index *int, id string) *output {
 			return o
 		}
 	}
+	d.out.Count(wire.BlockBytes)
 	o := &output{Slot: wire.Slot{ID: id, IsCall: kind == "function_call"}, kind: kind, index: index}
 	if o.IsCall {
 		o.call = d.out.StartCall("", "")
@@ -132,6 +133,7 @@ func (d *decoder) item(raw json.RawMessage, index *int, done bool) error {
 	if err := wire.Unmarshal(raw, &in); err != nil {
 		return err
 	}
+	d.out.Count(len(raw))
 	o := d.find(in.Type, index, cmp.Or(in.ID, in.CallID))
 	o.Phase, o.done = cmp.Or(in.Phase, o.Phase), done
 	var whole string

@@ -11,8 +11,17 @@ import (
 	"sayso/config"
 )
 
-// cacheWriteRate is what writing to a prompt cache costs, as a share of the input price.
-const cacheWriteRate = 1.25
+const (
+	// cacheWriteRate is what writing to a prompt cache costs, as a share of the input price.
+	cacheWriteRate = 1.25
+	// maxReplyBytes limits all that a reply holds. It is far above real replies, and stops a server that never does.
+	maxReplyBytes = 32 << 20
+	// BlockBytes is what a call or a block counts for while it is empty, which limits their number.
+	BlockBytes = 4 << 10
+)
+
+var errTooLong = &llm.Error{Kind: llm.TooLong, Cause: "the reply passed the limit of 32 MB and was stopped",
+	Hint: "The model may be repeating itself: try again, or limit it with the setting max_output."}
 
 // Builder assembles a reply from its pieces, and passes them on as deltas.
 type Builder struct {
@@ -29,6 +38,7 @@ type Builder struct {
 	shown           int
 	finish          string
 	finished, ended bool
+	size            int
 }
 
 // PendingCall is a call whose arguments may still be arriving.
@@ -41,11 +51,15 @@ func newBuilder(tools []llm.ToolSpec, emit func(llm.Delta)) *Builder {
 	return &Builder{tools: tools, emit: emit}
 }
 
+// Count charges bytes that a decoder keeps for itself to the limit on a reply.
+func (b *Builder) Count(bytes int) { b.size += bytes }
+
 // Text adds a piece of the answer.
 func (b *Builder) Text(piece string) {
 	if piece == "" {
 		return
 	}
+	b.Count(len(piece))
 	b.text.WriteString(piece)
 	if b.shown == 0 && len(b.Calls) == 0 {
 		if name, maybe := mayBeCall(b.text.String(), b.tools); maybe {
@@ -68,6 +82,7 @@ func (b *Builder) showText() {
 // Reasoning adds a piece of the model's reasoning.
 func (b *Builder) Reasoning(piece string) {
 	if piece != "" {
+		b.Count(len(piece))
 		b.reasoning.WriteString(piece)
 		b.emit(llm.Delta{Reasoning: piece})
 	}
@@ -75,6 +90,7 @@ func (b *Builder) Reasoning(piece string) {
 
 // StartCall begins a call.
 func (b *Builder) StartCall(id, name string) *PendingCall {
+	b.Count(BlockBytes + len(id) + len(name))
 	call := &PendingCall{ID: id, Name: name}
 	b.Calls = append(b.Calls, call)
 	return call
@@ -82,6 +98,7 @@ func (b *Builder) StartCall(id, name string) *PendingCall {
 
 // Arguments adds a piece of a call's arguments.
 func (b *Builder) Arguments(call *PendingCall, piece string) {
+	b.Count(len(piece))
 	call.Arguments = append(call.Arguments, piece...)
 	if call.Name != "" {
 		b.emit(llm.Delta{Calling: call.Name, ArgumentBytes: len(call.Arguments)})
@@ -137,11 +154,11 @@ func (b *Builder) outcome() (truncated bool, err error) {
 		return true, nil
 	case "model_context_window_exceeded":
 		if empty {
-			return false, &llm.Error{Kind: llm.Overflow, Cause: overflowCause, Mend: overflowMend}
+			return false, &llm.Error{Kind: llm.Overflow, Cause: overflowCause, Hint: overflowHint}
 		}
 		return true, nil
 	case "content_filter", "refusal", "sensitive":
-		return false, &llm.Error{Kind: llm.Refused, Cause: "the server's content filter stopped the reply", Said: b.finish, Mend: "Reword the request, or choose another model."}
+		return false, &llm.Error{Kind: llm.Refused, Cause: "the server's content filter stopped the reply", Said: b.finish, Hint: "Reword the request, or choose another model."}
 	case "error", "network_error", "abort", "insufficient_system_resource", "malformed_function_call":
 		return false, &llm.Error{Kind: llm.Transient, Cause: "the server gave up on the reply", Said: b.finish}
 	case "":
@@ -152,7 +169,7 @@ func (b *Builder) outcome() (truncated bool, err error) {
 	return false, nil
 }
 
-// call settles the arguments. When the reply may have been cut, their absence cannot be taken for "none".
+// call parses the arguments. When the reply may have been cut, their absence cannot be taken for "none".
 func (p *PendingCall) call(mayBeCut bool) *llm.Call {
 	call := &llm.Call{ServerID: p.ID, Name: p.Name, Arguments: json.RawMessage("{}")}
 	sent := bytes.TrimSpace(p.Arguments)

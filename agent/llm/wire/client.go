@@ -118,7 +118,7 @@ func (c *Client) run(ctx context.Context, x *Exchange, tools []llm.ToolSpec, onD
 		// HTTP/2 would send the next try down the same dead connection.
 		c.http.CloseIdleConnections()
 		fault := c.describe(stall)
-		fault.Mend = "If the model is only slow, raise the setting stall_timeout."
+		fault.Hint = "If the model is only slow, raise the setting stall_timeout."
 		err = fault
 	}
 	return llm.Reply{}, c.explain(err)
@@ -145,12 +145,15 @@ func (c *Client) read(ctx context.Context, x *Exchange, decoder Decoder, builder
 		if err := decoder.Decode(event); err != nil {
 			return err
 		}
+		if builder.size > maxReplyBytes {
+			return errTooLong
+		}
 		if builder.finished {
-			x.dog.allow(finishPatience)
+			x.dog.allow(finishTimeout)
 		}
 	}
 	// Reading to the end lets the next request use this connection.
-	x.dog.closeWithin(endPatience)
+	x.dog.closeWithin(endTimeout)
 	for err == nil {
 		_, err = events.Next()
 	}

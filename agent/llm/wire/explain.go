@@ -21,7 +21,7 @@ const maxSaidBytes = 600
 // It keeps no link to the original, which may hold the key.
 func (s *Server) explain(err error) error {
 	fault := *s.describe(err)
-	fault.Cause, fault.Mend = s.secrets.Replace(fault.Cause), s.secrets.Replace(fault.Mend)
+	fault.Cause, fault.Hint = s.secrets.Replace(fault.Cause), s.secrets.Replace(fault.Hint)
 	fault.Said = oneLine(s.secrets.Replace(fault.Said))
 	s.log("! %v", &fault)
 	return &fault
@@ -52,7 +52,7 @@ func (s *Server) describe(err error) *llm.Error {
 	if foreign, ok := errors.AsType[*foreignError](err); ok {
 		fault := &llm.Error{Kind: llm.Transient, Cause: s.address + " sent something other than a model's reply", Said: plainWords(foreign.Error())}
 		if !s.answered.Load() {
-			fault.Kind, fault.Mend = llm.WrongAddress, s.addressMend()
+			fault.Kind, fault.Hint = llm.WrongAddress, s.addressHint()
 		}
 		return fault
 	}
@@ -74,20 +74,20 @@ func (s *Server) describeConnection(err error) *llm.Error {
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	switch {
 	case untrusted:
-		fault.Mend = "If you trust this server, add its certificate to the system's roots, or name it in SSL_CERT_FILE."
+		fault.Hint = "If you trust this server, add its certificate to the system's roots, or name it in SSL_CERT_FILE."
 	case strings.Contains(fault.Said, "invalid header field"):
-		fault.Kind, fault.Mend = llm.BadKey, "The key or a header holds a character that HTTP does not allow: copy it again."
+		fault.Kind, fault.Hint = llm.BadKey, "The key or a header holds a character that HTTP does not allow: copy it again."
 	case operation != nil && operation.Op == "proxyconnect":
-		fault.Mend = proxyMend
+		fault.Hint = proxyHint
 	// Of a proxy's refusal to make a tunnel, Go keeps only the words of its status line.
 	case operation == nil && mentions(strings.ToLower(fault.Said), "proxy authentication", "forbidden"):
-		fault.Cause, fault.Mend = "the proxy refused a connection to "+s.base.Host, proxyMend
+		fault.Cause, fault.Hint = "the proxy refused a connection to "+s.base.Host, proxyHint
 	case errors.Is(err, http.ErrSchemeMismatch), notTLS && !s.answered.Load():
-		fault.Mend = "Start the base URL with http://."
+		fault.Hint = "Start the base URL with http://."
 	case operation != nil && operation.Op == "dial" && strings.Contains(fault.Said, "refused"):
-		fault.Said, fault.Mend = "connection refused", "Start the server, or check the base URL and its port."
+		fault.Said, fault.Hint = "connection refused", "Start the server, or check the base URL and its port."
 	case operation != nil && operation.Op == "dial" && !s.answered.Load():
-		fault.Mend = "Check the base URL and your network."
+		fault.Hint = "Check the base URL and your network."
 	default:
 		// The connection broke, or the network has gone since the last reply.
 		fault.Kind, fault.Cause = llm.Transient, "the connection to "+s.base.Host+" failed"
@@ -105,20 +105,20 @@ func (s *Server) describeRefusal(e *serverError) *llm.Error {
 	host := s.base.Host
 	switch fault.Kind {
 	case llm.BadKey:
-		fault.Cause, fault.Mend = s.keyFault()
+		fault.Cause, fault.Hint = s.keyFault()
 	case llm.Quota:
-		fault.Cause, fault.Mend = "the account at "+host+" is out of credit or quota", "Add credit or raise the limit there, or choose another provider."
+		fault.Cause, fault.Hint = "the account at "+host+" is out of credit or quota", "Add credit or raise the limit there, or choose another provider."
 	case llm.UnknownModel:
 		fault.Cause = fmt.Sprintf("%s does not offer the model %q", host, s.endpoint.Model)
-		fault.Mend = "Pick one from the server's list with /model, or correct --model."
+		fault.Hint = "Pick one from the server's list with /model, or correct --model."
 	case llm.Overflow:
 		fault.Window = windowIn(text)
-		fault.Cause, fault.Mend = overflowCause, overflowMend
+		fault.Cause, fault.Hint = overflowCause, overflowHint
 	case llm.WrongAddress:
-		fault.Cause, fault.Mend = "no model API was found at "+s.address, s.addressMend()
+		fault.Cause, fault.Hint = "no model API was found at "+s.address, s.addressHint()
 		if target, err := s.base.Parse(e.header.Get("Location")); err == nil && e.status/100 == 3 {
 			fault.Cause, fault.Said = s.address+" redirects to "+publicAddress(target), ""
-			fault.Mend = "The key is not sent on. If you trust that address, make it the base URL."
+			fault.Hint = "The key is not sent on. If you trust that address, make it the base URL."
 		}
 	case llm.Transient:
 		fault.Cause, fault.RetryAfter = host+" reported a fault", retryAfter(e.header, text)
@@ -126,7 +126,7 @@ func (s *Server) describeRefusal(e *serverError) *llm.Error {
 			fault.Cause = host + " is limiting the rate of requests"
 		}
 	default:
-		fault.Cause, fault.Mend = host+" refused the request", refusalMend(e.status, text)
+		fault.Cause, fault.Hint = host+" refused the request", refusalHint(e.status, text)
 	}
 	if e.status != 0 {
 		fault.Cause += fmt.Sprintf(" (%d)", e.status)
@@ -136,26 +136,26 @@ func (s *Server) describeRefusal(e *serverError) *llm.Error {
 
 const (
 	overflowCause = "the conversation does not fit the model's context window"
-	overflowMend  = "Use /compact or /new, or give the server a larger window."
-	proxyMend     = "Check the proxy's address, user and password in HTTPS_PROXY or HTTP_PROXY, or list this host in NO_PROXY."
+	overflowHint  = "Use /compact or /new, or give the server a larger window."
+	proxyHint     = "Check the proxy's address, user and password in HTTPS_PROXY or HTTP_PROXY, or list this host in NO_PROXY."
 )
 
-func (s *Server) keyFault() (cause, mend string) {
-	cause, mend = " refused the API key", "Check "+s.endpoint.KeyEnv
+func (s *Server) keyFault() (cause, hint string) {
+	cause, hint = " refused the API key", "Check "+s.endpoint.KeyEnv
 	if s.endpoint.Key == "" {
-		cause, mend = " needs an API key", "Set "+s.endpoint.KeyEnv
+		cause, hint = " needs an API key", "Set "+s.endpoint.KeyEnv
 	}
 	if s.endpoint.KeyEnv == "" {
-		mend = "Name the key's variable in the setting providers." + s.endpoint.Provider + ".api_key_env"
+		hint = "Name the key's variable in the setting providers." + s.endpoint.Provider + ".api_key_env"
 	}
-	return s.base.Host + cause, mend + ", or give a key with /model."
+	return s.base.Host + cause, hint + ", or give a key with /model."
 }
 
-func (s *Server) addressMend() string {
+func (s *Server) addressHint() string {
 	return "Check the base URL, which usually ends in /v1, and that the server speaks the " + cmp.Or(s.endpoint.API, "chat") + " API (--api)."
 }
 
-func refusalMend(status int, text string) string {
+func refusalHint(status int, text string) string {
 	switch {
 	case mentions(text, "--jinja"):
 		return "Start llama-server with --jinja."
@@ -168,7 +168,7 @@ func refusalMend(status int, text string) string {
 	case mentions(text, "effort", "support thinking"):
 		return "Choose another level with /effort or --effort; the level default sends none."
 	case status == http.StatusProxyAuthRequired:
-		return proxyMend
+		return proxyHint
 	case status == http.StatusForbidden:
 		return "Check that the key is right and may use this model."
 	}

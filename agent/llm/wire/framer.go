@@ -15,7 +15,6 @@ const (
 	done          = "[DONE]"
 	dataField     = "data"
 	eventField    = "event"
-	maxEventBytes = 64 << 20
 	byteOrderMark = "\xef\xbb\xbf"
 )
 
@@ -33,7 +32,7 @@ type framer struct {
 // newFramer reads up to the first sign of what the body is, and fails if that is not a reply.
 func newFramer(body io.ReadCloser, server *Server) (*framer, error) {
 	f := &framer{Closer: body, server: server, lines: bufio.NewScanner(body)}
-	f.lines.Buffer(nil, maxEventBytes)
+	f.lines.Buffer(nil, maxReplyBytes)
 	f.lines.Split(splitLines())
 	for len(f.line) == 0 && f.lines.Scan() {
 		f.line = bytes.TrimSpace(bytes.TrimPrefix(f.lines.Bytes(), []byte(byteOrderMark)))
@@ -53,10 +52,10 @@ func newFramer(body io.ReadCloser, server *Server) (*framer, error) {
 func (f *framer) readPlain() error {
 	whole := bytes.Clone(f.line)
 	isJSON := whole[0] == '{' || whole[0] == '['
-	for (len(whole) < maxErrorBytes || isJSON && len(whole) < maxEventBytes) && f.lines.Scan() {
+	for (len(whole) < maxErrorBytes || isJSON && len(whole) <= maxReplyBytes) && f.lines.Scan() {
 		whole = append(append(whole, ' '), f.lines.Bytes()...)
 	}
-	if err := f.lines.Err(); err != nil {
+	if err := f.failure(len(whole)); err != nil {
 		return err
 	}
 	if start := string(whole); strings.HasPrefix(dataField, start) || strings.HasPrefix(eventField, start) {
@@ -99,7 +98,7 @@ func splitLines() bufio.SplitFunc {
 func (f *framer) Next() ([]byte, error) {
 	f.event = f.event[:0]
 	failed := false
-	for f.line != nil || f.lines.Scan() {
+	for len(f.event) <= maxReplyBytes && (f.line != nil || f.lines.Scan()) {
 		line := f.line
 		if f.line = nil; line == nil {
 			line = f.lines.Bytes()
@@ -110,8 +109,7 @@ func (f *framer) Next() ([]byte, error) {
 		case len(line) == 0 && len(f.event) > 0:
 			return f.finish(failed), nil
 		case len(name) == 0:
-		case len(f.event) > 0 && json.Valid(f.event):
-			// Some servers leave out the blank line between events.
+		case f.endsBefore(name, value):
 			f.line = line
 			return f.finish(failed), nil
 		case string(name) == eventField:
@@ -129,10 +127,22 @@ func (f *framer) Next() ([]byte, error) {
 	if json.Valid(f.event) {
 		return f.finish(failed), nil
 	}
-	if errors.Is(f.lines.Err(), bufio.ErrTooLong) {
-		return nil, &garbledError{errors.New("an event is larger than 64 MB")}
+	return nil, cmp.Or(f.failure(len(f.event)), io.EOF)
+}
+
+// endsBefore finds the end of an event for servers that leave out the blank line.
+// In JSON that runs over several lines, nothing opens straight after a closing brace.
+func (f *framer) endsBefore(name, value []byte) bool {
+	opens := string(name) != dataField || bytes.HasPrefix(value, []byte("{")) || string(value) == done
+	return opens && bytes.HasSuffix(f.event, []byte("}"))
+}
+
+// failure says why reading stopped with so many bytes of one event in hand, or is nil at the body's end.
+func (f *framer) failure(held int) error {
+	if held > maxReplyBytes || errors.Is(f.lines.Err(), bufio.ErrTooLong) {
+		return errTooLong
 	}
-	return nil, cmp.Or(f.lines.Err(), io.EOF)
+	return f.lines.Err()
 }
 
 func (f *framer) finish(failed bool) []byte {

@@ -111,7 +111,7 @@ func (s *Server) decode(request *http.Request, into any) error {
 // do sends a request with the key and the user's headers. A status outside 2xx is a *serverError.
 func (s *Server) do(request *http.Request, body []byte) (*http.Response, error) {
 	if s.base.Host == "" {
-		return nil, &llm.Error{Kind: llm.WrongAddress, Cause: "the base URL is not a web address", Mend: "Give one such as http://localhost:11434/v1."}
+		return nil, &llm.Error{Kind: llm.WrongAddress, Cause: "the base URL is not a web address", Hint: "Give one such as http://localhost:11434/v1."}
 	}
 	s.authorise(request.Header)
 	s.log("> %s %s\n%s", request.Method, publicAddress(request.URL), body)

@@ -10,17 +10,17 @@ import (
 	"sayso/config"
 )
 
-// How long a server may send nothing at all. There is no limit on a reply as a whole.
+// How long a server may send nothing at all. A reply as a whole has no deadline.
 const (
 	// Before the answer begins, a model may be loading, reading a long prompt or thinking in private.
-	hostedPatience = 10 * time.Minute
-	localPatience  = time.Hour
-	// answerPatience holds once text or arguments flow. It doubles with each stall, up to the above,
+	hostedTimeout = 10 * time.Minute
+	localTimeout  = time.Hour
+	// answerTimeout holds once text or arguments flow. It doubles with each stall, up to the above,
 	// so that a server that is merely slow gets its time in the end.
-	answerPatience = 2 * time.Minute
+	answerTimeout = 2 * time.Minute
 	// After the finish only the usage can follow, and after the end nothing.
-	finishPatience = 15 * time.Second
-	endPatience    = 50 * time.Millisecond
+	finishTimeout = 15 * time.Second
+	endTimeout    = 50 * time.Millisecond
 )
 
 type stallError struct{ silence time.Duration }
@@ -37,11 +37,11 @@ type watchdog struct {
 }
 
 func (s *Server) watch(ctx context.Context) (context.Context, *watchdog) {
-	first := hostedPatience
+	first := hostedTimeout
 	if config.IsLocalHost(s.base.Hostname()) {
-		first = localPatience
+		first = localTimeout
 	}
-	answering := min(first, answerPatience<<min(s.stalls.Load(), 8))
+	answering := min(first, answerTimeout<<min(s.stalls.Load(), 8))
 	if s.endpoint.Quirks.WholeCalls {
 		answering = first
 	}

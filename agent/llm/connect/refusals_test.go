@@ -11,7 +11,7 @@ import (
 	"sayso/config"
 )
 
-func TestARefusedPartIsMendedAndRemembered(t *testing.T) {
+func TestARefusedPartIsChangedAndRemembered(t *testing.T) {
 	for name, c := range map[string]struct {
 		api, said     string
 		status        int

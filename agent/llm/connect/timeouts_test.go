@@ -40,7 +40,7 @@ func slowly(steps ...step) transport {
 	}
 }
 
-func TestPatience(t *testing.T) {
+func TestTimeouts(t *testing.T) {
 	word, end := sse(says("a")), sse(finish("stop"), "[DONE]")
 	var allDay []step
 	for range 1440 {
@@ -77,7 +77,7 @@ func TestPatience(t *testing.T) {
 	}
 }
 
-func TestPatienceGrowsForASlowServer(t *testing.T) {
+func TestTheTimeoutGrowsForASlowServer(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		e := inMemory(t, config.APIChat, slowly(step{0, sse(says("a"))}, step{5 * time.Minute, sse(says("b"), "[DONE]")}))
 		retries := 0
