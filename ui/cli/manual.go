@@ -6,122 +6,94 @@ import (
 	"strings"
 	"time"
 
+	mango "github.com/muesli/mango-cobra"
+	"github.com/muesli/roff"
 	"github.com/spf13/cobra"
-	"github.com/spf13/cobra/doc"
 	"github.com/spf13/pflag"
 
 	"sayso/config"
 )
 
-// manualSections is in Markdown, where a line and a second one that starts with a colon are an entry of a list.
-const manualSections = `
-# EXIT STATUS
-0
-: finished
+// In the page's sections, a line that starts with * is an item of a list.
+const (
+	exitStatus = `* 0: finished
+* 1: failed, as with a server's error or at the step limit
+* 2: bad usage or settings
+* 3: with -p, finished, but something that needed approval was refused
+* 4: with -p, finished, but a check still fails
+* 130: interrupted`
 
-1
-: failed, as with a server's error or at the step limit
+	environment = `* SAYSO_PROVIDER, SAYSO_MODEL: the provider and the model, unless flags name them
+* SAYSO_API_KEY: the key for the server at --base-url
+* XDG_CONFIG_HOME, XDG_DATA_HOME: stand for ~/.config and ~/.local/share
+* NO_COLOR: turns colour off`
 
-2
-: bad usage or settings
-
-3
-: with -p: finished, but something that needed approval was refused
-
-4
-: with -p: finished, but a check still fails
-
-130
-: interrupted
-
-# FILES
-~/.config/sayso/config.toml
-: your settings
-
-.sayso/config.toml, .mcp.json
-: the project's settings. Until you trust them, they can only add deny rules or tighten the mode
-
-AGENTS.md
-: the project's instructions for the model
-
-~/.local/share/sayso
-: sessions and undo data
-
-# ENVIRONMENT
-SAYSO_PROVIDER, SAYSO_MODEL
-: the provider and the model, unless flags name them
-
-SAYSO_API_KEY
-: the key for the server at --base-url
-
-XDG_CONFIG_HOME, XDG_DATA_HOME
-: stand for ~/.config and ~/.local/share
-
-NO_COLOR
-: turns colour off
-
-`
+	files = `* ~/.config/sayso/config.toml: your settings
+* .sayso/config.toml, .mcp.json: the project's settings. Until you trust them, they can only add deny rules or tighten the mode
+* AGENTS.md: the project's instructions for the model
+* ~/.local/share/sayso: sessions and undo data`
+)
 
 func (inv *invocation) manCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "man",
 		Short: "print the manual page, in roff",
 		Args:  atMost(0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			// One page holds everything, where cobra would refer to a page for each command.
-			root := cmd.Root()
-			root.Long += manualText(root)
-			root.ResetCommands()
-			root.DisableAutoGenTag = true
-			root.PersistentFlags().VisitAll(func(flag *pflag.Flag) {
-				if placeholder, _ := pflag.UnquoteUsage(flag); placeholder != "" {
-					flag.DefValue = placeholder
-				}
-			})
-			header := &doc.GenManHeader{Source: "sayso " + inv.version, Manual: "User Commands", Date: commitTime()}
-			return doc.GenMan(root, header, root.OutOrStdout())
-		},
+		RunE:  func(*cobra.Command, []string) error { return inv.printManual() },
 	}
 }
 
-// manualText returns what the page has besides the flags and the examples.
-func manualText(root *cobra.Command) string {
-	var page strings.Builder
-	entry := func(term, meaning string) { fmt.Fprintf(&page, "%s\n: %s\n\n", term, meaning) }
-	page.WriteString("\n\n# COMMANDS\n")
-	for _, cmd := range root.Commands() {
-		if cmd.IsAvailableCommand() {
-			entry("`"+cmd.Use+"`", cmd.Short)
-			cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-				placeholder, usage := pflag.UnquoteUsage(flag)
-				entry(fmt.Sprintf("`%s --%s %s`", cmd.Name(), flag.Name, placeholder), usage)
-			})
-		}
+// printManual uses mango, as cobra's own generator would add a Markdown parser to every start.
+func (inv *invocation) printManual() error {
+	root := inv.rootCommand()
+	for _, cmd := range append(root.Commands(), root) {
+		unquote := func(flag *pflag.Flag) { _, flag.Usage = pflag.UnquoteUsage(flag) }
+		cmd.Flags().VisitAll(unquote)
+		cmd.PersistentFlags().VisitAll(unquote)
 	}
-	page.WriteString("# MODES\n")
+	root.Long = strings.ReplaceAll(root.Long, "\n", " ")
+	page, err := mango.NewManPage(1, root)
+	if err != nil {
+		return err
+	}
+	var modes []string
 	for _, mode := range config.Modes {
-		entry(string(mode), mode.Summary())
+		modes = append(modes, fmt.Sprintf("* %s: %s", mode, mode.Summary()))
 	}
-	page.WriteString(manualSections)
+	page.WithSection("Modes", strings.Join(modes, "\n")).
+		WithSection("Exit status", exitStatus).
+		WithSection("Environment", environment+providerVariables()).
+		WithSection("Files", files)
+	_, err = fmt.Println(page.Build(datedPage{roff.NewDocument(), inv.version}))
+	return err
+}
+
+func providerVariables() string {
+	var items strings.Builder
 	for _, provider := range config.Providers() {
 		if provider.KeyEnv != "" && provider.Name != config.CustomProvider {
-			entry(provider.KeyEnv, "the key for the provider "+provider.Name)
+			fmt.Fprintf(&items, "\n* %s: the key for the provider %s", provider.KeyEnv, provider.Name)
 		}
 		if provider.BaseURLEnv != "" {
-			entry(provider.BaseURLEnv, "another address for the provider "+provider.Name)
+			fmt.Fprintf(&items, "\n* %s: another address for the provider %s", provider.BaseURLEnv, provider.Name)
 		}
 	}
-	return page.String()
+	return items.String()
 }
 
-// commitTime dates the page by its source, so that a build can be repeated to the byte. It may be nil.
-func commitTime() *time.Time {
+// datedPage is dated by its source, so that a build can be repeated to the byte.
+type datedPage struct {
+	*roff.Document
+	version string
+}
+
+func (p datedPage) Heading(section uint, title, _ string, date time.Time) {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, setting := range info.Settings {
-			if at, err := time.Parse(time.RFC3339, setting.Value); setting.Key == "vcs.time" && err == nil {
-				return &at
+			if committed, err := time.Parse(time.RFC3339, setting.Value); setting.Key == "vcs.time" && err == nil {
+				date = committed
 			}
 		}
 	}
-	return nil
+	p.Document.Heading(section, title, "sayso "+p.version, date)
 }
