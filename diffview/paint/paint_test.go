@@ -28,7 +28,7 @@ func TestRender(t *testing.T) {
 		"x":                                 theme.Text.Render("x"),
 		"\x1b[0;1;4mx\x1b[0m":               theme.Text.Bold().Underline().Render("x"),
 		"\x1b[0;32mx\x1b[0m":                basic.Good.Render("x"),
-		"\x1b[0;7;39mx\x1b[0m":              basic.Dim.On(basic.Selected).Render("x"),
+		"\x1b[0;7mx\x1b[0m":              basic.Dim.On(basic.Selected).Render("x"),
 		"\x1b[0;38;5;114;48;5;22mx\x1b[0m":  indexed.Added.On(indexed.AddedLine).Render("x"),
 		"\x1b[0;38;2;127;176;255mx\x1b[0m":  theme.Accent.Render("x"),
 		"a\x1b[0;31mbc\x1b[0md":             paint.Line{{Text: "a"}, {"b", basic.Bad}, {"c", basic.Bad}, {Text: "d"}}.Render(),
@@ -123,5 +123,26 @@ func FuzzOutsideTextIsMadeSafe(f *testing.F) {
 	f.Add("\xe2\x1b[m\x80\xae")
 	f.Fuzz(func(t *testing.T, raw string) {
 		painttest.Safe(t, []string{paint.OneLine(raw), theme.Reveal(paint.Line{{Text: raw}}).Render()}, 1<<30)
+	})
+}
+
+// BenchmarkRow is why rows of code do not go through Lip Gloss token by token.
+func BenchmarkRow(b *testing.B) {
+	words := strings.SplitAfter("if err := total ( cart , rate ) ; err != nil {", " ")
+	b.Run("compiled", func(b *testing.B) {
+		var line paint.Line
+		for i, word := range words {
+			line = append(line, paint.Span{Text: word, Style: []paint.Style{theme.Accent, theme.Dim}[i%2]})
+		}
+		for b.Loop() {
+			line.Render()
+		}
+	})
+	b.Run("lipgloss", func(b *testing.B) {
+		for b.Loop() {
+			for _, word := range words {
+				theme.Styles.Accent.Render(word)
+			}
+		}
 	})
 }

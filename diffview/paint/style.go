@@ -3,10 +3,15 @@
 // concurrent use, except a single Highlighter.
 package paint
 
-import "strconv"
+import (
+	"strconv"
+	"strings"
 
-// Style is a foreground, a background and attributes. The zero value is plain
-// text in the terminal's own colours.
+	"github.com/charmbracelet/lipgloss"
+)
+
+// Style is the colours and attributes of a Lip Gloss style, compiled for the rows of code and diffs,
+// where every token has one: see BenchmarkRow. The zero value is plain text in the terminal's own colours.
 type Style struct {
 	fg, bg colour
 	attrs  attribute
@@ -21,8 +26,6 @@ const (
 	direct  colour = 3 << 24
 
 	kindMask colour = 0xff << 24
-	// ownColour is the terminal's default. Unlike an unset colour it wins in On.
-	ownColour = basic | 9
 )
 
 // An attribute's bit number is its SGR code.
@@ -38,6 +41,36 @@ const (
 )
 
 const reset = "\x1b[0m"
+
+// compile reads a style back from the escape sequence that Lip Gloss draws it with.
+func compile(style lipgloss.Style) Style {
+	var codes []colour
+	sequence, _, _ := strings.Cut(strings.TrimPrefix(style.Render("x"), "\x1b["), "m")
+	for field := range strings.SplitSeq(sequence, ";") {
+		if code, err := strconv.ParseUint(field, 10, 8); err == nil {
+			codes = append(codes, colour(code))
+		}
+	}
+	var s Style
+	for len(codes) > 0 {
+		value, size := basic|codes[0]%10, 1
+		if extended := codes[0] == 38 || codes[0] == 48; extended && codes[1] == 5 {
+			value, size = indexed|codes[2], 3
+		} else if extended {
+			value, size = direct|codes[2]<<16|codes[3]<<8|codes[4], 5
+		}
+		switch codes[0] / 10 {
+		case 0:
+			s.attrs |= 1 << codes[0]
+		case 3:
+			s.fg = value
+		case 4:
+			s.bg = value
+		}
+		codes = codes[size:]
+	}
+	return s
+}
 
 // Bold returns s in bold.
 func (s Style) Bold() Style { return s.with(bold) }
@@ -62,7 +95,7 @@ func (s Style) with(a attribute) Style {
 // On returns s laid on a background. Whatever the background sets wins, its
 // foreground included, as that was chosen to be readable there.
 func (s Style) On(background Style) Style {
-	if background.fg != 0 {
+	if background.fg != 0 || background.attrs&reverse != 0 {
 		s.fg = background.fg
 		s.attrs &^= faint
 	}

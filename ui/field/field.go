@@ -1,108 +1,103 @@
-// Package field is a one-line text field with readline keys.
+// Package field is Bubbles' one-line text input, made safe to draw and with the terminal's own caret.
 package field
 
 import (
 	"strings"
+	"unicode/utf8"
 
+	"github.com/charmbracelet/bubbles/cursor"
+	"github.com/charmbracelet/bubbles/textinput"
 	tea "github.com/charmbracelet/bubbletea"
 
 	"sayso/diffview/paint"
-	"sayso/ui/field/edit"
 )
 
 // Field holds one line of text, which scrolls sideways when it outgrows its width.
 type Field struct {
 	// Placeholder is shown, dimmed, while the field is empty.
 	Placeholder string
-	// Masked draws a dot for each character.
-	Masked bool
 
-	theme  *paint.Theme
-	text   edit.Buffer
-	scroll int // the first column in view
+	theme *paint.Theme
+	input textinput.Model
+	// cut is what ctrl+y puts back, as in the composer.
+	cut string
 }
 
 // New returns an empty field.
-func New(theme *paint.Theme) *Field { return &Field{theme: theme} }
+func New(theme *paint.Theme) *Field {
+	f := &Field{input: textinput.New()}
+	f.input.Prompt = ""
+	f.input.Cursor.SetMode(cursor.CursorStatic) // a blinking one needs a timer
+	keys := &f.input.KeyMap
+	keys.LineStart.SetKeys("home", "ctrl+a", "alt+<")
+	keys.LineEnd.SetKeys("end", "ctrl+e", "alt+>")
+	keys.DeleteWordBackward.SetKeys("ctrl+w", "alt+backspace", "alt+ctrl+h")
+	f.input.Focus()
+	f.SetTheme(theme)
+	return f
+}
 
 // SetTheme changes the colours.
-func (f *Field) SetTheme(theme *paint.Theme) { f.theme = theme }
+func (f *Field) SetTheme(theme *paint.Theme) {
+	f.theme = theme
+	f.input.Cursor.Style = theme.Styles.Text
+}
+
+// Mask draws a dot for each character.
+func (f *Field) Mask() {
+	f.input.EchoMode = textinput.EchoPassword
+	f.input.EchoCharacter = '•'
+}
 
 // Value is the text.
-func (f *Field) Value() string { return f.text.String() }
+func (f *Field) Value() string { return f.input.Value() }
 
 // SetValue replaces the text and puts the cursor at its end.
-func (f *Field) SetValue(text string) { f.text.Set(oneLine(text)) }
+func (f *Field) SetValue(text string) {
+	f.input.Reset()
+	f.input.SetValue(oneLine(text))
+}
 
 // Update applies a key or a paste. Enter, esc and tab are left to the caller.
 func (f *Field) Update(msg tea.KeyMsg) {
-	switch typed := edit.Typed(msg); {
+	before := []rune(f.Value())
+	switch name := msg.String(); {
 	case msg.Paste:
-		f.text.Insert(oneLine(typed))
-	case typed != "":
-		// A joiner arrives alone, before the rest of its emoji, and must not be cleaned away.
-		f.text.Insert(typed)
-	default:
-		f.text.Apply(msg)
+		msg.Runes = []rune(oneLine(string(msg.Runes)))
+	case name == "ctrl+y":
+		msg = tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(f.cut), Paste: true}
+	case (name == "alt+d" || name == "alt+delete") && f.input.Position() == len(before)-1:
+		msg = tea.KeyMsg{Type: tea.KeyCtrlK} // textinput panics on a word that is the last character
+	case msg.Alt && msg.Runes != nil && !strings.Contains("bfd<>", string(msg.Runes)):
+		return // textinput would type the letter
+	}
+	f.input, _ = f.input.Update(msg)
+	if removed := len(before) - utf8.RuneCountInString(f.Value()); removed > 1 {
+		f.cut = string(before[f.input.Position():][:removed])
 	}
 }
 
 // oneLine joins lines with spaces and drops escapes. The line end that comes
 // along with a copied key or URL leaves nothing behind.
 func oneLine(text string) string {
-	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
-	return strings.ReplaceAll(paint.Clean(strings.Join(lines, " ")), "\t", " ")
+	return paint.OneLine(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' }), " "))
 }
 
 // View draws the field in at most width columns and tells the cursor's column.
 func (f *Field) View(width int) (line string, cursorX int) {
-	if width < 1 {
-		return "", 0
-	}
-	if f.text.Len() == 0 {
+	if f.Value() == "" || width < 2 {
 		return paint.Line{{Text: oneLine(f.Placeholder), Style: f.theme.Dim}}.Truncate(width).Render(), 0
 	}
-	cells, cursor, total := f.cells()
-	// The cursor needs a column of its own after the last character.
-	f.scroll = max(min(f.scroll, cursor, total+1-width), cursor+1-width, 0)
-
-	var shown strings.Builder
-	column := 0
-	for _, c := range cells {
-		end := column + c.width
-		if end > f.scroll+width {
-			break
-		}
-		if column >= f.scroll {
-			shown.WriteString(c.text)
-		} else if end > f.scroll {
-			shown.WriteString(strings.Repeat(" ", end-f.scroll))
-		}
-		column = end
+	if f.input.Width != width-1 { // the cursor needs a column of its own
+		position := f.input.Position()
+		f.input.Width = width - 1
+		// textinput fits itself to a new width only when the cursor leaves its view.
+		f.input.CursorEnd()
+		f.input.SetCursor(position)
 	}
-	return f.theme.Text.Render(shown.String()), cursor - f.scroll
-}
-
-type cell struct {
-	text  string
-	width int
-}
-
-// cells returns each character as it is drawn, the cursor's column and the width of all.
-func (f *Field) cells() (cells []cell, cursor, total int) {
-	text := f.text.String()
-	for offset := 0; offset < len(text); {
-		cluster, width := edit.First(text[offset:])
-		c := cell{"•", 1}
-		if !f.Masked {
-			c.text, c.width = edit.Visible(cluster, width)
-		}
-		cells = append(cells, c)
-		total += c.width
-		if offset < f.text.Cursor() {
-			cursor = total
-		}
-		offset += len(cluster)
-	}
-	return cells, cursor, total
+	// The terminal's caret, where an input method opens, stands in for the reversed cell that textinput draws.
+	before, after, _ := strings.Cut(f.input.View(), "\x1b[7m")
+	before = paint.Clean(before)
+	line = before + strings.TrimRight(paint.Clean(after), " ")
+	return paint.Fit(line, min(paint.Width(line), width)), min(paint.Width(before), width-1)
 }

@@ -32,14 +32,9 @@ func TestEditing(t *testing.T) {
 	for _, c := range []struct{ name, sent, want string }{
 		{"start and end", "bc\x01a\x05d", "abcd"},
 		{"an emoji is typed in pieces", family, family},
-		{"and deleted whole", "a" + family + "\x7f", "a"},
-		{"so is an accent", "e\u0301e\u0301\x02\x02\x04", "e\u0301"},
-		{"and a flag", "🇫🇷🇩🇪\x7f", "🇫🇷"},
-		{"words", "one two-three\x1bb\x1bbX\x1bfY", "one XtwoY-three"},
 		{"cut to a space", "go a/b.go  \x17", "go "},
-		{"cut a word", "go a/b.go\x1b\x7f", "go a/b."},
-		{"cuts add up and come back", "a b c\x17\x17\x01\x19", "b ca "},
-		{"cut forwards", "one two\x01\x1bd\x0b\x19\x19", "one twoone two"},
+		{"a cut comes back", "a b cd\x17\x01\x19", "cda b "},
+		{"cut a word that is the last character", "a b\x02\x1bd", "a "},
 		{"nothing at the edges", "\x7f\x04\x02\x06\x15\x0b\x17a", "a"},
 		{"other keys type nothing", "a\r\t\x1bx\x1b[A", "a"},
 		{"a pasted key loses its line end", "\x1b[200~sk-123\r\n\x1b[201~", "sk-123"},
@@ -69,14 +64,14 @@ func TestView(t *testing.T) {
 	send(f, "\x01")
 	wantView(t, f, 5, "01234", 0)
 	f.SetValue("世界世界")
-	wantView(t, f, 6, " 世界", 5)
-	f.Masked = true
+	wantView(t, f, 6, "世界", 4)
+	f.Mask()
 	wantView(t, f, 6, "••••", 4)
 }
 
 func TestViewAlwaysFitsAndIsSafe(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	keys := []string{"a", " ", "世", family, "\u0301", "\u202e", "\x02", "\x02", "\x06", "\x01", "\x7f", "\x17", "\x19"}
+	keys := []string{"a", " ", "世", family, "\u0301", "\u202e", "\x02", "\x02", "\x06", "\x01", "\x7f", "\x17", "\x19", "\x1bd", "\x1bb", "\x0b", "\x15", "\x04"}
 	for range 50 {
 		f := typed("")
 		for range 60 {

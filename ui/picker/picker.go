@@ -65,7 +65,7 @@ func FreeText(placeholder string) Option {
 func Prefill(text string) Option { return func(p *Picker) { p.query.SetValue(text) } }
 
 // Masked hides the answer to a plain question, such as a key.
-func Masked() Option { return func(p *Picker) { p.query.Masked = true } }
+func Masked() Option { return func(p *Picker) { p.query.Mask() } }
 
 // New returns a picker of items, which are listed in the order given.
 func New(theme *paint.Theme, title string, items []Item, options ...Option) *Picker {
