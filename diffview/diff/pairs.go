@@ -3,6 +3,7 @@ package diff
 import (
 	"hash/fnv"
 	"slices"
+	"sync"
 )
 
 const (
@@ -47,6 +48,11 @@ func (d *Diff) Pairs(h Hunk) []Pair {
 		}
 	}
 	return pairs
+}
+
+// PairLines is Pairs for lines that are not of one Diff, such as the two ends of a moved block.
+func PairLines(before, after []Line, h Hunk) []Pair {
+	return (&Diff{Old: before, New: after, alignments: new(sync.Map)}).Pairs(h)
 }
 
 // budget counts the work that is left. Unlike a clock, it gives the same result every time.

@@ -1,0 +1,79 @@
+package digest
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"sayso/diffview/diff"
+)
+
+// headerLines is how far down a file may say that it is generated. A licence often comes first.
+const headerLines = 30
+
+var lockFiles = []string{
+	"go.sum", "go.work.sum", "Cargo.lock", "package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock",
+	"deno.lock", "poetry.lock", "Pipfile.lock", "pdm.lock", "uv.lock", "pixi.lock", "Gemfile.lock", "composer.lock", "mix.lock",
+	"pubspec.lock", "Podfile.lock", "Package.resolved", "packages.lock.json", "gradle.lockfile", "flake.lock", ".terraform.lock.hcl",
+}
+
+func isLockFile(name string) bool { return slices.Contains(lockFiles, path.Base(name)) }
+
+// isGenerated goes by what stood before the change, so that no change can hide itself.
+func isGenerated(f File) bool {
+	switch {
+	case len(f.Hunks) == 0 || isLink(f.Before) || isLink(f.After):
+		return false
+	case f.Generated != nil:
+		return *f.Generated
+	case isLockFile(f.Path):
+		return f.Before.Exists
+	}
+	// A file that loses its header is written by hand from now on.
+	return saysGenerated(f.Old) && (!f.After.Exists || saysGenerated(f.New))
+}
+
+func isLink(f diff.File) bool { return f.Exists && f.Mode&fs.ModeSymlink != 0 }
+
+// saysGenerated looks in the comments that open the file. One further down may only be speaking of such headers.
+func saysGenerated(lines []diff.Line) bool {
+	for _, line := range lines[:min(len(lines), headerLines)] {
+		text := strings.TrimSpace(line.Text)
+		remark := strings.ToLower(strings.TrimLeft(text, "/#*;<!- \t"))
+		if text != "" && !strings.ContainsAny(text[:1], "/#*;<-") {
+			return false
+		}
+		if strings.HasPrefix(remark, "@generated") || strings.Contains(remark, "generated") && strings.Contains(remark, "do not edit") {
+			return true
+		}
+	}
+	return false
+}
+
+// foldGenerated hides all of a file's lines. A new mode or encoding still shows.
+func (b *builder) foldGenerated(i int) {
+	f := b.files[i]
+	what := "generated"
+	if isLockFile(f.Path) {
+		what = "lock file"
+	}
+	switch {
+	case !f.Before.Exists:
+		what += ", new"
+	case !f.After.Exists:
+		what += ", deleted"
+	}
+	fold := &Fold{
+		Kind:    Generated,
+		Summary: fmt.Sprintf("%s · %s · +%d -%d", f.Path, what, f.Added, f.Removed),
+		Spans:   []Span{{i, diff.Hunk{OldEnd: len(f.Old), NewEnd: len(f.New)}}},
+	}
+	for _, s := range []*side{b.old[i], b.new[i]} {
+		for line := range s.lines {
+			s.mark(line, Mark{fold, true})
+		}
+	}
+	b.Folds = append(b.Folds, fold)
+}
