@@ -39,7 +39,7 @@ func (c UserCommand) Expand(arguments string) string {
 // cannot change what a familiar command does. The commands are good even with an error, which names what was skipped.
 func Commands(dirs Dirs, workspace string) ([]UserCommand, error) {
 	byName := map[string]UserCommand{}
-	root := foldersFromRoot(workspace)[0]
+	root, _ := RepositoryRoot(workspace, os.Lstat)
 	err := readCommands(byName, filepath.Join(workspace, ".sayso", "commands"),
 		func(path string) (string, error) { return readWithin(root, path) })
 	if dirs.Config != "" {

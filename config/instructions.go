@@ -33,9 +33,9 @@ func Instructions(dirs Dirs, workspace string) ([]Document, error) {
 	if dirs.Config != "" {
 		add(dirs.Config, ReadText)
 	}
-	folders := foldersFromRoot(workspace)
-	for _, dir := range folders {
-		add(dir, func(path string) (string, error) { return readWithin(folders[0], path) })
+	root, _ := RepositoryRoot(workspace, os.Lstat)
+	for _, dir := range foldersDown(root, workspace) {
+		add(dir, func(path string) (string, error) { return readWithin(root, path) })
 	}
 	return documents, errors.Join(problems...)
 }
@@ -56,18 +56,10 @@ func instructionsIn(dir string, read func(path string) (string, error)) (Documen
 	return Document{}, nil
 }
 
-// foldersFromRoot lists the folders from the repository's root down to the workspace,
-// or the workspace alone outside a repository.
-func foldersFromRoot(workspace string) []string {
-	var folders []string
-	for dir := filepath.Clean(workspace); ; dir = filepath.Dir(dir) {
-		folders = append(folders, dir)
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			slices.Reverse(folders)
-			return folders
-		}
-		if dir == filepath.Dir(dir) {
-			return folders[:1]
-		}
+// foldersDown lists the folders from root down to dir, which lies in it.
+func foldersDown(root, dir string) []string {
+	if len(dir) <= len(root) {
+		return []string{root}
 	}
+	return append(foldersDown(root, filepath.Dir(dir)), dir)
 }

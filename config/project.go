@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -69,7 +70,7 @@ func (s *Settings) readProject() {
 	if workspace == "" {
 		return
 	}
-	root := foldersFromRoot(workspace)[0]
+	root, _ := RepositoryRoot(workspace, os.Lstat)
 	hash := sha256.New()
 	for _, name := range []string{projectSettings, projectServers} {
 		text, err := readWithin(root, filepath.Join(workspace, name))

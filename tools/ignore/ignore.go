@@ -1,4 +1,5 @@
-// Package ignore decides which paths git would ignore, without running git.
+// Package ignore decides which paths git would ignore. It matches the patterns itself,
+// as git can see neither a draft nor a folder that is no repository.
 //
 // Rules follow gitignore(5), and .gitignore files count outside a repository too.
 // As for git, a file that is tracked is never ignored.
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"sayso/config"
 	"sayso/tools/gitdir"
 )
 
@@ -70,17 +72,14 @@ type Loader struct {
 	Lstat func(abs string) (fs.FileInfo, error)
 	// Read follows links, and gives nil for a file that cannot be read.
 	Read func(abs string) []byte
-	// Index returns the content of a repository's index file. Without it, tracked files match like any other.
-	Index func(abs string) gitdir.Index
+	// Index returns the paths that a repository tracks. Without it, tracked files match like any other.
+	Index func(gitdir.Dir) gitdir.Index
 }
 
 // Start returns the rules inside root, with those of its parents in the same repository.
 // Parents that ignore root itself are left out: someone who works there wants to see it.
 func (l Loader) Start(root string) *Rules {
-	top, ok := gitdir.Top(root, l.exists)
-	if !ok {
-		top = root
-	}
+	top, _ := config.RepositoryRoot(root, l.Lstat)
 	return l.Descend(l.restart(&Rules{}, top), top, root)
 }
 
@@ -122,24 +121,17 @@ func (l Loader) Enter(outer *Rules, dir string, entries []fs.DirEntry) *Rules {
 
 // restart returns the rules inside a folder that no outer ignore file reaches, such as the top of a repository.
 func (l Loader) restart(outer *Rules, top string) *Rules {
-	rules, shared := &Rules{tracked: outer.tracked}, ""
-	if l.isRepository(top) {
-		dir := gitdir.Of(top, l.Read)
-		if l.Index != nil {
-			// The index is read only once a pattern has matched.
-			index := sync.OnceValue(func() gitdir.Index { return l.Index(filepath.Join(dir.Own, "index")) })
-			rules.tracked = func(abs string, isDir bool) bool {
-				return index().Has(filepath.ToSlash(abs[prefixLength(top):]), isDir)
-			}
+	dir := gitdir.Of(top, l.Read)
+	excludesFile, ignoreCase := dir.IgnoreSettings()
+	rules := &Rules{tracked: outer.tracked, fold: ignoreCase}
+	if l.Index != nil && l.isRepository(top) {
+		// The index is read only once a pattern has matched.
+		index := sync.OnceValue(func() gitdir.Index { return l.Index(dir) })
+		rules.tracked = func(abs string, isDir bool) bool {
+			return index().Has(filepath.ToSlash(abs[prefixLength(top):]), isDir)
 		}
-		shared = dir.Shared
 	}
-	settings := l.settings(top, shared)
-	rules.fold = settings.ignoreCase
-	rules = rules.with(top, l.Read(settings.excludesFile))
-	if shared != "" {
-		rules = rules.with(top, l.Read(filepath.Join(shared, "info", "exclude")))
-	}
+	rules = rules.with(top, l.Read(excludesFile)).with(top, l.Read(filepath.Join(dir.Shared, "info", "exclude")))
 	return l.withOwnFile(rules, top)
 }
 
@@ -152,9 +144,7 @@ func (l Loader) withOwnFile(rules *Rules, dir string) *Rules {
 	return rules.with(dir, l.Read(file))
 }
 
-func (l Loader) isRepository(dir string) bool { return l.exists(filepath.Join(dir, ".git")) }
-
-func (l Loader) exists(abs string) bool {
-	_, err := l.Lstat(abs)
+func (l Loader) isRepository(dir string) bool {
+	_, err := l.Lstat(filepath.Join(dir, ".git"))
 	return err == nil
 }

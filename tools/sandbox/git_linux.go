@@ -15,11 +15,17 @@ import (
 // takes them for emptied: git diff prints their content, and git stash and git checkout fail on them.
 func (d *Draft) excuseMasks(ctx context.Context, masked []string) (undo func()) {
 	names := map[string][]string{}
+	tracked := map[string]gitdir.Index{}
 	for _, path := range masked {
 		if top, dir, ok := d.o.Workspace.Repository(filepath.Dir(path)); ok {
 			name, _ := below(top, path)
 			index := filepath.Join(resolved(dir.Own), "index")
-			names[index] = append(names[index], name)
+			if _, listed := tracked[index]; !listed {
+				tracked[index] = dir.Tracked(index)
+			}
+			if tracked[index].Has(name, false) {
+				names[index] = append(names[index], name)
+			}
 		}
 	}
 	laid := map[string]os.FileInfo{}
@@ -41,25 +47,15 @@ func (d *Draft) excuseMasks(ctx context.Context, masked []string) (undo func()) 
 	}
 }
 
-// layMarkedIndex gives the draft a copy of a real index in which those of the names that it
-// tracks are marked skip-worktree. It returns where that is, or "" if none is needed.
+// layMarkedIndex gives the draft a copy of a real index in which the names
+// are marked skip-worktree. It returns where that is, or "" if none is needed.
 func (d *Draft) layMarkedIndex(ctx context.Context, index string, names []string) (upper string, err error) {
 	info, err := os.Stat(index)
 	if _, shows := d.layers.find(index); err != nil || !shows {
 		return "", err
 	}
 	data := diskRules.Read(index)
-	tracked := gitdir.ParseIndex(data)
-	args := []string{"update-index", "--skip-worktree", "--"}
-	fixed := len(args)
-	for _, name := range names {
-		if tracked.Has(name, false) {
-			args = append(args, name)
-		}
-	}
-	if len(args) == fixed {
-		return "", nil
-	}
+	args := append([]string{"update-index", "--skip-worktree", "--"}, names...)
 	// git works in an empty repository, as the real one's settings could make it run a program.
 	scratch := filepath.Join(d.path(workDir), "git")
 	copied := filepath.Join(scratch, "index")

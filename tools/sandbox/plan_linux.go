@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sayso/config"
 	"sayso/tools/sandbox/jail"
 )
 
@@ -69,9 +70,10 @@ func (p *planner) isCovered(path string) bool {
 
 // keepInView brings back, read-only, what a build needs from the covered folders.
 func (p *planner) keepInView() {
+	repository, _ := config.RepositoryRoot(p.d.o.Workspace.Root(), os.Lstat)
 	needed := []string{
 		resolved("/etc/resolv.conf"), "/run/current-system", "/run/opengl-driver", "/run/media",
-		resolved(p.getenv("HOME")), repositoryOf(p.d.o.Workspace.Root()),
+		resolved(p.getenv("HOME")), repository,
 	}
 	path := filepath.SplitList(p.getenv("PATH"))
 	for i, dir := range path {
@@ -95,16 +97,6 @@ func installationOf(dir string, covered []string) string {
 		return parent
 	}
 	return dir
-}
-
-// repositoryOf returns the top of the repository that holds dir, or "".
-func repositoryOf(dir string) string {
-	for ; dir != "/"; dir = filepath.Dir(dir) {
-		if exists(filepath.Join(dir, ".git")) {
-			return dir
-		}
-	}
-	return ""
 }
 
 func (p *planner) inDraft(path string) bool {

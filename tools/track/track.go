@@ -2,7 +2,7 @@
 //
 // Before lists the files and makes sure that the store has a copy of each; After lists them
 // again and compares. A file is read only when its stamp (size, times, inode, mode) is new
-// or too recent to trust. git is never run and nothing under .git is written.
+// or too recent to trust. Nothing under .git is written.
 package track
 
 import (

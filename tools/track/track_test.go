@@ -242,3 +242,8 @@ func TestTrackedFilesAreCoveredThoughAPatternIgnoresThem(t *testing.T) {
 	p := newProject(t, `git init -q; printf '*.log\nbuild\n' >.gitignore; mkdir build; echo 1 | tee a.log build/a build/b; git add -f a.log build/a`)
 	p.expect(p.run("echo 22 | tee a.log b.log build/a build/b build/c"), []string{"a.log: 1 > 22", "build/a: 1 > 22"}, "build/b: changed, but ignored")
 }
+
+func TestTrackedFilesAreCoveredWithASplitIndex(t *testing.T) {
+	p := newProject(t, `git init -q; echo '*.gen' >.gitignore; echo 1 >a.gen; git add -f a.gen; git update-index --split-index`)
+	p.expect(p.run("echo 22 >a.gen"), []string{"a.gen: 1 > 22"})
+}

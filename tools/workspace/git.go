@@ -7,16 +7,13 @@ import (
 	"strings"
 	"unicode"
 
+	"sayso/config"
 	"sayso/tools/gitdir"
 )
 
 // Repository returns the top and the files of the repository that a folder is in.
 func (w *Workspace) Repository(abs string) (top string, dir gitdir.Dir, ok bool) {
-	top, ok = gitdir.Top(abs, func(abs string) bool {
-		_, err := w.lstat(abs)
-		return err == nil
-	})
-	if ok {
+	if top, ok = config.RepositoryRoot(abs, w.lstat); ok {
 		dir = gitdir.Of(top, w.readSettings)
 	}
 	return top, dir, ok
@@ -36,17 +33,22 @@ type parsedIndex struct {
 	index gitdir.Index
 }
 
-// gitIndex parses an index file only if it has changed, as every listing of a folder may ask for it.
-func (w *Workspace) gitIndex(abs string) gitdir.Index {
-	info, err := w.lstat(abs)
+// gitIndex asks git only if the index file has changed, as every listing of a folder may need it.
+func (w *Workspace) gitIndex(dir gitdir.Dir) gitdir.Index {
+	abs := filepath.Join(dir.Own, "index")
+	actual, err := w.locate(abs)
 	if err != nil {
+		return nil
+	}
+	info, err := os.Stat(actual)
+	if err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
 	w.indexesMu.Lock()
 	defer w.indexesMu.Unlock()
 	known, ok := w.indexes[abs]
 	if !ok || !os.SameFile(known.info, info) || known.info.Size() != info.Size() || !known.info.ModTime().Equal(info.ModTime()) {
-		known = parsedIndex{info, gitdir.ParseIndex(w.readSettings(abs))}
+		known = parsedIndex{info, dir.Tracked(actual)}
 		w.indexes[abs] = known
 	}
 	return known.index

@@ -24,6 +24,12 @@ func (w *Workspace) List(dir Path) (entries []Entry, ignored int, err error) {
 // first, so that a limit cuts off the least likely ones. On cancel it returns what it has.
 func (w *Workspace) Files(ctx context.Context, limit int) []string {
 	var names []string
+	// The rules of a folder that is still unread are those outside it.
+	type walkJob struct {
+		dir    string
+		rules  *ignore.Rules
+		unread bool
+	}
 	loader := w.ignoreLoader()
 	queue := []walkJob{{dir: w.root, rules: loader.Start(w.root)}}
 	for ; len(queue) > 0 && len(names) < limit && ctx.Err() == nil; queue = queue[1:] {

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -8,7 +9,8 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"sayso/tools/ignore"
 )
@@ -30,102 +32,65 @@ func (w *Workspace) Walk(ctx context.Context, dir Path, visit func(Entry) error)
 	if err != nil {
 		return readError(dir, err)
 	}
-	rules := w.rulesIn(dir.Abs)
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	k := &walker{w: w, loader: w.ignoreLoader(), visit: visit, stop: stop}
-	k.wake.L = &k.mu
-	k.push(walkJob{dir: dir.Abs, rules: rules, entries: entries})
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), 8) {
-		workers.Go(func() {
-			for job, ok := k.pop(); ok; job, ok = k.pop() {
-				k.run(ctx, job)
-			}
-		})
-	}
-	workers.Wait()
-	return context.Cause(ctx)
-}
-
-// walkJob is some entries of a folder with the rules inside it, or a folder still to be read with the rules outside it.
-type walkJob struct {
-	dir     string
-	rules   *ignore.Rules
-	entries []fs.DirEntry
-	unread  bool
+	k := &walker{w: w, loader: w.ignoreLoader(), visit: visit}
+	k.group, k.ctx = errgroup.WithContext(ctx)
+	k.group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
+	err = k.share(func() error { return k.visitAll(dir.Abs, w.rulesIn(dir.Abs), entries) })
+	err = cmp.Or(err, k.group.Wait())
+	return cmp.Or(context.Cause(ctx), err)
 }
 
 type walker struct {
 	w      *Workspace
 	loader ignore.Loader
 	visit  func(Entry) error
-	stop   context.CancelCauseFunc
-
-	mu   sync.Mutex
-	wake sync.Cond
-	// jobs is a stack, so that few listings are held at a time.
-	jobs       []walkJob
-	unfinished int
+	group  *errgroup.Group
+	ctx    context.Context
 }
 
-func (k *walker) push(job walkJob) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.jobs = append(k.jobs, job)
-	k.unfinished++
-	k.wake.Signal()
-}
-
-func (k *walker) pop() (walkJob, bool) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	for len(k.jobs) == 0 {
-		if k.unfinished == 0 {
-			return walkJob{}, false
-		}
-		k.wake.Wait()
-	}
-	job := k.jobs[len(k.jobs)-1]
-	k.jobs = k.jobs[:len(k.jobs)-1]
-	return job, true
-}
-
-func (k *walker) run(ctx context.Context, job walkJob) {
-	defer func() {
-		if p := recover(); p != nil {
-			k.stop(fmt.Errorf("panic in %s: %v\n%s", job.dir, p, debug.Stack()))
-		}
-		k.mu.Lock()
-		defer k.mu.Unlock()
-		if k.unfinished--; k.unfinished == 0 {
-			k.wake.Broadcast()
-		}
-	}()
-	if ctx.Err() != nil {
-		return
-	}
-	if job.unread {
-		job.entries, _ = k.w.readDir(job.dir) // One closed folder must not hide the others.
-		job.rules = k.loader.Enter(job.rules, job.dir, job.entries)
-	}
-	for ; len(job.entries) > walkBatch; job.entries = job.entries[walkBatch:] {
-		k.push(walkJob{dir: job.dir, rules: job.rules, entries: job.entries[:walkBatch]})
-	}
-	for _, entry := range job.entries {
-		abs := child(job.dir, entry.Name())
-		switch kind := entry.Type(); {
-		case ctx.Err() != nil:
-			return
-		case k.w.hidden(job.rules, abs, entry):
-		case kind.IsDir():
-			k.push(walkJob{dir: abs, rules: job.rules, unread: true})
-		case kind.IsRegular() || kind&fs.ModeSymlink != 0:
-			if err := k.visit(Entry{k.w.pathAt(abs), entry}); err != nil {
-				k.stop(err)
+// share gives a job to another goroutine if there is room for one, and else does it at once.
+func (k *walker) share(job func() error) error {
+	guarded := func() (err error) {
+		defer func() {
+			if p := recover(); p != nil {
+				err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
 			}
+		}()
+		return job()
+	}
+	if k.group.TryGo(guarded) {
+		return nil
+	}
+	return job()
+}
+
+func (k *walker) enter(dir string, outer *ignore.Rules) error {
+	entries, _ := k.w.readDir(dir) // One closed folder must not hide the others.
+	return k.visitAll(dir, k.loader.Enter(outer, dir, entries), entries)
+}
+
+func (k *walker) visitAll(dir string, rules *ignore.Rules, entries []fs.DirEntry) error {
+	for ; len(entries) > walkBatch; entries = entries[walkBatch:] {
+		batch := entries[:walkBatch]
+		if err := k.share(func() error { return k.visitAll(dir, rules, batch) }); err != nil {
+			return err
 		}
 	}
+	for _, entry := range entries {
+		abs := child(dir, entry.Name())
+		err := k.ctx.Err()
+		switch kind := entry.Type(); {
+		case err != nil || k.w.hidden(rules, abs, entry):
+		case kind.IsDir():
+			err = k.share(func() error { return k.enter(abs, rules) })
+		case kind.IsRegular() || kind&fs.ModeSymlink != 0:
+			err = k.visit(Entry{k.w.pathAt(abs), entry})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // child is filepath.Join without the cost of cleaning.

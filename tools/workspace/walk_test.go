@@ -76,7 +76,7 @@ func TestWhereRulesReach(t *testing.T) {
 		"nested repository": {tree{".git/HEAD": "", ".gitignore": ".*\na", "a": "", "in/.git/info/exclude": "b", "in/a": "", "in/b": ""}, "in/a"},
 		"linked worktree":   {tree{".git": "gitdir: ../main/w\n", "../main/w/commondir": "..\n", "../main/info/exclude": "b", "a": "", "b": ""}, "a"},
 		"ignored by a home": {tree{"../.git/HEAD": "", "../.gitignore": "*", "a": ""}, "a"},
-		"case ignored":      {tree{".git/config": "[core]\nignoreCase = true", ".gitignore": ".*\nB\n[c-d]", "a": "", "b": "", "C": ""}, "a"},
+		"case ignored":      {tree{"../.gitconfig": "[core]\nignoreCase = true", ".gitignore": ".*\nB\n[c-d]", "a": "", "b": "", "C": ""}, "a"},
 		"excluded":          {tree{"own-data/x": "", "a": ""}, "a"},
 	} {
 		if got := strings.Join(walked(t, open(t, c.files)), " "); got != c.want {
