@@ -19,12 +19,16 @@ func TestTheShellAgrees(t *testing.T) {
 		" ", " ", "\n", ";", "&&", "|", `\`, `\\`, "\\\n", "'", "'", `"`, `"`, "''", "`", "$", "$(", "(", ")", "{", "}", ",", "#", "!", "=",
 		"<<E\n", "<<'E'\n", "<<-E\n", "\nE\n", "\n\tE\n", "\nE", "\"$(cat <<'E'\n", "\nE\n)\"", "<", "<(", "*", "?", "[", "]", ".", "a",
 		"touch made", "\ntouch made\n", ";touch made;", "$(touch made)", ".env", ".en", "v", "cat ", "echo ", "sh -c ",
+		"$f", `"$f"`, "f=", "$token", "$(cat .env)", "f=.env;",
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for ran := 0; ran < 200; {
+	for ran := 0; ran < 300; {
 		line := []string{"echo ", "cat "}[random.IntN(2)]
 		for range 2 + random.IntN(7) {
 			line += pieces[random.IntN(len(pieces))]
+		}
+		if random.IntN(3) == 0 {
+			line = "for f in README.md .en; do " + line + "\ndone"
 		}
 		if !strings.Contains(line, "made") && !strings.Contains(line, ".en") || p.Command(line, false).Outcome != policy.Allow {
 			continue

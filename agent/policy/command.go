@@ -25,8 +25,11 @@ const (
 type finding struct {
 	weight weight
 	span   Span
-	reason string
-	offer  []Rule
+	// reasons go on from "This command", as "writes notes.txt" does. That of a denial is a whole sentence.
+	reasons []string
+	offer   []Rule
+	// move is set on a cd out of the workspace. Leave to read there is enough for it only in a line that does not write.
+	move *finding
 }
 
 // report collects what is learned of a line.
@@ -34,16 +37,19 @@ type report struct {
 	findings []finding
 	warnings []string
 	// writers holds the parts that may write, even those that a rule allows.
-	writers []finding
+	writers       []finding
+	forRepository bool
 }
 
-const maxReasons = 3
+// maxListed bounds the items of a list in a sentence.
+const maxListed = 3
 
 // Command decides on a shell command line. It looks at the disk, so call it just before the command would run.
 func (p Policy) Command(line string, network bool) Decision {
 	j := newJudge(p, line)
 	j.script(folders{p.Root})
-	d := Decision{Outcome: Allow, Warnings: j.warnings, ReadOnly: len(j.writers) == 0}
+	d := Decision{Outcome: Allow, Warnings: j.warnings, ReadOnly: len(j.writers) == 0, ForRepository: j.forRepository}
+	findings := withMoves(j.findings, d.ReadOnly)
 	confined := p.Confined && p.Mode == config.ModeDraft
 	lightest := unlisted
 	if confined {
@@ -51,21 +57,21 @@ func (p Policy) Command(line string, network bool) Decision {
 	} else if p.Mode == config.ModeAuto {
 		lightest = secret
 	}
-	refusals, questions := atLeast(j.findings, denied), atLeast(j.findings, lightest)
+	refusals, questions := atLeast(findings, denied), atLeast(findings, lightest)
 	switch {
 	case len(refusals) > 0:
-		d.explain(Deny, refusals)
+		d.Outcome = Deny
+		d.Reason = refusals[0].reasons[0]
+		d.Spans = spans(refusals)
 	case p.Mode == config.ModePlan && !d.ReadOnly:
-		d.explain(Deny, j.writers)
-		d.Reason = "Plan mode runs only read-only commands. " + d.Reason
+		d.explain(Deny, "Plan mode runs only read-only commands, and this one", j.writers)
 	case confined && network:
-		d.explain(Ask, append(questions, finding{reason: "The command asks for the network."}))
+		d.explain(Ask, "This command", append(questions, finding{reasons: []string{"asks for the network"}}))
 	case p.Mode == config.ModeDraft && !confined && !d.ReadOnly:
 		// No rule answers this: the mode promises that the real files do not change unasked.
-		d.explain(Ask, slices.Concat(atLeast(questions, secret), j.writers))
-		d.Reason = "It cannot be confined here, so it would run on your real files. " + d.Reason
+		d.explain(Ask, "This command cannot be confined here, so it works on your real files: it", slices.Concat(atLeast(questions, secret), j.writers))
 	case len(questions) > 0:
-		d.explain(Ask, questions)
+		d.explain(Ask, "This command", questions)
 		d.Rules = offered(questions)
 	}
 	return d
@@ -75,23 +81,57 @@ func atLeast(findings []finding, w weight) []finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f finding) bool { return f.weight < w })
 }
 
-func (d *Decision) explain(outcome Outcome, findings []finding) {
+// withMoves says what each cd out of the workspace needs, now that the whole line is known.
+func withMoves(all []finding, readOnly bool) (findings []finding) {
+	for _, f := range all {
+		if f.move != nil && !readOnly {
+			f = *f.move
+		}
+		if len(f.reasons) > 0 {
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+// explain words the findings as one sentence, the weightiest first.
+func (d *Decision) explain(outcome Outcome, subject string, findings []finding) {
 	slices.SortStableFunc(findings, func(a, b finding) int { return cmp.Compare(b.weight, a.weight) })
 	var reasons []string
+	for _, f := range findings {
+		if len(reasons) <= maxListed {
+			reasons = withNew(reasons, f.reasons...)
+		}
+	}
+	d.Outcome = outcome
+	d.Reason = subject + " " + listed(reasons) + "."
+	d.Spans = spans(findings)
+}
+
+// listed joins items as a sentence does.
+func listed(items []string) string {
+	if len(items) > maxListed {
+		items = append(slices.Clone(items[:maxListed]), "more")
+	}
+	last := len(items) - 1
+	if last < 1 {
+		return strings.Join(items, "")
+	}
+	head := strings.Join(items[:last], ", ")
+	if strings.Contains(items[last-1], ", ") || strings.Contains(head, " and ") {
+		head += ","
+	}
+	return head + " and " + items[last]
+}
+
+// spans puts the findings' spans in order and joins those that overlap.
+func spans(findings []finding) []Span {
 	var spans []Span
 	for _, f := range findings {
-		if len(reasons) < maxReasons && !slices.Contains(reasons, f.reason) {
-			reasons = append(reasons, f.reason)
-		}
 		if f.span.Start < f.span.End {
 			spans = append(spans, f.span)
 		}
 	}
-	d.Outcome, d.Reason, d.Spans = outcome, strings.Join(reasons, " "), merge(spans)
-}
-
-// merge puts spans in order and joins those that overlap.
-func merge(spans []Span) []Span {
 	slices.SortFunc(spans, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
 	var merged []Span
 	for _, span := range spans {
@@ -104,6 +144,9 @@ func merge(spans []Span) []Span {
 	return merged
 }
 
+// maxRules bounds an offer by what a person will read.
+const maxRules = 12
+
 // offered returns rules that answer all the questions, or none.
 func offered(questions []finding) []Rule {
 	var rules []Rule
@@ -111,8 +154,8 @@ func offered(questions []finding) []Rule {
 		if len(f.offer) == 0 {
 			return nil
 		}
-		if !slices.Contains(rules, f.offer[0]) {
-			rules = append(rules, f.offer[0])
+		if rules = withNew(rules, f.offer...); len(rules) > maxRules {
+			return nil
 		}
 	}
 	return rules

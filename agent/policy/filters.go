@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,7 +31,7 @@ var printingSed = sync.OnceValue(func() *regexp.Regexp {
 
 func checkSed(p *part, a arguments) {
 	if a.has("-i -I --in-place") {
-		p.unsafe("sed -i changes files.")
+		p.unsafe(sedEdits(a))
 		return
 	}
 	var scripts []word
@@ -44,22 +45,35 @@ func checkSed(p *part, a arguments) {
 	}
 	if !a.only("-e -n -E -r -s -u -z --quiet --regexp-extended") ||
 		slices.ContainsFunc(scripts, func(w word) bool { return w.glob != "" || !printingSed().MatchString(w.text) }) {
-		p.unsafe(notReadOnly("This use of sed"))
+		p.unsafe("runs a sed script that may do more than print")
 		return
 	}
 	readsFiles(p, a)
 }
 
+func sedEdits(a arguments) string {
+	files := a.operands
+	if !a.has("-e -f --expression --file") && len(files) > 0 {
+		files = files[1:]
+	}
+	if len(files) > 1 && a.operands[0].text == "" { // BSD's -i takes a suffix.
+		files = files[1:]
+	}
+	return "edits " + cmp.Or(listed(texts(files)), "files") + " in place"
+}
+
+const awkActs = "runs an awk script that may do more than print"
+
 func checkAwk(p *part, a arguments) {
 	if len(a.operands) == 0 || !a.only("-F -v") || a.operands[0].glob != "" {
-		p.unsafe(notReadOnly("This use of awk"))
+		p.unsafe(awkActs)
 		return
 	}
 	script := a.operands[0].text
 	_, afterPrint, _ := strings.Cut(script, "print")
 	if containsAny(strings.ReplaceAll(script, "||", ""), "system getline | @ ARGV ENVIRON SYMTAB") ||
 		strings.Contains(afterPrint, ">") || strings.Contains(script, "\\\n") {
-		p.unsafe(notReadOnly("This awk script"))
+		p.unsafe(awkActs)
 		return
 	}
 	readsFiles(p, arguments{operands: a.operands[1:]})
@@ -69,7 +83,7 @@ func checkJq(p *part, a arguments) {
 	for i, operand := range a.operands {
 		isData := strings.HasSuffix(operand.text, ".json") && plainText(operand.text, "./-_")
 		if !isData && containsAny(strings.ReplaceAll(operand.text, ".env", ""), "env ENV import include modulemeta") {
-			p.needs("The jq filter may read the environment or other files.")
+			p.needs("runs a jq filter that may read the environment or other files")
 		}
 		if i > 0 || operand.glob != "" {
 			p.reads(operand)

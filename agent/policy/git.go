@@ -61,11 +61,11 @@ func (p *part) git(args []word) {
 	r, ok := findGitReader(verb)
 	sorted, refused := r.sort(args[1:])
 	if !ok || refused != "" {
-		p.unsafe(notReadOnly(strings.TrimSpace("git " + verb + " " + refused)))
+		p.acts("runs " + excerpt(strings.TrimSpace("git "+verb+" "+refused)))
 		return
 	}
 	if helper := p.repository().helper; helper != "" {
-		p.unsafe("git may run a program that this repository chose (" + excerpt(helper) + ").")
+		p.unsafe("may start a program that this repository chose for git (" + excerpt(helper) + ")")
 		return
 	}
 	r.check(p, sorted)
@@ -80,7 +80,7 @@ func checkRefList(p *part, a arguments) {
 	// After --sort or --format, the next word is a value even if it looks like --list.
 	bare := slices.ContainsFunc(a.options, func(o option) bool { return oneOf(o.name, "--sort --format") && o.value == "" })
 	if bare || !a.only(filters+" -a -r -v -n --all --remotes --verbose --show-current --sort --format --no-color") || len(a.operands) > 0 && !a.has(filters) {
-		p.unsafe("With these arguments git may change a branch or tag.")
+		p.acts("may change a branch or tag")
 	}
 }
 
@@ -89,7 +89,7 @@ func checkListing(verb string, bare bool) func(*part, arguments) {
 	return func(p *part, a arguments) {
 		listing := len(a.operands) == 0 && bare || len(a.operands) > 0 && a.operands[0].text == verb && a.beforeDashes > 0
 		if !listing || !a.only("-v -n --verbose --oneline --porcelain -0 -1 -2 -3 -4 -5 -6 -7 -8 -9") {
-			p.unsafe("With these arguments git may change the repository.")
+			p.acts("may change the repository")
 		}
 	}
 }
@@ -98,7 +98,7 @@ func checkGitGrep(p *part, a arguments) {
 	paths := searched(a)
 	for i, operand := range paths {
 		if len(a.operands)-len(paths)+i < a.beforeDashes && !p.exists(join(p.dir, operand.text)) {
-			p.needs("git grep may search another revision, whose files cannot be checked.")
+			p.needs("may search another revision, whose files cannot be checked for secrets")
 		}
 		p.reads(operand)
 	}
@@ -117,7 +117,7 @@ func (p *part) revisions(verb string, a arguments) {
 		}
 		revision, name, found := strings.Cut(text, ":")
 		if found && (verb == "diff" || strings.Contains(name, ":")) || p.namesContent(revision) {
-			p.needs("Which file " + excerpt(text) + " stands for cannot be checked.")
+			p.needs("shows " + excerpt(text) + ", which cannot be checked for secrets")
 		}
 		if !found {
 			continue
@@ -149,7 +149,7 @@ func (p *part) patches(verb string, a arguments, args []word) {
 		return
 	}
 	if a.has("-s --no-patch --quiet --name-only --check --graph") { // These would spoil the listing.
-		p.needs("The files that git would show cannot be listed with these options.")
+		p.needs(unlistable)
 	}
 	if p.concern == "" {
 		p.shows(append([]string{"-c", "diff.relative=false", "-c", "diff.autoRefreshIndex=false", "-c", "diff.submodule=short",
@@ -162,7 +162,7 @@ func (p *part) shows(query []string) {
 	// A query that git refuses lists nothing, and the command will be refused too.
 	listing, _, err := p.Query(p.dir, "git", query...)
 	if err != nil {
-		p.needs("The files that git would show could not be listed in time.")
+		p.needs(unlistable)
 	}
 	top := p.repository().top
 	for _, record := range strings.Split(listing, "\x00") {
@@ -176,9 +176,7 @@ func (p *part) shows(query []string) {
 // tracked judges a file that git shows from its own store, where no sandbox masks it.
 func (p *part) tracked(abs string) bool {
 	if !within(p.Root, abs) {
-		if _, inside := p.resolve(abs); !inside {
-			p.needs(abs + " is outside the workspace.")
-		}
+		p.bounds(p.resolve(abs))
 	}
 	return p.reaches(abs, doubtful)
 }

@@ -1,9 +1,12 @@
 package policy
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"sayso/tools/workspace"
 )
 
 // command is one simple command of a line.
@@ -33,9 +36,16 @@ type part struct {
 	span  Span
 	dir   string
 	piped bool
-	// concern says why the command needs approval, and mayWrite that it is not read-only.
-	concern  string
-	mayWrite bool
+	// args is the command as the shell would start it in dir.
+	args []word
+	// outside holds the files beyond the workspace that it may not read yet. leaves is set by those that it may, too.
+	outside []workspace.Path
+	leaves  bool
+	// gitHub is set if it reads from GitHub.
+	gitHub bool
+	// concern says what else needs approval, also adds to that, and mayWrite says that it is not read-only.
+	concern, also string
+	mayWrite      bool
 	// danger says how the command destroys work.
 	danger string
 }
@@ -54,6 +64,9 @@ func (p *part) unsafe(reason string) {
 	}
 }
 
+// acts notes that a command is not read-only, by its effect if that is known.
+func (p *part) acts(otherwise string) { p.unsafe(cmp.Or(effect(p.args), otherwise)) }
+
 func (p *part) warn(danger string) {
 	if danger != "" {
 		p.danger = danger
@@ -65,9 +78,12 @@ func (p *part) warn(danger string) {
 
 func (j *judge) command(c command, at folders) exit {
 	layers := unwrap(&c)
-	c.env = slices.DeleteFunc(c.env, harmless)
 	words := layers[len(layers)-1]
 	p := &part{judge: j, span: c.span, piped: c.piped}
+	if j.rebinds(c, words) {
+		p.unsafe("sets a variable in a loop")
+	}
+	c.env = slices.DeleteFunc(c.env, harmless)
 	explained := len(j.findings) > c.seen
 	for _, layer := range layers {
 		p.checkDenied(layer)
@@ -75,7 +91,10 @@ func (j *judge) command(c command, at folders) exit {
 	p.warn(danger(words))
 	if len(c.env) > 0 {
 		name, _, _ := strings.Cut(c.env[0].text, "=")
-		p.unsafe("Setting " + excerpt(name) + " this way can change what a command does.")
+		p.unsafe("sets " + excerpt(name) + ", which can change what a program does")
+		if len(words) > 0 {
+			p.also = effect(words)
+		}
 	}
 	out := exit{at, at}
 	if script, ok := shellScript(words); ok && len(c.env) == 0 {
@@ -102,12 +121,13 @@ func (p *part) run(c command, words []word, at folders) folders {
 	var after folders
 	for _, dir := range at {
 		p.dir = dir
-		args := p.expand(dir, words)
-		p.examine(args)
+		p.args = p.expand(dir, words)
+		p.examine(p.args)
 		if p.mayWrite {
-			p.mentions(args)
+			p.mentions(p.args)
+			p.forRepository = p.forRepository || p.meantForRepository(p.args)
 		}
-		after = after.with(destinations(p, args))
+		after = after.with(destinations(p, p.args))
 	}
 	return after
 }
@@ -129,30 +149,50 @@ func destinations(p *part, args []word) folders {
 // conclude turns what is known of a command into a finding, unless a rule allows it.
 func (p *part) conclude(c command, layers [][]word) {
 	words := layers[len(layers)-1]
-	exact := p.danger != "" || !allFixed(words) || p.concern != "" && !p.mayWrite
+	wild := p.danger == "" && allFixed(words)
+	// A wildcard is for a command that acts, or a yes to a read would cover more.
+	exact := !wild || !p.mayWrite
+	f := finding{weight: unlisted, span: p.span, reasons: slices.DeleteFunc([]string{p.also, p.concern}, func(s string) bool { return s == "" })}
 	if len(c.writes) > 0 {
-		if p.concern == "" {
-			p.span = c.writeSpan
-		} else {
-			p.span = Span{min(c.span.Start, c.writeSpan.Start), max(c.span.End, c.writeSpan.End)}
+		f.span = c.writeSpan
+		if p.concern != "" {
+			f.span = Span{min(c.span.Start, c.writeSpan.Start), max(c.span.End, c.writeSpan.End)}
 		}
-		p.concern, p.mayWrite = strings.TrimSpace(p.concern+" "+writesTo(c.writes)), true
+		f.reasons = append(f.reasons, writesTo(c.writes))
+		p.mayWrite = true
 	}
-	if p.concern == "" {
-		return
-	}
-	f := finding{weight: unlisted, span: p.span, reason: p.concern}
 	if p.mayWrite {
 		p.writers = append(p.writers, f)
 	}
-	if p.covered && p.danger == "" || p.granted(c, layers, p.danger == "" && allFixed(words)) {
+	if p.gitHub && slices.Contains(p.Deny, readGitHub) {
+		p.add(denied, p.span, forbidden(readGitHub, "this command"))
+	}
+	if len(f.reasons) == 0 && !p.leaves && !p.gitHub || p.covered && p.danger == "" || p.granted(c, layers, wild) {
 		return
 	}
-	if p.danger != "" {
-		f.reason += " No wildcard rule covers a command that destroys work."
+	reasons, rules := p.access()
+	if len(f.reasons) == 0 && rules != nil {
+		f.offer = rules
+	} else {
+		f.offer = offer(c, words, exact)
 	}
-	f.offer = offer(c, words, exact)
+	f.reasons = append(f.reasons, reasons...)
+	if len(p.args) == 2 && p.args[0].text == "cd" && !p.mayWrite {
+		reason := "works in " + excerpt(p.args[1].text) + " outside the workspace"
+		f.move = &finding{span: f.span, reasons: []string{reason}, offer: offer(c, words, true)}
+	}
 	p.findings = append(p.findings, f)
+}
+
+// access says what a command reads beyond the workspace without leave, and returns the rules that would give it.
+func (p *part) access() (reasons []string, rules []Rule) {
+	switch {
+	case p.gitHub && !slices.Contains(p.Allow, readGitHub):
+		return []string{"reads from GitHub with your login"}, []Rule{readGitHub}
+	case len(p.outside) > 0:
+		return []string{readsOutside(p.outside)}, p.readOffers(p.outside)
+	}
+	return nil, nil
 }
 
 // granted reports whether an allow rule covers the command, with or without its wrappers.
@@ -168,7 +208,7 @@ func (p *part) checkDenied(words []word) {
 		case yes:
 			p.add(denied, p.span, forbidden(rule.rule, "this command"))
 		case perhaps:
-			p.add(doubtful, p.span, "The deny rule "+rule.rule.String()+" may match once the command runs.")
+			p.add(doubtful, p.span, "may turn out to match the deny rule "+rule.rule.String())
 		case no:
 		}
 	}

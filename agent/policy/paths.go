@@ -14,7 +14,8 @@ const (
 	// maxSweep bounds the entries that are looked at on behalf of a recursive command.
 	maxSweep = 200_000
 	// maxName is the longest argument that is taken for a possible file name.
-	maxName = 1024
+	maxName    = 1024
+	unlistable = "shows files that could not be checked for secrets"
 	// fileChangers change the files that they name.
 	fileChangers = "rm rmdir mv cp tee touch mkdir ln chmod chown truncate shred install sed perl"
 )
@@ -60,12 +61,18 @@ func (p Policy) resolve(abs string) (file workspace.Path, inside bool) {
 	return workspace.Path{Abs: abs, Name: abs}, false
 }
 
+// bounds notes a file outside the workspace.
+func (p *part) bounds(file workspace.Path, inside bool) {
+	p.leaves = p.leaves || !inside
+	if !inside && !p.mayRead(file) {
+		p.outside = append(p.outside, file)
+	}
+}
+
 // names judges an argument of which only names and sizes are shown.
 func (p *part) names(arg word) workspace.Path {
 	file, inside := p.locate(arg.text)
-	if !inside && !oneOf(arg.text, devices) {
-		p.needs(file.Name + " is outside the workspace.")
-	}
+	p.bounds(file, inside || oneOf(arg.text, devices))
 	if arg.glob == "" {
 		p.checkRule(readRule, file, "reading")
 	}
@@ -76,7 +83,7 @@ func (p *part) names(arg word) workspace.Path {
 func (p *part) reads(arg word) workspace.Path {
 	arg.glob = ""
 	file := p.names(arg)
-	p.guard(arg, file)
+	p.guard("reads", arg, file)
 	return file
 }
 
@@ -84,7 +91,7 @@ func (p *part) reads(arg word) workspace.Path {
 func (p *part) changes(arg word) string {
 	file, _ := p.locate(arg.text)
 	p.checkRule(editRule, file, "changing")
-	p.guard(arg, file)
+	p.guard("writes", arg, file)
 	return file.Name
 }
 
@@ -94,13 +101,13 @@ func (p *part) checkRule(kind ruleKind, file workspace.Path, action string) {
 	}
 }
 
-func (p *part) guard(arg word, file workspace.Path) {
-	reason := p.sensitive(file)
-	if reason == "" && Secret(arg.text) { // It is a link to a file with another name.
-		reason = arg.text + " usually holds secrets."
+func (p *part) guard(verb string, arg word, file workspace.Path) {
+	name, why := file.Name, p.sensitive(file)
+	if why == "" && Secret(arg.text) { // It is a link to a file with another name.
+		name, why = arg.text, holdsSecrets
 	}
-	if reason != "" && (!p.isDir(file.Abs) || p.isSetting(file)) {
-		p.add(secret, p.span, reason)
+	if why != "" && (!p.isDir(file.Abs) || p.isSetting(file)) {
+		p.add(secret, p.span, verb+" "+name+", which "+why)
 	}
 }
 
@@ -120,7 +127,7 @@ func (p *part) mentions(args []word) {
 		for _, text := range slices.Compact([]string{arg.text, arg.text[strings.LastIndexAny(arg.text, "=@:")+1:]}) {
 			if file, _ := p.locate(text); text != "" && (p.exists(file.Abs) || p.isSetting(file)) {
 				p.checkRule(readRule, file, "reading")
-				p.guard(word{text: text}, file)
+				p.guard("uses", word{text: text}, file)
 			}
 		}
 	}
@@ -136,7 +143,7 @@ func (p *part) sweep(dir string, links bool, skip func(name string, isDir bool) 
 	for pending := []string{dir}; len(pending) > 0; pending = pending[1:] {
 		entries, _ := p.ReadDir(pending[0]) // The command cannot list it either.
 		if seen += len(entries); seen > maxSweep {
-			p.needs("The command reads too many files to check them for secrets.")
+			p.needs("reads too many files to check them for secrets")
 			return
 		}
 		for _, entry := range entries {
@@ -144,7 +151,7 @@ func (p *part) sweep(dir string, links bool, skip func(name string, isDir bool) 
 			switch isLink := entry.Type()&fs.ModeSymlink != 0; {
 			case isLink && !links, !isLink && skip(entry.Name(), entry.IsDir()):
 			case isLink && p.isDir(abs):
-				p.needs("The command follows the link " + abs + ".")
+				p.needs("follows the link " + abs)
 			case isLink:
 				p.reads(word{text: abs})
 			case entry.IsDir():
@@ -159,15 +166,14 @@ func (p *part) sweep(dir string, links bool, skip func(name string, isDir bool) 
 // reaches judges a file that a command shows without naming it, and reports whether to look at more.
 func (p *part) reaches(abs string, w weight) bool {
 	file := workspace.Path{Abs: abs, Name: filepath.ToSlash(strings.TrimPrefix(abs, p.Root+string(filepath.Separator)))}
-	const mend = " Leave it out, or search with the grep tool."
 	if rule, found := p.denies(readRule, file); found {
-		p.add(denied, p.span, forbidden(rule, "reading "+file.Name+", which the command would")+mend)
+		p.add(denied, p.span, forbidden(rule, "reading "+file.Name+", which the command would; leave it out, or search with the grep tool"))
 		return false
 	}
 	// A project's own settings are tracked and searched like its other files; the user's may hold keys.
 	if Secret(abs) || p.isSetting(file) && !within(filepath.Join(p.Root, ".sayso"), abs) {
 		if last := len(p.findings) - 1; last < 0 || p.findings[last].span != p.span || p.findings[last].weight != w {
-			p.add(w, p.span, "The command would read "+file.Name+", which may hold secrets."+mend)
+			p.add(w, p.span, "reads "+file.Name+", which may hold secrets (the grep tool leaves such files out)")
 		}
 		return slices.ContainsFunc(p.Deny, func(rule Rule) bool { return rule.kind == readRule })
 	}

@@ -14,8 +14,18 @@ type pattern struct {
 	// env holds leading assignments, and writes the files that output may be sent to.
 	env, words []word
 	writes     []string
-	// open is set by a final *.
+	// open is set by a final wildcard.
 	open bool
+	// operands is set by a final ARG...
+	operands bool
+}
+
+// operandsWildcard stands for any further arguments that are not options.
+const operandsWildcard = "ARG..."
+
+// plainOperand reports whether a word cannot be, become, or name a file of, options.
+func plainOperand(w word) bool {
+	return w.fixed && strings.IndexAny(w.text, "-+@") != 0 && (w.glob == "" || strings.IndexAny(w.text, "*?") != 0)
 }
 
 func parse(source string) (*syntax.File, error) {
@@ -45,6 +55,8 @@ func parsePattern(body string) (pattern, error) {
 	}
 	if last := len(p.words) - 1; last >= 0 && p.words[last].text == "*" && p.words[last].glob != "" {
 		p.words, p.open = p.words[:last], true
+	} else if last > 0 && p.words[last].text == operandsWildcard {
+		p.words, p.open, p.operands = p.words[:last], true, true
 	}
 	if slices.ContainsFunc(p.words, func(w word) bool { return w.glob != "" && strings.Contains(w.text, "*") }) {
 		return pattern{}, errors.New("* must stand alone at the end, as in bash(go test *); quote it to mean the character")
@@ -71,10 +83,13 @@ func (p pattern) everything() bool { return p.open && len(p.words)+len(p.env) ==
 
 func sameWord(a, b word) bool { return a.text == b.text && a.fixed == b.fixed }
 
-// allows reads the pattern strictly. Its * counts only if wild is set.
+// allows reads the pattern strictly. Its wildcard counts only if wild is set.
 func (p pattern) allows(c command, words []word, wild bool) bool {
 	if p.open {
 		if !wild || len(words) < len(p.words) {
+			return false
+		}
+		if p.operands && slices.ContainsFunc(words[len(p.words):], func(w word) bool { return !plainOperand(w) }) {
 			return false
 		}
 		words = words[:len(p.words)]

@@ -23,9 +23,13 @@ type Policy struct {
 	Root, Home string
 	// Settings holds absolute folders and files of sayso's own.
 	Settings []string
-	Resolve  func(name string) (workspace.Path, error)
-	Stat     func(abs string) (fs.FileInfo, error)
-	ReadDir  func(abs string) ([]fs.DirEntry, error)
+	// Dependencies returns globs for the sources of installed packages, which are read unasked.
+	Dependencies func() []string
+	// Getenv reads the environment that commands get.
+	Getenv  func(name string) string
+	Resolve func(name string) (workspace.Path, error)
+	Stat    func(abs string) (fs.FileInfo, error)
+	ReadDir func(abs string) ([]fs.DirEntry, error)
 	// Query runs a program that only lists things, and returns its output and whether it exited with 0.
 	Query func(dir, program string, args ...string) (output string, ok bool, err error)
 }
@@ -48,7 +52,7 @@ type Span struct{ Start, End int }
 // Decision is an outcome and what to tell the user and the model about it.
 type Decision struct {
 	Outcome Outcome
-	// Reason says why it asks or is denied, and Spans which parts of a command that is about.
+	// Reason is one sentence on why it asks or is denied, and Spans which parts of a command that is about.
 	Reason   string
 	Spans    []Span
 	Warnings []string
@@ -56,6 +60,10 @@ type Decision struct {
 	Rules []Rule
 	// ReadOnly marks a command that cannot write.
 	ReadOnly bool
+	// ForRepository marks a command that is meant for the real repository, as git commit is, and would be lost in a draft.
+	ForRepository bool
+	// Outside marks a read that asks for a path outside the workspace.
+	Outside bool
 }
 
 // Read decides on reading a file.
@@ -63,11 +71,18 @@ func (p Policy) Read(path workspace.Path) Decision {
 	if rule, denied := p.denies(readRule, path); denied {
 		return Decision{Outcome: Deny, Reason: forbidden(rule, "reading "+path.Name)}
 	}
-	if reason := p.sensitive(path); reason != "" {
-		return Decision{Outcome: Ask, Reason: reason}
+	_, inside := p.resolve(path.Abs)
+	if why := p.sensitive(path); why != "" {
+		return Decision{Outcome: Ask, Reason: path.Name + " " + why + ".", Outside: !inside}
+	}
+	if !inside && !p.mayRead(path) {
+		return Decision{Outcome: Ask, Reason: path.Name + " is outside the workspace.", Rules: p.readOffer(path), Outside: true}
 	}
 	return Decision{Outcome: Allow}
 }
+
+// Readable reports whether a search of a folder that may be read can show this file in it.
+func (p Policy) Readable(path workspace.Path) bool { return !p.Denied(path) && p.sensitive(path) == "" }
 
 // Denied reports whether a rule forbids reading a file.
 func (p Policy) Denied(path workspace.Path) bool {
@@ -83,7 +98,8 @@ func (p Policy) Edit(path workspace.Path, suspect bool) Decision {
 	if p.Mode == config.ModePlan {
 		return Decision{Outcome: Deny, Reason: "Plan mode changes no files."}
 	}
-	if reason := p.sensitive(path); reason != "" {
+	if why := p.sensitive(path); why != "" {
+		reason := path.Name + " " + why + "."
 		return Decision{Outcome: Ask, Reason: reason, Warnings: []string{reason}}
 	}
 	unreviewed := p.Mode == config.ModeEdit || p.allowsEdit(path)

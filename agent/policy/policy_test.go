@@ -98,17 +98,21 @@ func TestSettingsBehindALink(t *testing.T) {
 
 func TestParseRule(t *testing.T) {
 	for text, want := range map[string]string{
-		" Bash( go test * ) ": "bash(go test *)",
-		"edit(docs/)":         "edit(docs/**)",
-		"bash(rm '*.o')":      "bash(rm '*.o')",
-		"go test":             "write bash(WORDS)",
-		"bash()":              "write bash(WORDS)",
-		"write(x)":            "write bash(WORDS)",
-		"bash(a && b)":        "one command",
-		"bash(go test:*)":     "stand alone at the end",
-		"bash(git * push)":    "stand alone at the end",
-		`bash(echo "a)`:       "quote",
-		"read([a)":            "unclosed",
+		" Bash( go test * ) ":    "bash(go test *)",
+		"edit(docs/)":            "edit(docs/**)",
+		"bash(rm '*.o')":         "bash(rm '*.o')",
+		"go test":                "write bash(WORDS)",
+		"bash()":                 "write bash(WORDS)",
+		"write(x)":               "write bash(WORDS)",
+		"bash(a && b)":           "one command",
+		"bash(go test:*)":        "stand alone at the end",
+		"bash(git * push)":       "stand alone at the end",
+		`bash(echo "a)`:          "quote",
+		"fetch(*.go.dev)":        "fetch(*.go.dev) <nil>",
+		"fetch(https://go.dev/)": "a host alone",
+		"fetch(go.*)":            "a host alone",
+		"github(write)":          "github(read)",
+		"read([a)":               "unclosed",
 	} {
 		if got := fmt.Sprint(policy.ParseRule(text)); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %s", text, got, want)

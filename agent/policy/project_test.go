@@ -32,7 +32,7 @@ func newProject(t testing.TB) project {
 		t.Fatal(err)
 	}
 	home := filepath.Join(filepath.Dir(w.Root()), "other")
-	env := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "GIT_CONFIG_NOSYSTEM=1"}
+	env := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "GIT_CONFIG_NOSYSTEM=1", "token=" + canary}
 	p := project{policy.New(w, env, filepath.Join(w.Root(), "data")), t, shell.NewRunner(w.Root(), env)}
 	p.Home = home
 	t.Cleanup(p.runner.Close)

@@ -14,7 +14,8 @@ type reader struct {
 // findReader is the table of read-only programs.
 func findReader(name string) (reader, bool) {
 	switch name {
-	case "true", "false", ":", "pwd", "sleep", "seq", "basename", "dirname", "uname", "whoami", "id", "nproc", "which", "type", "tr", "exit":
+	case "true", "false", ":", "pwd", "sleep", "seq", "basename", "dirname", "uname", "whoami", "id", "nproc", "which", "type", "tr",
+		"exit", "break", "continue":
 		return reader{check: func(*part, arguments) {}}, true
 	case "ls":
 		return reader{grammar{banned: "-L --dereference"}, listsNames}, true
@@ -59,14 +60,14 @@ func findReader(name string) (reader, bool) {
 // examine decides whether a command is read-only, and judges the files that it reads.
 func (p *part) examine(words []word) {
 	name, args := systemProgram(words[0]), words[1:]
-	// echo $? is a number, whatever came before.
-	if i := slices.IndexFunc(words, func(w word) bool { return !w.fixed && (name != "echo" || !showsStatus(w)) }); i >= 0 {
-		p.unsafe(excerpt(words[i].text) + " is not fixed until the command runs.")
+	if i := slices.IndexFunc(words, func(w word) bool { return !w.fixed && (name != "echo" || !w.printable) }); i >= 0 {
+		p.unsafe(unknownYet(words[i]))
+		p.also = effect(words)
 		return
 	}
 	if r, ok := findReader(name); ok {
 		if sorted, refused := r.sort(args); refused != "" {
-			p.unsafe(notReadOnly(name + " " + refused))
+			p.unsafe(moreThanReads(name, refused))
 		} else {
 			r.check(p, sorted)
 		}
@@ -75,21 +76,34 @@ func (p *part) examine(words []word) {
 	switch {
 	case name == "git":
 		p.git(args)
+	case name == "gh" && onlyReadsGitHub(args):
+		p.gitHub = true
 	case name == "find":
 		p.find(args)
 	case name == "test" || name == "[":
 		p.test(args)
 	case name == "cd" && len(args) == 1 && !strings.HasPrefix(args[0].text, "-"):
 		p.names(args[0])
-	case !harmlessBuiltin(name, args):
-		p.unsafe(notReadOnly(strings.Join(texts(words[:max(1, stem(words))]), " ")))
+	case !harmlessBuiltin(name, args) && !p.inspects(name, args):
+		p.acts("runs " + excerpt(leadingWords(words)))
 	}
 }
 
-func notReadOnly(what string) string { return excerpt(what) + " is not known to be read-only." }
+// leadingWords returns a program and what look like its verbs.
+func leadingWords(words []word) string {
+	n := 1
+	for n < min(len(words), 3) && !words[n].isFlag() && plainText(words[n].text, "-") {
+		n++
+	}
+	return strings.Join(texts(words[:n]), " ")
+}
 
-func showsStatus(w word) bool {
-	return plainText(strings.ReplaceAll(w.text, "$?", ""), ` :=-_."`)
+func unknownYet(w word) string {
+	return "uses " + excerpt(w.text) + ", which is not known until it runs"
+}
+
+func moreThanReads(program, option string) string {
+	return "runs " + program + " with " + excerpt(option) + ", which can do more than read"
 }
 
 func harmlessBuiltin(name string, args []word) bool {
@@ -122,14 +136,14 @@ func readsFiles(p *part, a arguments) {
 
 func checkUniq(p *part, a arguments) {
 	if len(a.operands) > 1 {
-		p.unsafe("uniq writes to its second file.")
+		p.unsafe("writes " + excerpt(a.operands[1].text))
 	}
 	readsFiles(p, a)
 }
 
 func checkDate(p *part, a arguments) {
 	if slices.ContainsFunc(a.operands, func(w word) bool { return !strings.HasPrefix(w.text, "+") }) {
-		p.unsafe("date can set the clock with this argument.")
+		p.unsafe("may set the clock")
 	}
 }
 
@@ -146,7 +160,7 @@ func (p *part) find(args []word) {
 	starts := true
 	for _, arg := range args {
 		if oneOf(arg.text, findRunners+" -delete -fprint -fprint0 -fprintf -fls -files0-from -follow -L -f -D --") {
-			p.unsafe(notReadOnly("find " + arg.text))
+			p.unsafe(findEffect(arg.text))
 			return
 		}
 		leading := oneOf(arg.text, "-H -P -E -X -d -s -x") || strings.HasPrefix(arg.text, "-O")
@@ -156,10 +170,20 @@ func (p *part) find(args []word) {
 	}
 }
 
+func findEffect(option string) string {
+	switch {
+	case option == "-delete":
+		return "deletes the files that it finds"
+	case oneOf(option, findRunners):
+		return "runs a command on the files that it finds"
+	}
+	return moreThanReads("find", option)
+}
+
 func (p *part) test(args []word) {
 	for _, arg := range args {
 		if oneOf(arg.text, "-v -R") { // The name of a variable can hold code.
-			p.unsafe(notReadOnly("test " + arg.text))
+			p.unsafe(moreThanReads("test", arg.text))
 		} else if !arg.isFlag() {
 			p.names(arg)
 		}

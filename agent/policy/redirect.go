@@ -16,7 +16,7 @@ func (j *judge) discards(name string) bool {
 }
 
 func writesTo(names []string) string {
-	return "The command writes to " + strings.Join(names, " and ") + "."
+	return "writes " + listed(names)
 }
 
 // redirect judges one redirection, and notes in c what it writes or feeds in.
@@ -25,9 +25,9 @@ func (j *judge) redirect(c *command, r *syntax.Redirect, at folders) {
 	j.inside(r, at)
 	// To a POSIX sh, &> ends the command, and the words after it are another.
 	if r.N != nil && !isNumber(r.N.Value) || (r.Op == syntax.RdrAll || r.Op == syntax.AppAll) && j.depth == 0 && span.End < c.span.End {
-		j.unsure(span, "Shells read this redirection in different ways.")
+		j.unsure(span, "has a redirection that shells read in different ways")
 	}
-	targets := readWords(j.source, r.Word)
+	targets := j.words(r.Word)
 	switch r.Op {
 	case syntax.Hdoc, syntax.DashHdoc:
 		j.feed(c, span, hereDocument(r))
@@ -56,7 +56,7 @@ func hereDocument(r *syntax.Redirect) word {
 func (j *judge) feed(c *command, span Span, text word) {
 	c.input = append(c.input, text)
 	if !text.fixed {
-		j.unsure(span, "The command's input is not fixed until it runs.")
+		j.unsure(span, "takes input that is not known until it runs")
 	}
 }
 
@@ -66,18 +66,18 @@ func (j *judge) open(c *command, span Span, targets []word, at folders, write bo
 		for _, target := range j.expand(dir, targets) {
 			switch {
 			case !target.fixed:
-				j.unsure(span, "The file "+excerpt(target.text)+" is not known until the command runs.")
+				j.unsure(span, unknownYet(target))
 			case j.discards(target.text):
 			case write:
 				c.write(p.changes(target), span)
 			case strings.HasPrefix(target.text, "/dev/tcp/") || strings.HasPrefix(target.text, "/dev/udp/"):
-				j.unsure(span, "The command opens a connection.")
+				j.unsure(span, "opens a network connection")
 			default:
 				p.reads(target)
 			}
 		}
-		if p.concern != "" && !j.covered {
-			j.add(unlisted, span, p.concern)
+		if len(p.outside) > 0 && !j.covered {
+			j.findings = append(j.findings, finding{span: span, reasons: []string{readsOutside(p.outside)}, offer: j.readOffers(p.outside)})
 		}
 	}
 }

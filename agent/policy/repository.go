@@ -6,7 +6,7 @@ import (
 )
 
 // maxRepositories bounds how many submodules are looked into.
-const maxRepositories = 64
+const maxRepositories = 1000
 
 // repository is what git says of a folder.
 type repository struct {
@@ -37,7 +37,11 @@ func (j *judge) repositoryAt(dir string) repository {
 func (j *judge) askGit(dir string) repository {
 	r := repository{top: dir}
 	settings, ok, err := j.Query(dir, "git", "config", "--list", "--show-scope", "-z")
-	if !ok || err != nil || len(j.repositories) > maxRepositories {
+	if len(j.repositories) > maxRepositories {
+		r.helper = "more than 1,000 submodules are too many to check"
+		return r
+	}
+	if !ok || err != nil {
 		r.helper = "its settings could not be checked"
 		return r
 	}

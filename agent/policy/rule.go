@@ -16,13 +16,15 @@ import (
 type ruleKind string
 
 const (
-	bashRule ruleKind = "bash"
-	editRule ruleKind = "edit"
-	readRule ruleKind = "read"
-	mcpRule  ruleKind = "mcp"
+	bashRule   ruleKind = "bash"
+	editRule   ruleKind = "edit"
+	readRule   ruleKind = "read"
+	mcpRule    ruleKind = "mcp"
+	fetchRule  ruleKind = "fetch"
+	githubRule ruleKind = "github"
 )
 
-// Rule is bash(WORDS), edit(GLOB), read(GLOB) or mcp(SERVER/TOOL). Rules can be compared.
+// Rule is bash(WORDS), edit(GLOB), read(GLOB), mcp(SERVER/TOOL), fetch(HOST) or github(read). Rules can be compared.
 type Rule struct {
 	kind ruleKind
 	body string
@@ -37,10 +39,12 @@ func ParseRule(s string) (Rule, error) {
 	rule := Rule{ruleKind(strings.ToLower(strings.TrimSpace(kind))), strings.TrimSpace(body)}
 	var err error
 	switch {
-	case !closed || rule.body == "" || !oneOf(string(rule.kind), "bash edit read mcp"):
-		err = errors.New("write bash(WORDS), edit(GLOB), read(GLOB) or mcp(SERVER/TOOL)")
+	case !closed || rule.body == "" || !oneOf(string(rule.kind), "bash edit read mcp fetch") && rule != readGitHub:
+		err = errors.New("write bash(WORDS), edit(GLOB), read(GLOB), mcp(SERVER/TOOL), fetch(HOST) or github(read)")
 	case rule.kind == bashRule:
 		_, err = parsePattern(rule.body)
+	case rule.kind == fetchRule:
+		err = checkHost(rule.body)
 	case !doublestar.ValidatePattern(rule.body):
 		err = errors.New(`its glob has an unclosed [ or {, or ends in \`)
 	case rule.kind == mcpRule && !strings.Contains(rule.body, "/"):
@@ -65,6 +69,11 @@ func (p Policy) denies(kind ruleKind, file workspace.Path) (Rule, bool) {
 		if doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name) {
 			return rule, true
 		}
+		// Through a link, the rule's folder has another name.
+		if !within(p.Root, file.Abs) && p.outsideGlob(rule) != "" &&
+			doublestar.MatchUnvalidated(strings.ToLower(p.outsideGlob(rule))+"/**", strings.ToLower(filepath.ToSlash(file.Abs))) {
+			return rule, true
+		}
 	}
 	return Rule{}, false
 }
@@ -77,10 +86,7 @@ func (p Policy) allowsEdit(file workspace.Path) bool {
 
 // operands returns a rule's glob and the file's name, both absolute or both relative to the workspace.
 func (p Policy) operands(rule Rule, file workspace.Path) (glob, name string) {
-	glob = path.Clean(rule.body)
-	if rest, ok := strings.CutPrefix(glob, "~/"); ok && p.Home != "" {
-		glob = escapeGlob(filepath.ToSlash(p.Home)) + "/" + rest
-	}
+	glob = p.fromHome(path.Clean(rule.body))
 	if path.IsAbs(glob) || filepath.IsAbs(glob) {
 		return glob, filepath.ToSlash(file.Abs)
 	}
@@ -88,6 +94,13 @@ func (p Policy) operands(rule Rule, file workspace.Path) (glob, name string) {
 		return glob, filepath.ToSlash(relative)
 	}
 	return glob, file.Name
+}
+
+func (p Policy) fromHome(glob string) string {
+	if rest, ok := strings.CutPrefix(glob, "~/"); ok && p.Home != "" {
+		return escapeGlob(filepath.ToSlash(p.Home)) + "/" + rest
+	}
+	return glob
 }
 
 func editOffer(file workspace.Path) Rule { return Rule{editRule, escapeGlob(file.Name)} }

@@ -9,6 +9,8 @@ import (
 
 const (
 	maxNesting = 4
+	// maxDepth bounds how deep substitutions, subshells and blocks may stand in one another.
+	maxDepth   = 50
 	maxFolders = 8
 	// maxInspected bounds the scripts that launchers in one line may be handed.
 	maxInspected = 100
@@ -43,13 +45,18 @@ type judge struct {
 	outer Span
 	// repositories remembers what git said of each folder.
 	repositories map[string]repository
-	inspected    *int
+	// bound holds the variables of the loops that are being unrolled.
+	bound map[string]string
+	spent *effort
 }
+
+// effort counts the work done for a whole line.
+type effort struct{ scripts, rounds int }
 
 func newJudge(p Policy, line string) *judge {
 	j := &judge{
 		Policy: p, report: &report{}, allow: patterns(p.Allow), deny: patterns(p.Deny),
-		source: line, repositories: map[string]repository{}, inspected: new(int),
+		source: line, repositories: map[string]repository{}, spent: &effort{},
 	}
 	j.covered = slices.ContainsFunc(j.allow, pattern.everything)
 	return j
@@ -58,7 +65,10 @@ func newJudge(p Policy, line string) *judge {
 // nested returns a judge for a script that the command at span runs.
 func (j *judge) nested(script string, span Span) *judge {
 	inner := *j
-	inner.source, inner.depth, inner.outer = script, j.depth+1, span
+	inner.source = script
+	inner.depth++
+	inner.outer = span
+	inner.bound = nil
 	return &inner
 }
 
@@ -75,22 +85,27 @@ func (j *judge) span(node syntax.Node) Span {
 }
 
 func (j *judge) add(w weight, span Span, reason string) {
-	j.findings = append(j.findings, finding{weight: w, span: span, reason: reason})
+	j.findings = append(j.findings, finding{weight: w, span: span, reasons: []string{reason}})
 }
 
 // unsure notes something that is not understood, and so may do anything.
 func (j *judge) unsure(span Span, reason string) {
-	j.writers = append(j.writers, finding{span: span, reason: reason})
+	j.writers = append(j.writers, finding{span: span, reasons: []string{reason}})
 	if !j.covered {
 		j.add(unlisted, span, reason)
 	}
 }
 
+const (
+	uncheckable = "cannot be checked against your deny rules"
+	tooDeep     = "is nested too deeply to follow"
+)
+
 // hidden notes code that cannot be seen, which a deny rule might be about.
 func (j *judge) hidden(span Span, reason string) {
 	j.unsure(span, reason)
 	if len(j.deny) > 0 {
-		j.add(doubtful, span, "The deny rules cannot be checked against it.")
+		j.add(doubtful, span, uncheckable)
 	}
 }
 
@@ -100,18 +115,47 @@ func (j *judge) script(at folders) {
 		whole = j.outer
 	}
 	if j.depth > maxNesting || strings.Count(j.source, "(")+strings.Count(j.source, "{") > maxOpeners {
-		j.hidden(whole, "The command is nested too deeply to follow.")
+		j.hidden(whole, tooDeep)
 		return
 	}
 	file, err := parse(j.source)
 	if err != nil {
-		j.hidden(whole, "The command does not parse ("+err.Error()+").")
+		j.hidden(whole, "is not valid shell ("+err.Error()+")")
+		return
+	}
+	if deeperThan(file, maxDepth) {
+		j.hidden(whole, tooDeep)
 		return
 	}
 	if ambiguous(file, j.source) {
-		j.hidden(whole, "The command has characters that shells read in different ways.")
+		j.hidden(whole, "has characters that shells read in different ways")
 	}
 	j.list(file.Stmts, at)
+}
+
+// deeperThan counts statements and expansions within one another. A list or a pipe is one level however long it is.
+func deeperThan(file *syntax.File, limit int) bool {
+	depths := []int{0}
+	deep := false
+	syntax.Walk(file, func(node syntax.Node) bool {
+		depth := depths[len(depths)-1]
+		switch node := node.(type) {
+		case nil:
+			depths = depths[:len(depths)-1]
+			return true
+		case *syntax.Stmt:
+			if _, isList := node.Cmd.(*syntax.BinaryCmd); !isList {
+				depth++
+			}
+		case *syntax.ParamExp:
+			depth++
+		}
+		if deep = deep || depth > limit; !deep {
+			depths = append(depths, depth)
+		}
+		return !deep
+	})
+	return deep
 }
 
 // ambiguous looks for the places where the parser and a real shell may disagree on what is code.
@@ -142,7 +186,7 @@ func (j *judge) list(stmts []*syntax.Stmt, at folders) exit {
 
 func (j *judge) statement(stmt *syntax.Stmt, at folders, piped bool) exit {
 	if len(at) > maxFolders {
-		j.unsure(j.span(stmt), "The command changes folder too often to follow.")
+		j.unsure(j.span(stmt), "changes folder too often to follow")
 		at = at[:maxFolders]
 	}
 	c := command{span: j.span(stmt), piped: piped, seen: len(j.findings)}
@@ -158,7 +202,8 @@ func (j *judge) statement(stmt *syntax.Stmt, at folders, piped bool) exit {
 		out = j.command(c, at)
 	case *syntax.CallExpr:
 		j.inside(cmd, at)
-		c.env, c.words = readAssignments(j.source, cmd.Assigns), readWords(j.source, cmd.Args...)
+		c.env = j.assignments(cmd)
+		c.words = j.words(cmd.Args...)
 		out = j.command(c, at)
 	case *syntax.DeclClause:
 		j.inside(cmd, at)
@@ -202,11 +247,22 @@ func (j *judge) compound(cmd syntax.Command, at folders, piped bool) exit {
 			after := j.statement(cmd.Stmt, at, false).either()
 			return exit{after, after}
 		}
+	case *syntax.ForClause:
+		if !j.unroll(cmd, at) {
+			j.opaque(cmd, "runs a loop", at)
+		}
+	case *syntax.WhileClause:
+		j.opaque(cmd, "runs a loop", at)
 	default:
-		j.unsure(j.span(cmd), "What a loop, function, case or arithmetic does is not fixed until it runs.")
-		j.inside(cmd, at)
+		j.opaque(cmd, "uses shell code whose effect is not known beforehand", at)
 	}
 	return exit{at, at}
+}
+
+// opaque notes a construct that is not followed, and judges the commands in it all the same.
+func (j *judge) opaque(cmd syntax.Command, reason string, at folders) {
+	j.unsure(j.span(cmd), reason)
+	j.inside(cmd, at)
 }
 
 func (j *judge) binary(cmd *syntax.BinaryCmd, at folders, piped bool) exit {

@@ -100,7 +100,7 @@ func checkRipgrep(p *part, a arguments) {
 	for _, dir := range paths {
 		listing, _, err := p.Query(p.dir, "rg", append(query, "--", dir.text)...)
 		if err != nil && !errors.Is(err, exec.ErrNotFound) {
-			p.needs("The files that rg would read could not be listed.")
+			p.needs(unlistable)
 		}
 		top, _ := p.locate(dir.text)
 		for name := range strings.SplitSeq(listing, "\x00") {

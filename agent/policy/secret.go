@@ -24,7 +24,7 @@ func Secret(name string) bool {
 	}
 	switch base {
 	case ".envrc", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd", ".git-credentials", ".dev.vars",
-		"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "credentials.json",
+		"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "credentials.json", ".credentials.json",
 		"secrets.json", "secrets.yaml", "secrets.yml", "secrets.toml":
 		return true
 	}
@@ -32,7 +32,7 @@ func Secret(name string) bool {
 		return !isTemplate(base)
 	}
 	return slices.ContainsFunc([]string{"/.ssh/", "/.gnupg/"}, func(folder string) bool { return strings.Contains(name, folder) }) ||
-		slices.ContainsFunc([]string{"/.aws/credentials", "/.kube/config", "/.docker/config.json"},
+		slices.ContainsFunc([]string{"/.aws/credentials", "/.kube/config", "/.docker/config.json", "/gh/hosts.yml", "/.cargo/credentials.toml", "/.codex/auth.json"},
 			func(end string) bool { return strings.HasSuffix(name, end) })
 }
 
@@ -41,13 +41,15 @@ func isTemplate(name string) bool {
 	return oneOf(name[strings.LastIndexByte(name, '.')+1:], "example sample template dist")
 }
 
-// sensitive says why touching a file always asks, or returns "".
+const holdsSecrets = "usually holds secrets"
+
+// sensitive says why touching a file always asks, in words that follow its name, or returns "".
 func (p Policy) sensitive(file workspace.Path) string {
 	switch {
 	case Secret(file.Abs):
-		return file.Name + " usually holds secrets."
+		return holdsSecrets
 	case p.isSetting(file):
-		return file.Name + " is part of sayso's own settings."
+		return "is part of sayso's own settings"
 	}
 	return ""
 }

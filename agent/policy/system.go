@@ -1,11 +1,15 @@
 package policy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"sayso/tools/shell"
@@ -21,6 +25,9 @@ const queryLimit = 3 * time.Second
 func New(w *workspace.Workspace, env []string, settings ...string) Policy {
 	p := Policy{Root: w.Root(), Resolve: w.Resolve, Stat: os.Stat, ReadDir: os.ReadDir, Query: querier(shell.Environment(env))}
 	p.Home, _ = os.UserHomeDir() // Without one, ~ is not known until run time.
+	p.Getenv = lookup(env)
+	home, getenv := p.Home, p.Getenv
+	p.Dependencies = sync.OnceValue(func() []string { return dependencyGlobs(cmp.Or(getenv("HOME"), home), getenv) })
 	for _, name := range projectSettings {
 		p.Settings = append(p.Settings, filepath.Join(p.Root, name))
 	}
@@ -31,6 +38,17 @@ func New(w *workspace.Workspace, env []string, settings ...string) Policy {
 		}
 	}
 	return p
+}
+
+func lookup(env []string) func(name string) string {
+	return func(name string) string {
+		for _, entry := range slices.Backward(env) {
+			if value, ok := strings.CutPrefix(entry, name+"="); ok {
+				return value
+			}
+		}
+		return ""
+	}
 }
 
 func querier(env []string) func(dir, program string, args ...string) (string, bool, error) {

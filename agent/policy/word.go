@@ -26,6 +26,8 @@ type word struct {
 	glob string
 	// tilde marks a leading ~ that stands for the home folder.
 	tilde bool
+	// printable marks a word that is not fixed, but holds nothing that echo may not show.
+	printable bool
 }
 
 func (w word) isFlag() bool { return len(w.text) > 1 && w.text[0] == '-' }

@@ -78,7 +78,7 @@ func (p *part) launches(words, input []word, at folders) {
 		return
 	}
 	if len(words) > maxLaunched {
-		p.hidden(p.span, "The command is too long to follow.")
+		p.hidden(p.span, "is too long to follow")
 		return
 	}
 	if name == "find" { // Only what follows an action such as -exec is a command.
@@ -132,9 +132,9 @@ func scripts(words, input []word) []word {
 
 // inspect looks in a script for what no allow rule lifts. The command that runs it asks anyway.
 func (p *part) inspect(script word, at folders) {
-	if *p.inspected++; !script.fixed || *p.inspected > maxInspected {
+	if p.spent.scripts++; !script.fixed || p.spent.scripts > maxInspected {
 		if len(p.deny) > 0 {
-			p.add(doubtful, p.span, "The deny rules cannot be checked against a script that the command runs.")
+			p.add(doubtful, p.span, uncheckable)
 		}
 		return
 	}
