@@ -9,7 +9,6 @@ import (
 
 	"sayso/agent/event"
 	"sayso/agent/llm"
-	"sayso/agent/policy"
 	"sayso/tools"
 	"sayso/tools/workspace"
 )
@@ -145,7 +144,7 @@ func (a *Agent) env() *tools.Env {
 	env := &tools.Env{
 		Workspace: a.files(),
 		Shell:     a.options.Shell,
-		Readable:  func(path workspace.Path) bool { return rules.Read(path).Outcome == policy.Allow },
+		Readable:  rules.Readable,
 		MaxLines:  maxResultLines,
 		MaxBytes:  a.maxResultBytes(),
 	}
