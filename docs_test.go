@@ -8,13 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/charmbracelet/bubbles/key"
-
 	"sayso/config"
 	"sayso/tools"
 	"sayso/ui"
-	"sayso/ui/composer"
-	"sayso/ui/review"
 )
 
 func page(t *testing.T, path string) string {
@@ -99,21 +95,6 @@ func TestTheDocsListTheSettingsProvidersToolsAndCommands(t *testing.T) {
 	}
 	names, _ = table(t, "docs/using.md", "Command")
 	wantSame(t, "docs/using.md", names, commands)
-}
-
-func TestTheDocsListTheKeys(t *testing.T) {
-	for path, bindings := range map[string][]key.Binding{
-		"docs/using.md":     slices.Concat(ui.Keys(), composer.Keys()),
-		"docs/reviewing.md": review.Keys(),
-	} {
-		var built []string
-		for _, binding := range bindings {
-			built = append(built, binding.Help().Key)
-		}
-		names, all := table(t, path, "Key")
-		wantAllOf(t, "missing from "+path, built, all)
-		wantAllOf(t, "only in "+path, names, append(built, "ctrl+t"))
-	}
 }
 
 func TestEveryLinkLeadsSomewhereAndTheREADMEToEveryPage(t *testing.T) {

@@ -31,7 +31,6 @@ const (
 type model struct {
 	Options
 	mail *mailbox
-	keys keyMap
 	// pending holds the commands that the current message has led to.
 	pending []tea.Cmd
 
@@ -70,13 +69,12 @@ func newModel(o Options) *model {
 	m := &model{
 		Options:    o,
 		mail:       &mailbox{wake: func() { o.Terminal.Send(mailMsg{}) }},
-		keys:       newKeyMap(),
 		theme:      theme,
 		transcript: transcript.New(theme),
-		activity:   activity.New(theme),
+		activity:   activity.New(theme, &o.Keys.List),
 		find:       finder{Field: field.New(theme)},
 	}
-	m.composer = composer.New(theme, composer.Options{Commands: m.offeredCommands(), History: o.Services.History, Files: o.Services.Files})
+	m.composer = composer.New(theme, &o.Keys.Conversation, composer.Options{Commands: m.offeredCommands(), History: o.Services.History, Files: o.Services.Files})
 	return m
 }
 

@@ -15,7 +15,7 @@ import (
 	"sayso/config"
 	"sayso/diffview/diff"
 	"sayso/diffview/paint"
-	"sayso/ui/review"
+	"sayso/ui/keymap"
 	"sayso/ui/setup"
 	"sayso/ui/terminal"
 )
@@ -35,6 +35,7 @@ var idle = event.State{Mode: config.ModeAsk, Provider: "local", Model: "coder", 
 
 func start(width, height int, history ...event.Event) *model {
 	m := newModel(Options{
+		Keys:  keymap.Default(),
 		Agent: &recorder{}, Terminal: &terminal.Terminal{}, Folder: "~/" + strings.Repeat("長い名前/", 12) + "shop",
 		Services: Services{Jobs: func() []Listed { return nil }, MCP: func() string { return "none" }, Models: noModels{}},
 	})
@@ -189,8 +190,10 @@ func TestTheSmallestScreenKeepsWhatToDoNext(t *testing.T) {
 func TestHelpNamesEveryKeyAndCommand(t *testing.T) {
 	m := start(160, 200)
 	m.write("?")
-	for _, binding := range append(Keys(), review.Keys()...) {
-		wantOn(t, m, binding.Help().Desc)
+	for _, group := range m.Keys.Groups() {
+		for _, action := range group.Actions {
+			wantOn(t, m, action.Help().Desc)
+		}
 	}
 	for _, command := range Commands() {
 		wantOn(t, m, "/"+command.Name)

@@ -6,6 +6,7 @@ import (
 	"sayso/agent/event"
 	"sayso/config"
 	"sayso/diffview/paint"
+	"sayso/ui/keymap"
 	"sayso/ui/setup"
 	"sayso/ui/terminal"
 )
@@ -14,6 +15,7 @@ import (
 type Options struct {
 	Agent    event.Agent
 	Terminal *terminal.Terminal
+	Keys     *keymap.Map
 	// Folder is the workspace as the header shows it.
 	Folder string
 	// Theme is auto, dark, light or ansi.

@@ -8,6 +8,7 @@ import (
 
 	"sayso/agent/event"
 	"sayso/diffview/paint"
+	"sayso/ui/keymap"
 )
 
 // maxLiveOutput bounds what is kept of a running command's output.
@@ -16,6 +17,7 @@ const maxLiveOutput = 64 << 10
 // Model is the event pane. It is not safe for concurrent use.
 type Model struct {
 	theme         *paint.Theme
+	keys          *keymap.List
 	width, height int
 	now           time.Time
 
@@ -47,8 +49,8 @@ type call struct {
 }
 
 // New returns an empty pane.
-func New(theme *paint.Theme) *Model {
-	return &Model{theme: theme, open: map[string]*call{}}
+func New(theme *paint.Theme, keys *keymap.List) *Model {
+	return &Model{theme: theme, keys: keys, open: map[string]*call{}}
 }
 
 // SetSize changes the pane's size.
@@ -115,7 +117,7 @@ func (m *Model) Apply(e event.Event) {
 }
 
 func (m *Model) load(history []event.Event) {
-	*m = Model{theme: m.theme, width: m.width, height: m.height, focused: m.focused, open: map[string]*call{}}
+	*m = Model{theme: m.theme, keys: m.keys, width: m.width, height: m.height, focused: m.focused, open: map[string]*call{}}
 	for _, past := range history {
 		m.Apply(past)
 	}

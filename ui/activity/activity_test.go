@@ -16,6 +16,7 @@ import (
 	"sayso/diffview/paint"
 	"sayso/diffview/paint/painttest"
 	"sayso/ui/activity"
+	"sayso/ui/keymap"
 )
 
 var (
@@ -24,7 +25,7 @@ var (
 )
 
 func pane(width, height int, events ...event.Event) *activity.Model {
-	m := activity.New(theme)
+	m := activity.New(theme, &keymap.Default().List)
 	m.SetSize(width, height)
 	for _, e := range events {
 		m.Apply(e)
@@ -213,7 +214,7 @@ func TestAnyUseKeepsTheScreenWhole(t *testing.T) {
 	)
 	keys := []tea.KeyType{tea.KeyUp, tea.KeyDown, tea.KeyPgUp, tea.KeyPgDown, tea.KeyHome, tea.KeyEnd, tea.KeyTab, tea.KeyEnter, tea.KeyEsc}
 	random := rand.New(rand.NewPCG(1, 2))
-	m, width, height := activity.New(theme), 0, 0
+	m, width, height := activity.New(theme, &keymap.Default().List), 0, 0
 	actions := []func(){
 		func() { width, height = random.IntN(60), random.IntN(20); m.SetSize(width, height) },
 		func() { click(m, random.IntN(22)-1) }, func() { m.SetNow(noon.Add(time.Duration(random.Int32()))) }, m.Focus, m.Focus, m.Blur,

@@ -20,23 +20,6 @@ type Outcome struct {
 // allTheWay is a move that reaches either end.
 const allTheWay = 1 << 30
 
-var (
-	upKey       = key.NewBinding(key.WithKeys("up", "k"), key.WithHelp("↑/k", "move up"))
-	downKey     = key.NewBinding(key.WithKeys("down", "j"), key.WithHelp("↓/j", "move down"))
-	pageUpKey   = key.NewBinding(key.WithKeys("pgup"), key.WithHelp("pgup", "move up a page"))
-	pageDownKey = key.NewBinding(key.WithKeys("pgdown"), key.WithHelp("pgdown", "move down a page"))
-	firstKey    = key.NewBinding(key.WithKeys("g", "home"), key.WithHelp("g", "go to the start"))
-	lastKey     = key.NewBinding(key.WithKeys("G", "end"), key.WithHelp("G", "go to the end"))
-	switchKey   = key.NewBinding(key.WithKeys("tab"), key.WithHelp("tab", "switch between calls and files"))
-	openKey     = key.NewBinding(key.WithKeys("enter"), key.WithHelp("enter", "open the call or file"))
-	backKey     = key.NewBinding(key.WithKeys("esc"), key.WithHelp("esc", "close the call, else leave the pane"))
-)
-
-// Keys returns the keys of the focused pane.
-func Keys() []key.Binding {
-	return []key.Binding{upKey, downKey, pageUpKey, pageDownKey, firstKey, lastKey, switchKey, openKey, backKey}
-}
-
 // Hints returns the keys that matter now, as plain text for the footer.
 func (m *Model) Hints() string {
 	switch {
@@ -84,31 +67,31 @@ func (m *Model) Update(msg tea.Msg) Outcome {
 func (m *Model) press(msg tea.KeyMsg) Outcome {
 	page := max(m.height-3, 1)
 	switch {
-	case key.Matches(msg, upKey):
+	case key.Matches(msg, m.keys.Up):
 		m.move(-1)
-	case key.Matches(msg, downKey):
+	case key.Matches(msg, m.keys.Down):
 		m.move(1)
-	case key.Matches(msg, pageUpKey):
+	case key.Matches(msg, m.keys.PageUp):
 		m.move(-page)
-	case key.Matches(msg, pageDownKey):
+	case key.Matches(msg, m.keys.PageDown):
 		m.move(page)
-	case key.Matches(msg, firstKey):
+	case key.Matches(msg, m.keys.Top):
 		m.move(-allTheWay)
-	case key.Matches(msg, lastKey):
+	case key.Matches(msg, m.keys.Bottom):
 		m.move(allTheWay)
 	case m.detail != nil:
-		if key.Matches(msg, backKey) {
+		if key.Matches(msg, m.keys.Back) {
 			m.detail = nil
 		}
-	case key.Matches(msg, switchKey):
+	case key.Matches(msg, m.keys.Switch):
 		if m.cursor < len(m.calls) && len(m.files.list) > 0 {
 			m.cursor = len(m.calls)
 		} else {
 			m.toLatest()
 		}
-	case key.Matches(msg, openKey):
+	case key.Matches(msg, m.keys.Open):
 		return m.openSelected()
-	case key.Matches(msg, backKey):
+	case key.Matches(msg, m.keys.Back):
 		return Outcome{Leave: true}
 	}
 	return Outcome{}

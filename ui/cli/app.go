@@ -15,6 +15,7 @@ import (
 	"sayso/diffview/diff/text"
 	"sayso/tools/shell"
 	"sayso/tools/workspace"
+	"sayso/ui/keymap"
 )
 
 // app is an invocation with its workspace and settings.
@@ -23,6 +24,7 @@ type app struct {
 	dirs     config.Dirs
 	store    *state.Store
 	settings *config.Settings
+	keys     *keymap.Map
 	ws       *workspace.Workspace
 	sessions session.Folder
 	models   *models
@@ -65,6 +67,9 @@ func (inv *invocation) openIn(dir string, dirs config.Dirs, getenv func(string) 
 		return nil, usageError{err}
 	}
 	a.models.settings = a.settings
+	if a.keys, err = keymap.New(a.settings.Keys); err != nil {
+		return nil, usageError{err}
+	}
 	if a.settings.Charset != "" {
 		if err := text.CheckCharset(a.settings.Charset); err != nil {
 			return nil, usagef("the setting charset: %w", err)

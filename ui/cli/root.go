@@ -47,6 +47,7 @@ func (inv *invocation) rootCommand() *cobra.Command {
 		inv.undoCommand(),
 		inv.trustCommand(),
 		inv.doctorCommand(),
+		inv.keysCommand(),
 		inv.acpCommand(),
 		completionCommand(),
 		inv.manCommand(),

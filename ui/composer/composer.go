@@ -12,6 +12,7 @@ import (
 
 	"sayso/diffview/paint"
 	"sayso/ui/field/edit"
+	"sayso/ui/keymap"
 )
 
 // Command is a slash command on offer.
@@ -45,6 +46,7 @@ type Outcome struct {
 // owner does not know, also while it has no focus: its commands answer that way.
 type Composer struct {
 	theme       *paint.Theme
+	keys        *keymap.Conversation
 	placeholder string
 
 	text       edit.Buffer
@@ -58,8 +60,8 @@ type Composer struct {
 }
 
 // New returns an empty composer.
-func New(theme *paint.Theme, o Options) *Composer {
-	c := &Composer{theme: theme, width: 80, maxRows: 10, goal: -1, history: history{load: o.History}}
+func New(theme *paint.Theme, keys *keymap.Conversation, o Options) *Composer {
+	c := &Composer{theme: theme, keys: keys, width: 80, maxRows: 10, goal: -1, history: history{load: o.History}}
 	c.completion.listFiles = o.Files
 	c.SetCommands(o.Commands)
 	return c
@@ -128,12 +130,12 @@ func (c *Composer) Update(msg tea.Msg) (Outcome, tea.Cmd) {
 }
 
 func (c *Composer) press(msg tea.KeyMsg) (Outcome, tea.Cmd) {
-	k := keys()
+	k := c.keys
 	switch {
-	case key.Matches(msg, k.up):
+	case key.Matches(msg, k.Up):
 		c.step(-1)
 		return Outcome{}, nil
-	case key.Matches(msg, k.down):
+	case key.Matches(msg, k.Down):
 		c.step(1)
 		return Outcome{}, nil
 	}
@@ -141,15 +143,15 @@ func (c *Composer) press(msg tea.KeyMsg) (Outcome, tea.Cmd) {
 	switch {
 	case msg.Type == tea.KeyEsc:
 		c.completion.dismiss()
-	case key.Matches(msg, k.send):
+	case key.Matches(msg, k.Send):
 		return Outcome{Submit: c.enter()}, nil
-	case key.Matches(msg, k.newLine):
+	case key.Matches(msg, k.NewLine):
 		c.Insert("\n")
-	case key.Matches(msg, k.complete) && c.Completing():
+	case key.Matches(msg, k.Complete) && c.Completing():
 		c.accept()
-	case key.Matches(msg, k.complete):
+	case key.Matches(msg, k.Complete):
 		c.openPaste()
-	case key.Matches(msg, k.search):
+	case key.Matches(msg, k.SearchHistory):
 		c.searchHistory()
 	case msg.Paste:
 		c.text.Insert(c.pastes.take(normalise(string(msg.Runes))))

@@ -11,6 +11,7 @@ import (
 
 	"sayso/diffview/paint"
 	"sayso/ui/composer"
+	"sayso/ui/keymap"
 	"sayso/ui/terminal/input"
 )
 
@@ -32,7 +33,7 @@ type user struct {
 }
 
 func newUser(o composer.Options) *user {
-	return &user{Composer: composer.New(paint.NewTheme(true, paint.TrueColour), o)}
+	return &user{Composer: composer.New(paint.NewTheme(true, paint.TrueColour), &keymap.Default().Conversation, o)}
 }
 
 func projectUser() *user {

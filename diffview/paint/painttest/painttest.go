@@ -33,7 +33,12 @@ func Text(rows []string) string {
 // Golden compares the text of rows with testdata/NAME.txt.
 func Golden(t *testing.T, name string, rows []string) {
 	t.Helper()
-	path, got := filepath.Join("testdata", name+".txt"), Text(rows)
+	File(t, filepath.Join("testdata", name+".txt"), Text(rows))
+}
+
+// File compares text with a file's.
+func File(t *testing.T, path, got string) {
+	t.Helper()
 	if *update {
 		if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
 			t.Fatal(err)
@@ -43,8 +48,8 @@ func Golden(t *testing.T, name string, rows []string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got != string(want) {
-		t.Errorf("the screen differs from %s (-update rewrites it)\ngot:\n%s\nwant:\n%s", path, got, want)
+	if got != strings.ReplaceAll(string(want), "\r\n", "\n") {
+		t.Errorf("the text differs from %s (-update rewrites it)\ngot:\n%s\nwant:\n%s", path, got, want)
 	}
 }
 
