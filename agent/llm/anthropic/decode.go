@@ -119,7 +119,8 @@ func (d *decoder) add(b *openBlock, p piece) {
 		if d.thought && len(b.thinking) == 0 {
 			d.out.Reasoning("\n\n")
 		}
-		d.thought, b.thinking = true, append(b.thinking, p.Thinking...)
+		d.thought = true
+		b.thinking = append(b.thinking, p.Thinking...)
 		d.out.Reasoning(p.Thinking)
 	}
 	d.out.Count(len(p.Signature) + len(p.Data) + len(p.Input))
@@ -133,7 +134,8 @@ func (d *decoder) add(b *openBlock, p piece) {
 func (d *decoder) count(u usage) {
 	old := d.usage
 	u = usage{cmp.Or(u.Input, old.Input), cmp.Or(u.Output, old.Output), cmp.Or(u.Read, old.Read), cmp.Or(u.Written, old.Written)}
-	d.usage, d.out.CacheWrites = u, u.Written
+	d.usage = u
+	d.out.CacheWrites = u.Written
 	d.out.Usage = llm.Usage{InputTokens: u.Input + u.Read + u.Written, OutputTokens: u.Output, CachedTokens: u.Read}
 }
 

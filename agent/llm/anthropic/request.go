@@ -24,11 +24,18 @@ const (
 
 // New returns a client that records its traffic in debug, unless that is nil.
 func New(e config.Endpoint, debug io.Writer) llm.Client {
-	return wire.NewClient(wire.API{Name: config.APIAnthropic, Open: open, Body: body, NewDecoder: newDecoder}, e, debug)
+	return wire.NewClient(wire.API{Name: config.APIAnthropic, Open: open, NewDecoder: newDecoder}, e, debug)
 }
 
-func open(ctx context.Context, x *wire.Exchange) (wire.Events, error) {
-	return x.Post(ctx, "/messages")
+type request struct {
+	Model        string            `json:"model"`
+	Stream       bool              `json:"stream"`
+	MaxTokens    int               `json:"max_tokens"`
+	Thinking     thinking          `json:"thinking,omitzero"`
+	OutputConfig map[string]string `json:"output_config,omitempty"`
+	Tools        []tool            `json:"tools,omitempty"`
+	System       []block           `json:"system,omitempty"`
+	Messages     []message         `json:"messages"`
 }
 
 type tool struct {
@@ -43,9 +50,10 @@ type thinking struct {
 	Budget  int    `json:"budget_tokens,omitempty"`
 }
 
-type message[Block any] struct {
-	Role    string  `json:"role"`
-	Content []Block `json:"content"`
+type message struct {
+	Role string `json:"role"`
+	// Content is a list of blocks, and of thoughts as the JSON that the server signed.
+	Content any `json:"content"`
 }
 
 type block struct {
@@ -67,35 +75,30 @@ type source struct {
 	Data      []byte `json:"data"`
 }
 
-func body(a *wire.Attempt) wire.Body {
+func open(ctx context.Context, a *wire.Attempt) (wire.Stream, error) {
 	var mark json.RawMessage
 	if !a.Complained("cache_control") {
 		mark = json.RawMessage(ephemeral)
 	}
-	limit := maxOutput(a)
-	b := wire.Body{"max_tokens": limit, "messages": messages(a, mark)}
+	r := request{Model: a.Model, Stream: true, MaxTokens: maxOutput(a), Messages: messages(a.Turns, mark)}
 	if strings.TrimSpace(a.System) != "" {
-		b["system"] = []block{{Type: "text", Text: a.System, CacheControl: mark}}
+		r.System = []block{{Type: "text", Text: a.System, CacheControl: mark}}
 	}
-	if len(a.Tools) > 0 {
-		tools := make([]tool, len(a.Tools))
-		for i, spec := range a.Tools {
-			tools[i] = tool{spec.Name, spec.Description, spec.Parameters}
-		}
-		b["tools"] = tools
+	for _, spec := range a.Tools {
+		r.Tools = append(r.Tools, tool{spec.Name, spec.Description, spec.Parameters})
 	}
 	switch {
 	case a.Effort == "":
 	case a.Effort == "none":
-		b["thinking"] = thinking{Type: "disabled"}
+		r.Thinking = thinking{Type: "disabled"}
 	case !a.Complained("adaptive", "support the effort", "output_config: extra", ".display"):
 		// Without display, newer models send their reasoning signed but empty.
-		b["thinking"] = thinking{Type: "adaptive", Display: "summarized"}
-		b["output_config"] = map[string]string{"effort": a.Effort}
-	case limit > leastBudget:
-		b["thinking"] = thinking{Type: "enabled", Budget: budget(a.Effort, limit)}
+		r.Thinking = thinking{Type: "adaptive", Display: "summarized"}
+		r.OutputConfig = map[string]string{"effort": a.Effort}
+	case r.MaxTokens > leastBudget:
+		r.Thinking = thinking{Type: "enabled", Budget: budget(a.Effort, r.MaxTokens)}
 	}
-	return b
+	return a.Post(ctx, "/messages", r)
 }
 
 var allowedPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\d+), which is the maximum`) })
@@ -128,20 +131,19 @@ func budget(effort string, limit int) int {
 	return max(leastBudget, limit/share)
 }
 
-func messages(a *wire.Attempt, mark json.RawMessage) wire.List {
-	out := make(wire.List, 0, len(a.Turns))
-	for i, turn := range a.Turns {
+func messages(turns []wire.Turn, mark json.RawMessage) (out []message) {
+	for i, turn := range turns {
 		if turn.Assistant {
-			out = append(out, a.Encoded(i, assistant)...)
+			out = append(out, assistant(turn))
 			continue
 		}
 		blocks := user(turn)
 		// The last turn's mark writes the cache. The one before finds the previous request's entry,
 		// which after many calls lies further back than the server looks by itself.
-		if i >= len(a.Turns)-3 {
+		if i >= len(turns)-3 {
 			blocks[len(blocks)-1].CacheControl = mark
 		}
-		out = append(out, message[block]{"user", blocks})
+		out = append(out, message{"user", blocks})
 	}
 	return out
 }
@@ -160,8 +162,8 @@ func user(turn wire.Turn) []block {
 	return blocks
 }
 
-func assistant(turn wire.Turn) wire.List {
-	var blocks []any // Each is a block, or a thought's raw JSON.
+func assistant(turn wire.Turn) message {
+	var blocks []any
 	// The server refuses a message that ends in thinking.
 	end := 0
 	for _, slot := range turn.Layout() {
@@ -177,5 +179,5 @@ func assistant(turn wire.Turn) wire.List {
 			end = len(blocks)
 		}
 	}
-	return wire.List{message[any]{"assistant", blocks[:end]}}
+	return message{"assistant", blocks[:end]}
 }

@@ -6,30 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	openai "github.com/sashabaranov/go-openai"
+
 	"sayso/agent/llm/wire"
 )
-
-// fragment is a piece of a call. Any of its fields may be missing, empty or repeated.
-type fragment struct {
-	Index    *int  `json:"index"`
-	ID       loose `json:"id"`
-	Function struct {
-		Name      string `json:"name"`
-		Arguments loose  `json:"arguments"`
-	} `json:"function"`
-	Extra json.RawMessage `json:"extra_content"`
-}
-
-// loose is a string, or the JSON of whatever a server sent in place of one.
-type loose string
-
-func (l *loose) UnmarshalJSON(data []byte) error {
-	if data[0] == '"' || string(data) == "null" {
-		return json.Unmarshal(data, (*string)(l))
-	}
-	*l = loose(data)
-	return nil
-}
 
 type openCall struct {
 	*wire.PendingCall
@@ -37,8 +17,9 @@ type openCall struct {
 	extra json.RawMessage
 }
 
-func (d *decoder) addFragment(f fragment) {
-	id, name, piece := string(f.ID), f.Function.Name, string(f.Function.Arguments)
+// addFragment adds a piece of a call. Any of its fields may be missing, empty or repeated.
+func (d *decoder) addFragment(f openai.ToolCall, extra string) {
+	id, name, piece := f.ID, f.Function.Name, f.Function.Arguments
 	c := d.match(f)
 	if c != nil && strings.HasPrefix(piece, "{") {
 		// A second object cannot be more of the first.
@@ -58,17 +39,18 @@ func (d *decoder) addFragment(f fragment) {
 		c = &openCall{PendingCall: d.out.StartCall(id, name), index: f.Index}
 		d.calls = append(d.calls, c)
 	}
-	c.ID, c.Name = cmp.Or(c.ID, id), cmp.Or(c.Name, name)
-	if wire.Present(f.Extra) {
-		d.out.Count(len(f.Extra))
-		c.extra = f.Extra
+	c.ID = cmp.Or(c.ID, id)
+	c.Name = cmp.Or(c.Name, name)
+	if wire.Present(extra) {
+		d.out.Count(len(extra))
+		c.extra = json.RawMessage(extra)
 	}
 	d.out.Arguments(c.PendingCall, piece)
 }
 
 // match finds the call that a fragment continues, or nil if it begins one.
-func (d *decoder) match(f fragment) *openCall {
-	id, name := string(f.ID), f.Function.Name
+func (d *decoder) match(f openai.ToolCall) *openCall {
+	id, name := f.ID, f.Function.Name
 	sameIndex := func(c *openCall) bool { return f.Index == nil || c.index == nil || *f.Index == *c.index }
 	if name == "" {
 		// Without a name it can begin a call only at a new index, even if its id is new.

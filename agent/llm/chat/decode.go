@@ -4,69 +4,14 @@ import (
 	"cmp"
 	"encoding/json"
 
+	openai "github.com/sashabaranov/go-openai"
+	"github.com/tidwall/gjson"
+
 	"sayso/agent/llm"
 	"sayso/agent/llm/wire"
 )
 
-type chunk struct {
-	Choices []struct {
-		Delta delta `json:"delta"`
-		// Message stands in for Delta when the server did not stream.
-		Message *delta          `json:"message"`
-		Finish  string          `json:"finish_reason"`
-		Usage   *usage          `json:"usage"`
-		Error   json.RawMessage `json:"error"`
-	} `json:"choices"`
-	Usage *usage `json:"usage"`
-	Groq  struct {
-		Usage *usage `json:"usage"`
-	} `json:"x_groq"`
-}
-
-type delta struct {
-	Content          content         `json:"content"`
-	Refusal          string          `json:"refusal"`
-	ReasoningContent string          `json:"reasoning_content"`
-	Reasoning        string          `json:"reasoning"`
-	Details          []detail        `json:"reasoning_details"`
-	Extra            json.RawMessage `json:"extra_content"`
-	Calls            []fragment      `json:"tool_calls"`
-}
-
-// content is a string, or Mistral's list of text and thinking parts.
-type content struct{ text, thinking string }
-
-func (c *content) UnmarshalJSON(data []byte) error {
-	if data[0] != '[' {
-		return json.Unmarshal(data, &c.text)
-	}
-	var parts []struct {
-		Text     string
-		Thinking content
-	}
-	err := json.Unmarshal(data, &parts)
-	for _, p := range parts {
-		c.text += p.Text
-		c.thinking += p.Thinking.text
-	}
-	return err
-}
-
-type usage struct {
-	Prompt     int `json:"prompt_tokens"`
-	Completion int `json:"completion_tokens"`
-	Total      int `json:"total_tokens"`
-	Details    struct {
-		Cached  int `json:"cached_tokens"`
-		Written int `json:"cache_write_tokens"`
-	} `json:"prompt_tokens_details"`
-	DeepSeekCached int             `json:"prompt_cache_hit_tokens"`
-	MoonshotCached int             `json:"cached_tokens"`
-	Cost           json.RawMessage `json:"cost"`
-	// Ticks are xAI's unit: ten thousand million to the dollar.
-	Ticks float64 `json:"cost_in_usd_ticks"`
-}
-
+// decoder reads a chunk's standard fields with go-openai's types, and vendors' extras from the same JSON.
 type decoder struct {
 	out     *wire.Builder
 	tags    tagSplitter
@@ -76,58 +21,76 @@ type decoder struct {
 }
 
 func newDecoder(out *wire.Builder) wire.Decoder {
-	return &decoder{out: out, tags: tagSplitter{out: out}}
+	return &decoder{out: out, tags: tagSplitter{out: out}, details: details{out: out}}
 }
 
 func (d *decoder) Decode(event []byte) error {
-	var c chunk
-	if err := wire.Unmarshal(event, &c); err != nil {
+	var chunk openai.ChatCompletionStreamResponse
+	if err := wire.Unmarshal(event, &chunk); err != nil {
 		return err
 	}
-	if len(c.Choices) > 0 {
-		choice := &c.Choices[0]
-		if wire.Present(choice.Error) {
-			return wire.ErrorIn([]byte(`{"error":` + string(choice.Error) + "}"))
-		}
-		// Some servers repeat the whole message beside the deltas.
-		if choice.Message != nil && !d.started() && choice.Delta.Content.text == "" {
-			choice.Delta, choice.Finish = *choice.Message, cmp.Or(choice.Finish, "stop")
-		}
-		d.add(&choice.Delta)
-		if choice.Finish != "" {
-			d.out.Finish(choice.Finish)
-		}
-		c.Usage = cmp.Or(c.Usage, choice.Usage)
+	raw := gjson.ParseBytes(event)
+	// Moonshot and Groq each have a place of their own for the usage.
+	for _, path := range []string{"x_groq.usage", "choices.0.usage", "usage"} {
+		d.count(raw.Get(path))
 	}
-	if u := cmp.Or(c.Usage, c.Groq.Usage); u != nil && u.Prompt+u.Completion > 0 {
-		d.count(u)
+	if len(chunk.Choices) == 0 {
+		return nil
+	}
+	choice := chunk.Choices[0]
+	raw = raw.Get("choices.0")
+	if err := wire.ErrorAt(raw); err != nil {
+		return err
+	}
+	extras := raw.Get("delta")
+	// A server that did not stream sends a whole message. Some repeat it beside the deltas.
+	if whole := raw.Get("message"); whole.IsObject() && !d.started() && choice.Delta.Content == "" {
+		_ = wire.Unmarshal([]byte(whole.Raw), &choice.Delta) // It has been read once.
+		choice.FinishReason = cmp.Or(choice.FinishReason, openai.FinishReasonStop)
+		extras = whole
+	}
+	d.add(choice.Delta, extras)
+	if choice.FinishReason != "" {
+		d.out.Finish(string(choice.FinishReason))
 	}
 	return nil
 }
 
 func (d *decoder) started() bool { return d.tags.state != undecided || len(d.calls) > 0 }
 
-func (d *decoder) add(in *delta) {
-	before := d.details.size
-	detailed := d.details.add(in.Details)
-	d.out.Count(d.details.size - before)
+func (d *decoder) add(delta openai.ChatCompletionStreamChoiceDelta, extras gjson.Result) {
+	// Mistral's content is a list of text and thinking parts.
+	var thinking string
+	if content := extras.Get("content"); content.IsArray() {
+		for _, part := range content.Array() {
+			delta.Content += part.Get("text").Str
+			for _, thought := range part.Get("thinking").Array() {
+				thinking += cmp.Or(thought.Str, thought.Get("text").Str)
+			}
+		}
+	}
+	detailed := d.details.add(extras.Get("reasoning_details"))
 	// Servers that send the same thought in two fields are read from one.
-	switch {
-	case in.ReasoningContent != "":
-		d.think(asReasoningContent, in.ReasoningContent)
-	case in.Reasoning != "":
-		d.think(asReasoning, in.Reasoning)
-	case in.Content.thinking != "":
-		d.think(asParts, in.Content.thinking)
+	switch reasoning := extras.Get("reasoning").Str; {
+	case delta.ReasoningContent != "":
+		d.think(asReasoningContent, delta.ReasoningContent)
+	case reasoning != "":
+		d.think(asReasoning, reasoning)
+	case thinking != "":
+		d.think(asParts, thinking)
 	default:
 		d.out.Reasoning(detailed)
 	}
-	d.tags.write(in.Content.text + in.Refusal)
-	if wire.Present(in.Extra) {
-		d.kept.MessageExtra = in.Extra
+	d.tags.write(delta.Content + delta.Refusal)
+	if extra := extras.Get("extra_content").Raw; wire.Present(extra) {
+		d.kept.MessageExtra = json.RawMessage(extra)
 	}
-	for _, f := range in.Calls {
-		d.addFragment(f)
+	raws := extras.Get("tool_calls").Array()
+	for i, call := range delta.ToolCalls[:min(len(raws), len(delta.ToolCalls))] {
+		// An id may come as a number, and arguments as an object.
+		call.ID = cmp.Or(call.ID, raws[i].Get("id").String())
+		call.Function.Arguments = cmp.Or(call.Function.Arguments, raws[i].Get("function.arguments").String())
+		d.addFragment(call, raws[i].Get("extra_content").Raw)
 	}
 }
 
@@ -136,16 +99,20 @@ func (d *decoder) think(form, piece string) {
 	d.out.Reasoning(piece)
 }
 
-func (d *decoder) count(u *usage) {
-	cost := u.Ticks / 1e10
-	_ = json.Unmarshal(u.Cost, &cost) // It may be absent, or an object of some server's own.
-	d.out.CacheWrites = u.Details.Written
+func (d *decoder) count(raw gjson.Result) {
+	var u openai.Usage
+	if !raw.IsObject() || wire.Unmarshal([]byte(raw.Raw), &u) != nil || u.PromptTokens+u.CompletionTokens == 0 {
+		return
+	}
+	cached := cmp.Or(u.PromptTokensDetails, &openai.PromptTokensDetails{}).CachedTokens
+	d.out.CacheWrites = int(raw.Get("prompt_tokens_details.cache_write_tokens").Int())
 	d.out.Usage = llm.Usage{
-		InputTokens: u.Prompt,
+		InputTokens: u.PromptTokens,
 		// xAI and Gemini count reasoning only in the total.
-		OutputTokens: max(u.Completion, u.Total-u.Prompt),
-		CachedTokens: cmp.Or(u.Details.Cached, u.DeepSeekCached, u.MoonshotCached),
-		Cost:         cost,
+		OutputTokens: max(u.CompletionTokens, u.TotalTokens-u.PromptTokens),
+		CachedTokens: cmp.Or(cached, int(raw.Get("prompt_cache_hit_tokens").Int()), int(raw.Get("cached_tokens").Int())),
+		// Ticks are xAI's unit.
+		Cost: cmp.Or(raw.Get("cost").Num, raw.Get("cost_in_usd_ticks").Num/1e10),
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 
+	"github.com/tidwall/gjson"
+
 	"sayso/agent/llm/wire"
 )
 
@@ -12,25 +14,30 @@ type detail map[string]json.RawMessage
 
 // details joins the pieces of each entry, as a signature covers the whole of its text.
 type details struct {
+	out     *wire.Builder
 	entries []detail
 	// words is the text so far of the last entry, and field is where it belongs.
 	words []byte
 	field string
-	size  int
 }
 
 // add takes a chunk's entries and returns the readable text in them.
-func (d *details) add(pieces []detail) (text string) {
+func (d *details) add(list gjson.Result) (text string) {
+	var pieces []detail
+	if list.IsArray() {
+		_ = json.Unmarshal([]byte(list.Raw), &pieces) // An entry that is not an object stays empty.
+		d.out.Count(len(list.Raw))
+	}
 	for _, piece := range pieces {
 		field := map[string]string{`"reasoning.text"`: "text", `"reasoning.summary"`: "summary"}[string(piece["type"])]
 		if !d.continues(piece, field) {
 			d.closeEntry()
-			d.size += wire.BlockBytes
-			d.entries, d.field = append(d.entries, detail{}), field
+			d.out.Count(wire.BlockBytes)
+			d.entries = append(d.entries, detail{})
+			d.field = field
 		}
 		last := d.entries[len(d.entries)-1]
 		for name, value := range piece {
-			d.size += len(value)
 			if wire.Present(value) || last[name] == nil {
 				last[name] = value
 			}

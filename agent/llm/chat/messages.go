@@ -2,8 +2,11 @@ package chat
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
+
+	openai "github.com/sashabaranov/go-openai"
 
 	"sayso/agent/llm/wire"
 )
@@ -28,46 +31,24 @@ type opaque struct {
 	MessageExtra json.RawMessage   `json:"extra,omitempty"`
 }
 
+// message is one of go-openai's, with the fields that it cannot carry.
 type message struct {
-	Role string `json:"role"`
-	// Content is a string or a []part.
-	Content          any             `json:"content"`
-	ReasoningContent *string         `json:"reasoning_content,omitempty"`
-	Reasoning        string          `json:"reasoning,omitempty"`
-	Details          []detail        `json:"reasoning_details,omitempty"`
-	Extra            json.RawMessage `json:"extra_content,omitempty"`
-	Calls            []call          `json:"tool_calls,omitempty"`
-	CallID           string          `json:"tool_call_id,omitempty"`
+	openai.ChatCompletionMessage
+	extra wire.Fields
 }
 
-type part struct {
-	Type         string          `json:"type"`
-	Text         string          `json:"text,omitempty"`
-	Thinking     []part          `json:"thinking,omitempty"`
-	Image        *image          `json:"image_url,omitempty"`
-	CacheControl json.RawMessage `json:"cache_control,omitempty"`
+func newMessage(role, text string) message {
+	return message{openai.ChatCompletionMessage{Role: role, Content: text}, wire.Fields{}}
 }
 
-type image struct {
-	URL string `json:"url"`
+func textPart(text string) openai.ChatMessagePart {
+	return openai.ChatMessagePart{Type: openai.ChatMessagePartTypeText, Text: text}
 }
 
-type call struct {
-	ID       string          `json:"id"`
-	Type     string          `json:"type"`
-	Function function        `json:"function"`
-	Extra    json.RawMessage `json:"extra_content,omitempty"`
-}
-
-type function struct {
-	Name      string `json:"name"`
-	Arguments string `json:"arguments"`
-}
-
-func messages(a *wire.Attempt) wire.List {
+func messages(a *wire.Attempt) []message {
 	out := make([]message, 0, len(a.Turns)+1)
 	if a.System != "" {
-		out = append(out, message{Role: "system", Content: a.System})
+		out = append(out, newMessage(openai.ChatMessageRoleSystem, a.System))
 	}
 	for _, turn := range a.Turns {
 		if turn.Assistant {
@@ -75,7 +56,9 @@ func messages(a *wire.Attempt) wire.List {
 			continue
 		}
 		for _, result := range turn.Results {
-			out = append(out, message{Role: "tool", Content: result.Output, CallID: result.CallID})
+			m := newMessage(openai.ChatMessageRoleTool, result.Output)
+			m.ToolCallID = result.CallID
+			out = append(out, m)
 		}
 		if turn.Text == "" && len(turn.Images) == 0 {
 			continue
@@ -89,25 +72,21 @@ func messages(a *wire.Attempt) wire.List {
 		out[0].markForCache()
 		out[len(out)-1].markForCache()
 	}
-	list := make(wire.List, len(out))
-	for i := range out {
-		list[i] = &out[i]
-	}
-	return list
+	return out
 }
 
 func user(turn wire.Turn) message {
-	if len(turn.Images) == 0 {
-		return message{Role: "user", Content: turn.Text}
+	m := newMessage(openai.ChatMessageRoleUser, "")
+	for _, image := range turn.Images {
+		link := openai.ChatMessageImageURL{URL: wire.DataURL(image)}
+		m.MultiContent = append(m.MultiContent, openai.ChatMessagePart{Type: openai.ChatMessagePartTypeImageURL, ImageURL: &link})
 	}
-	var parts []part
-	for _, picture := range turn.Images {
-		parts = append(parts, part{Type: "image_url", Image: &image{wire.DataURL(picture)}})
+	if m.MultiContent == nil {
+		m.Content = turn.Text
+	} else if turn.Text != "" {
+		m.MultiContent = append(m.MultiContent, textPart(turn.Text))
 	}
-	if turn.Text != "" {
-		parts = append(parts, part{Type: "text", Text: turn.Text})
-	}
-	return message{Role: "user", Content: parts}
+	return m
 }
 
 func assistant(a *wire.Attempt, turn wire.Turn) message {
@@ -115,26 +94,33 @@ func assistant(a *wire.Attempt, turn wire.Turn) message {
 	if turn.Opaque != nil && json.Unmarshal(turn.Opaque, &kept) != nil {
 		kept = opaque{}
 	}
-	m := message{Role: "assistant", Content: turn.Text, Extra: kept.MessageExtra}
+	m := newMessage(openai.ChatMessageRoleAssistant, turn.Text)
+	if kept.MessageExtra != nil {
+		m.extra["extra_content"] = kept.MessageExtra
+	}
 	for i, c := range turn.Calls {
-		sent := call{ID: c.ID, Type: "function", Function: function{c.Name, string(c.Arguments)}}
+		function := openai.FunctionCall{Name: c.Name, Arguments: string(c.Arguments)}
+		m.ToolCalls = append(m.ToolCalls, openai.ToolCall{ID: c.ID, Type: openai.ToolTypeFunction, Function: function})
 		if i < len(kept.Extra) && wire.Present(kept.Extra[i]) {
-			sent.Extra = kept.Extra[i]
+			m.extra[fmt.Sprintf("tool_calls.%d.extra_content", i)] = kept.Extra[i]
 		} else if i == 0 && (a.Quirks.NeedsSignature || a.Complained("missing a thought_signature")) {
-			sent.Extra = json.RawMessage(unsigned)
+			m.extra["tool_calls.0.extra_content"] = json.RawMessage(unsigned)
 		}
-		m.Calls = append(m.Calls, sent)
+	}
+	details := slices.DeleteFunc(kept.Details, func(d detail) bool {
+		// Claude signs its reasoning over all that came before; the others' stands alone.
+		return turn.OldPrefix && strings.Contains(string(d["format"]), "anthropic")
+	})
+	if len(details) > 0 {
+		m.extra["reasoning_details"] = details
 	}
 	if a.Quirks.NeedsReasoning || a.Complained("must be passed back", "reasoning_content is missing") {
-		m.ReasoningContent = &turn.Reasoning
-	}
-	if len(kept.Details) > 0 {
-		m.Details = slices.DeleteFunc(kept.Details, func(d detail) bool {
-			// Claude signs its reasoning over all that came before; the others' stands alone.
-			return turn.OldPrefix && strings.Contains(string(d["format"]), "anthropic")
-		})
-	} else if turn.Reasoning != "" && m.ReasoningContent == nil {
+		m.extra["reasoning_content"] = turn.Reasoning // It is needed even when empty.
+	} else if turn.Reasoning != "" && len(kept.Details) == 0 {
 		m.putReasoning(a, turn, kept.Form)
+	}
+	if m.Content == "" && m.extra["content"] == nil {
+		m.extra["content"] = "" // Some chat templates fail without it.
 	}
 	return m
 }
@@ -144,25 +130,24 @@ func (m *message) putReasoning(a *wire.Attempt, turn wire.Turn, form string) {
 	case form == asTags || among(a.Model, a.Quirks.ThinkTagModels):
 		m.Content = openTag + turn.Reasoning + closeTag + turn.Text
 	case form == asParts:
-		parts := []part{{Type: "thinking", Thinking: []part{{Type: "text", Text: turn.Reasoning}}}}
+		parts := []any{map[string]any{"type": "thinking", "thinking": []openai.ChatMessagePart{textPart(turn.Reasoning)}}}
 		if turn.Text != "" {
-			parts = append(parts, part{Type: "text", Text: turn.Text})
+			parts = append(parts, textPart(turn.Text))
 		}
-		m.Content = parts
+		m.extra["content"] = parts
 	// Some servers send a field that they do not take back.
 	case form == asReasoningContent && !a.Complained("reasoning_content"):
-		m.ReasoningContent = &turn.Reasoning
+		m.ReasoningContent = turn.Reasoning
 	case form == asReasoning && !a.Complained("'reasoning'", `\"reasoning\"`, ".reasoning"):
-		m.Reasoning = turn.Reasoning
+		m.extra["reasoning"] = turn.Reasoning
 	}
 }
 
 // markForCache asks for everything up to the end of this message to be cached.
 func (m *message) markForCache() {
-	parts, _ := m.Content.([]part)
-	if text, ok := m.Content.(string); ok {
-		parts = []part{{Type: "text", Text: text}}
+	if m.MultiContent == nil {
+		m.MultiContent = []openai.ChatMessagePart{textPart(m.Content)}
+		m.Content = ""
 	}
-	parts[len(parts)-1].CacheControl = json.RawMessage(`{"type":"ephemeral"}`)
-	m.Content = parts
+	m.extra[fmt.Sprintf("content.%d.cache_control.type", len(m.MultiContent)-1)] = "ephemeral"
 }

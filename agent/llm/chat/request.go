@@ -17,56 +17,51 @@ import (
 
 // New returns a client that records its traffic in debug, unless that is nil.
 func New(e config.Endpoint, debug io.Writer) llm.Client {
-	return wire.NewClient(wire.API{Name: config.APIChat, Open: open, Body: body, NewDecoder: newDecoder}, e, debug)
+	return wire.NewClient(wire.API{Name: config.APIChat, Open: open, NewDecoder: newDecoder}, e, debug)
 }
 
-func open(ctx context.Context, x *wire.Exchange) (wire.Events, error) {
-	return wire.FromOpenAI(x.OpenAI().CreateChatCompletionStream(ctx, openai.ChatCompletionRequest{}))
-}
-
-type tool struct {
-	Type     string       `json:"type"`
-	Function llm.ToolSpec `json:"function"`
-}
-
-func body(a *wire.Attempt) wire.Body {
-	b := wire.Body{}
+func open(ctx context.Context, a *wire.Attempt) (wire.Stream, error) {
+	var request openai.ChatCompletionRequest
+	// Given the model's name, go-openai would hold every server to OpenAI's rules for that name.
+	overlay := wire.Overlay{Request: wire.Fields{"model": a.Model}}
 	if a.Quirks.Body != "" {
-		_ = json.Unmarshal([]byte(a.Quirks.Body), &b) // The table of providers is tested.
+		_ = json.Unmarshal([]byte(a.Quirks.Body), &overlay.Request) // The table of providers is tested.
 	}
-	if len(a.Tools) > 0 {
-		tools := make([]tool, len(a.Tools))
-		for i, spec := range a.Tools {
-			tools[i] = tool{"function", spec}
-		}
-		b["tools"] = tools
+	for _, spec := range a.Tools {
+		function := openai.FunctionDefinition{Name: spec.Name, Description: spec.Description, Parameters: spec.Parameters}
+		request.Tools = append(request.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: &function})
 	}
 	if !a.Quirks.NoUsageOption && !a.Complained("stream_options", "include_usage") {
-		b["stream_options"] = openai.StreamOptions{IncludeUsage: true}
+		request.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
 	}
-	if field := limitField(a); field != "" {
-		b[field] = a.MaxOutput
+	switch limitField(a) {
+	case maxTokens:
+		request.MaxTokens = a.MaxOutput
+	case maxCompletionTokens:
+		request.MaxCompletionTokens = a.MaxOutput
 	}
 	if field := a.Quirks.CacheKeyField; field != "" && a.CacheKey != "" && !a.Complained(field) {
-		b[field] = a.CacheKey
+		overlay.Request[field] = a.CacheKey
 	}
-	switch {
-	case a.Effort == "":
-	case a.Quirks.EffortObject:
-		b["reasoning"] = map[string]string{"effort": a.Effort}
-	default:
-		b["reasoning_effort"] = a.Effort
+	if a.Quirks.EffortObject && a.Effort != "" {
+		overlay.Request["reasoning.effort"] = a.Effort
+	} else {
+		request.ReasoningEffort = a.Effort
 	}
-	b["messages"] = messages(a)
-	return b
+	for _, m := range messages(a) {
+		request.Messages = append(request.Messages, m.ChatCompletionMessage)
+		overlay.Messages = append(overlay.Messages, m.extra)
+	}
+	return a.OpenAI(overlay).CreateChatCompletionStream(ctx, request)
 }
+
+const maxTokens, maxCompletionTokens = "max_tokens", "max_completion_tokens"
 
 // limitField names the field for the output limit, or is empty if none is to be sent.
 func limitField(a *wire.Attempt) string {
-	const older, newer = "max_tokens", "max_completion_tokens"
-	first, second := older, newer
+	first, second := maxTokens, maxCompletionTokens
 	if a.Quirks.CompletionTokens {
-		first, second = newer, older
+		first, second = second, first
 	}
 	if a.MaxOutput == 0 {
 		return ""

@@ -142,9 +142,9 @@ func TestWhatGoesBackToWhichServer(t *testing.T) {
 	}{
 		"reasoning_content": {body: chat(`"reasoning_content":"MI"`, `"reasoning_content":"NE"`), want: []string{`"reasoning_content":"MINE"`, `!"reasoning"`, `"tool_call_id":"srv1"`}},
 		"reasoning":         {body: chat(`"reasoning":"MINE"`), want: []string{`"reasoning":"MINE"`, "!reasoning_content"}},
-		"tags":              {body: chat(`"content":"<think>MINE</think>a"`), want: []string{`"content":"<think>MINE</think>a"`}},
+		"tags":              {body: chat(`"content":"<think>MINE</think>a"`), want: []string{`"content":"\u003cthink\u003eMINE\u003c/think\u003ea"`}},
 		"thinking parts": {body: chat(`"content":[{"type":"thinking","thinking":[{"type":"text","text":"MINE"}]},{"type":"text","text":"a"}]`),
-			want: []string{`[{"type":"thinking","thinking":[{"type":"text","text":"MINE"}]},{"type":"text","text":"a"}]`}},
+			want: []string{`[{"thinking":[{"type":"text","text":"MINE"}],"type":"thinking"},{"type":"text","text":"a"}]`}},
 		"extra_content in a delta of its own": {body: chat(`"tool_calls":[{"id":"srv0","function":{"name":"read"}}]`, `"tool_calls":[{"extra_content":{"google":{"thought_signature":"MINE"}}}]`),
 			want: []string{`"name":"read","arguments":"{}"},"extra_content":{"google":{"thought_signature":"MINE"}}},{"id":"srv1","type":"function","function":{"name":"list","arguments":"{}"}}]`}},
 		"reasoning_details": {signed: true, body: chat(
@@ -156,7 +156,7 @@ func TestWhatGoesBackToWhichServer(t *testing.T) {
 		"items in order": {api: config.APIResponses, body: sse(item(0, `"type":"reasoning","id":"rs","encrypted_content":"MINE"`),
 			item(1, `"type":"message","id":"msg","phase":"commentary","content":[{"text":"a"}]`), item(2, `"type":"function_call","id":"fc","call_id":"srv1","name":"list"`),
 			item(3, `"type":"reasoning","id":"last","encrypted_content":"x"`), completed),
-			want: []string{`"encrypted_content":"MINE"},{"type":"message","id":"msg","role":"assistant","phase":"commentary"`, `"id":"fc","call_id":"srv1"`, `!"last"`}},
+			want: []string{`"encrypted_content":"MINE"},{"id":"msg","type":"message","role":"assistant"`, `"annotations":[]`, `"phase":"commentary"},{"id":"fc","type":"function_call","call_id":"srv1"`, `!"last"`}},
 		"reasoning that was not kept": {api: config.APIResponses, body: sse(item(0, `"type":"reasoning","id":"rs"`), item(1, `"type":"function_call","id":"fc","call_id":"srv1","name":"list"`), completed),
 			want: []string{`!"rs"`, `!"fc"`}},
 		"blocks in order": {api: config.APIAnthropic, signed: true, body: sse(block(0, `"type":"thinking","thinking":"","signature":"MINE"`), block(1, `"type":"text","text":"a"`),
@@ -214,15 +214,17 @@ func TestProvidersRequests(t *testing.T) {
 
 func TestRequestHoldsOnlyWhatIsNeededAndWhatTheUserAdds(t *testing.T) {
 	server, e := serve(t, config.APIChat)
-	request := llm.Request{Messages: []llm.Message{llm.Text(llm.User, "a<b")}, CacheKey: "K"}
+	request := llm.Request{Messages: []llm.Message{llm.Text(llm.User, "a")}, CacheKey: "K"}
 	mustStream(t, connect.New(e, nil), request)
-	equal(t, "body", string(lastRequest(server).Body), `{"messages":[{"role":"user","content":"a<b"}],"model":"m","stream":true,"stream_options":{"include_usage":true}}`)
+	equal(t, "body", string(lastRequest(server).Body), `{"model":"m","messages":[{"role":"user","content":"a"}],"stream":true,"stream_options":{"include_usage":true}}`)
 	equal(t, "authorization", lastRequest(server).Header.Get("Authorization"), "")
 
-	// go-openai itself would refuse this model a temperature.
-	e.Model, e.Headers = "gpt-5", map[string]string{"X-Team": "blue"}
-	e.Body = map[string]json.RawMessage{"temperature": json.RawMessage("0"), "stream_options": json.RawMessage("null")}
+	// go-openai itself would refuse this model max_tokens.
+	e.Model = "gpt-5"
+	e.MaxOutput = 9
+	e.Headers = map[string]string{"X-Team": "blue"}
+	e.Body = map[string]json.RawMessage{"temperature": json.RawMessage("0"), "a.b": json.RawMessage("1"), "stream_options": json.RawMessage("null")}
 	mustStream(t, connect.New(e, nil), request)
-	holds(t, string(lastRequest(server).Body), `"temperature":0`, "!stream_options")
+	holds(t, string(lastRequest(server).Body), `"temperature":0`, `"a.b":1`, `"max_tokens":9`, "!stream_options")
 	equal(t, "header", lastRequest(server).Header.Get("X-Team"), "blue")
 }

@@ -4,45 +4,15 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"strings"
+
+	openai "github.com/sashabaranov/go-openai"
+	"github.com/tidwall/gjson"
 
 	"sayso/agent/llm"
 	"sayso/agent/llm/wire"
 )
 
-type event struct {
-	Type         string          `json:"type"`
-	Delta        json.RawMessage `json:"delta"`
-	Index        *int            `json:"output_index"`
-	ItemID       string          `json:"item_id"`
-	SummaryIndex int             `json:"summary_index"`
-	Item         json.RawMessage `json:"item"`
-	Response     json.RawMessage `json:"response"`
-	// Object is "response" when the server did not stream.
-	Object string `json:"object"`
-}
-
-type response struct {
-	Status     string
-	Output     []json.RawMessage
-	Incomplete struct{ Reason string } `json:"incomplete_details"`
-	Usage      struct {
-		Input   int `json:"input_tokens"`
-		Output  int `json:"output_tokens"`
-		Details struct {
-			Cached  int `json:"cached_tokens"`
-			Written int `json:"cache_write_tokens"`
-		} `json:"input_tokens_details"`
-		Cost float64
-	}
-}
-
-type outputItem struct {
-	Type, ID, Phase, Name, Arguments string
-	CallID                           string `json:"call_id"`
-	Encrypted                        string `json:"encrypted_content"`
-	Content, Summary                 []struct{ Text, Refusal string }
-}
+const functionCall = "function_call"
 
 // output is an item of the reply as far as it has come.
 type output struct {
@@ -63,32 +33,34 @@ type decoder struct {
 func newDecoder(out *wire.Builder) wire.Decoder { return &decoder{out: out} }
 
 func (d *decoder) Decode(data []byte) error {
-	var e event
+	var e openai.ResponseStreamEvent
 	if err := wire.Unmarshal(data, &e); err != nil {
 		return err
 	}
-	if e.Object == "response" {
-		return d.finish(data)
+	raw := gjson.ParseBytes(data)
+	var index *int
+	if raw.Get("output_index").Type == gjson.Number {
+		index = &e.OutputIndex
 	}
-	var piece string
-	_ = json.Unmarshal(e.Delta, &piece) // Most events have none.
-	switch strings.TrimPrefix(e.Type, "response.") {
-	case "output_text.delta", "refusal.delta":
-		d.text(d.find("message", e.Index, e.ItemID), piece)
-	case "reasoning_summary_text.delta", "reasoning_text.delta", "reasoning.delta":
-		d.think(d.find("reasoning", e.Index, e.ItemID), piece)
-	case "reasoning_summary_part.added":
+	switch e.Type {
+	case openai.ResponseStreamEventOutputTextDelta, openai.ResponseStreamEventRefusalDelta:
+		d.text(d.find("message", index, e.ItemID), e.Delta)
+	case openai.ResponseStreamEventReasoningSummaryTextDelta, openai.ResponseStreamEventReasoningTextDelta, "response.reasoning.delta":
+		d.think(d.find("reasoning", index, e.ItemID), e.Delta)
+	case openai.ResponseStreamEventReasoningSummaryPartAdded:
 		if e.SummaryIndex > 0 {
 			d.out.Reasoning("\n\n")
 		}
-	case "function_call_arguments.delta":
-		d.out.Arguments(d.find("function_call", e.Index, e.ItemID).call, piece)
-	case "output_item.added":
-		return d.item(e.Item, e.Index, false)
-	case "output_item.done":
-		return d.item(e.Item, e.Index, true)
-	case "completed", "incomplete", "failed", "done":
-		return d.finish(e.Response)
+	case openai.ResponseStreamEventFunctionArgumentsDelta:
+		d.out.Arguments(d.find(functionCall, index, e.ItemID).call, e.Delta)
+	case openai.ResponseStreamEventOutputItemAdded, openai.ResponseStreamEventOutputItemDone:
+		return d.item(raw.Get("item"), index, e.Type == openai.ResponseStreamEventOutputItemDone)
+	case openai.ResponseStreamEventCompleted, openai.ResponseStreamEventIncomplete, openai.ResponseStreamEventFailed, "response.done":
+		return d.finish(raw.Get("response"))
+	case "":
+		if raw.Get("object").Str == "response" { // The server did not stream.
+			return d.finish(raw)
+		}
 	}
 	return nil
 }
@@ -103,7 +75,7 @@ func (d *decoder) find(kind string, index *int, id string) *output {
 		}
 	}
 	d.out.Count(wire.BlockBytes)
-	o := &output{Slot: wire.Slot{ID: id, IsCall: kind == "function_call"}, kind: kind, index: index}
+	o := &output{Slot: wire.Slot{ID: id, IsCall: kind == functionCall}, kind: kind, index: index}
 	if o.IsCall {
 		o.call = d.out.StartCall("", "")
 	}
@@ -123,26 +95,33 @@ func (d *decoder) think(o *output, piece string) {
 	if d.thought && !o.streamed {
 		d.out.Reasoning("\n\n")
 	}
-	d.thought, o.streamed = true, true
+	d.thought = true
+	o.streamed = true
 	d.out.Reasoning(piece)
 }
 
 // item reads an item as it begins or ends. Only at its end is it whole, and it may not have been streamed.
-func (d *decoder) item(raw json.RawMessage, index *int, done bool) error {
-	var in outputItem
-	if err := wire.Unmarshal(raw, &in); err != nil {
+func (d *decoder) item(raw gjson.Result, index *int, done bool) error {
+	var in openai.ResponseOutputItem
+	if err := wire.Unmarshal([]byte(raw.Raw), &in); err != nil {
 		return err
 	}
-	d.out.Count(len(raw))
+	d.out.Count(len(raw.Raw))
 	o := d.find(in.Type, index, cmp.Or(in.ID, in.CallID))
-	o.Phase, o.done = cmp.Or(in.Phase, o.Phase), done
+	o.Phase = cmp.Or(raw.Get("phase").Str, o.Phase)
+	o.done = done
 	var whole string
-	for _, p := range slices.Concat(in.Summary, in.Content) {
+	for _, p := range in.Summary {
+		whole += p.Text
+	}
+	for _, p := range in.Content {
 		whole += p.Text + p.Refusal
 	}
 	switch {
 	case o.IsCall:
-		o.ID, o.call.ID, o.call.Name = in.ID, cmp.Or(in.CallID, o.call.ID), cmp.Or(in.Name, o.call.Name)
+		o.ID = in.ID
+		o.call.ID = cmp.Or(in.CallID, o.call.ID)
+		o.call.Name = cmp.Or(in.Name, o.call.Name)
 		if done && in.Arguments != "" {
 			o.call.Arguments = []byte(in.Arguments)
 		} else if !done {
@@ -157,30 +136,36 @@ func (d *decoder) item(raw json.RawMessage, index *int, done bool) error {
 			d.think(o, whole)
 		}
 		// With nothing stored, an id alone refers to nothing.
-		if in.Encrypted != "" || len(in.Content) > 0 {
-			o.Thought = raw
+		if raw.Get("encrypted_content").Str != "" || len(in.Content) > 0 {
+			o.Thought = json.RawMessage(raw.Raw)
 		}
 	}
 	return nil
 }
 
-func (d *decoder) finish(raw json.RawMessage) error {
-	var r response
-	if err := wire.Unmarshal(raw, &r); err != nil {
+func (d *decoder) finish(raw gjson.Result) error {
+	var r openai.CreateResponseResponse
+	if err := cmp.Or(wire.ErrorAt(raw), wire.Unmarshal([]byte(raw.Raw), &r)); err != nil {
 		return err
 	}
 	// The list matters only if the items did not each come to an end of their own.
 	if len(d.items) == 0 || slices.ContainsFunc(d.items, func(o *output) bool { return !o.done }) {
-		for i, listed := range r.Output {
+		for i, listed := range raw.Get("output").Array() {
 			if err := d.item(listed, &i, true); err != nil {
 				return err
 			}
 		}
 	}
-	u := r.Usage
-	d.out.Usage = llm.Usage{InputTokens: u.Input, OutputTokens: u.Output, CachedTokens: u.Details.Cached, Cost: u.Cost}
-	d.out.CacheWrites = u.Details.Written
-	d.out.Finish(map[string]string{"incomplete": cmp.Or(r.Incomplete.Reason, "length"), "failed": "error", "cancelled": "error"}[r.Status])
+	if u := r.Usage; u != nil {
+		cache := cmp.Or(u.InputTokensDetails, &openai.ResponseInputTokensDetails{})
+		d.out.Usage = llm.Usage{InputTokens: u.InputTokens, OutputTokens: u.OutputTokens, CachedTokens: cache.CachedTokens, Cost: raw.Get("usage.cost").Num}
+		d.out.CacheWrites = cache.CacheWriteTokens
+	}
+	if r.Status == openai.ResponseStatusIncomplete {
+		d.out.Finish(cmp.Or(cmp.Or(r.IncompleteDetails, &openai.ResponseIncompleteDetails{}).Reason, "length"))
+	} else {
+		d.out.Finish(string(r.Status))
+	}
 	d.out.End()
 	return nil
 }

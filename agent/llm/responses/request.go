@@ -3,9 +3,7 @@ package responses
 
 import (
 	"context"
-	"encoding/json"
 	"io"
-	"slices"
 
 	openai "github.com/sashabaranov/go-openai"
 
@@ -16,117 +14,85 @@ import (
 
 // New returns a client that records its traffic in debug, unless that is nil.
 func New(e config.Endpoint, debug io.Writer) llm.Client {
-	return wire.NewClient(wire.API{Name: config.APIResponses, Open: open, Body: body, NewDecoder: newDecoder}, e, debug)
+	return wire.NewClient(wire.API{Name: config.APIResponses, Open: open, NewDecoder: newDecoder}, e, debug)
 }
 
-func open(ctx context.Context, x *wire.Exchange) (wire.Events, error) {
-	return wire.FromOpenAI(x.OpenAI().CreateResponseStream(ctx, openai.CreateResponseRequest{}))
-}
-
-type tool struct {
-	Type string `json:"type"`
-	llm.ToolSpec
-	// Strict is on unless it is sent, and would make every optional argument required.
-	Strict bool `json:"strict"`
-}
-
-type reasoning struct {
-	Effort  string `json:"effort,omitempty"`
-	Summary string `json:"summary,omitempty"`
-}
-
-type item struct {
-	Type      string `json:"type"`
-	ID        string `json:"id,omitempty"`
-	Role      string `json:"role,omitempty"`
-	Phase     string `json:"phase,omitempty"`
-	Status    string `json:"status,omitempty"`
-	Content   []part `json:"content,omitempty"`
-	CallID    string `json:"call_id,omitempty"`
-	Name      string `json:"name,omitempty"`
-	Arguments string `json:"arguments,omitempty"`
-	Output    string `json:"output,omitempty"`
-}
-
-type part struct {
-	Type        string          `json:"type"`
-	Text        string          `json:"text,omitempty"`
-	Image       string          `json:"image_url,omitempty"`
-	Annotations json.RawMessage `json:"annotations,omitempty"`
-}
-
-func body(a *wire.Attempt) wire.Body {
-	b := wire.Body{"input": input(a), "store": false}
-	if a.System != "" {
-		b["instructions"] = a.System
-	}
-	if len(a.Tools) > 0 {
-		tools := make([]tool, len(a.Tools))
-		for i, spec := range a.Tools {
-			tools[i] = tool{Type: "function", ToolSpec: spec}
-		}
-		b["tools"] = tools
+func open(ctx context.Context, a *wire.Attempt) (wire.Stream, error) {
+	request := openai.CreateResponseRequest{Model: a.Model, Instructions: a.System, Input: input(a.Turns), Store: new(false)}
+	for _, spec := range a.Tools {
+		tool := openai.NewResponseFunctionTool(openai.FunctionDefinition{Name: spec.Name, Description: spec.Description, Parameters: spec.Parameters})
+		// It is on unless it is sent, and would make every optional argument required.
+		tool.Parameters["strict"] = false
+		request.Tools = append(request.Tools, tool)
 	}
 	if a.MaxOutput > 0 && !a.Complained("max_output_tokens") {
-		b["max_output_tokens"] = a.MaxOutput
+		request.MaxOutputTokens = a.MaxOutput
 	}
 	if a.CacheKey != "" && !a.Complained("prompt_cache_key") {
-		b["prompt_cache_key"] = a.CacheKey
+		request.PromptCacheKey = a.CacheKey
 	}
 	// Models that do not reason refuse these two, and accounts that are not verified the summary.
 	if !a.Complained("encrypted content is not supported", `"include"`, "'include'") {
-		b["include"] = []string{"reasoning.encrypted_content"}
+		request.Include = []openai.ResponseInclude{openai.ResponseIncludeReasoningEncryptedContent}
 	}
-	r := reasoning{Effort: a.Effort}
-	if a.Effort != "none" && !a.Complained("reasoning.summary", "reasoning summar", "'reasoning", `"reasoning"`) {
-		r.Summary = "auto"
+	if a.Effort != openai.ReasoningEffortNone && !a.Complained("reasoning.summary", "reasoning summar", "'reasoning", `"reasoning"`) {
+		request.Reasoning = &openai.ResponseReasoning{Effort: a.Effort, Summary: "auto"}
+	} else if a.Effort != "" {
+		request.Reasoning = &openai.ResponseReasoning{Effort: a.Effort}
 	}
-	if r != (reasoning{}) {
-		b["reasoning"] = r
-	}
-	return b
+	return a.OpenAI(wire.Overlay{}).CreateResponseStream(ctx, request)
 }
 
-func input(a *wire.Attempt) wire.List {
-	items := make(wire.List, 0, len(a.Turns))
-	for i, turn := range a.Turns {
+func input(turns []wire.Turn) (items []any) {
+	for _, turn := range turns {
 		if turn.Assistant {
-			items = append(items, a.Encoded(i, assistant)...)
+			items = append(items, assistant(turn)...)
 			continue
 		}
 		for _, result := range turn.Results {
-			items = append(items, item{Type: "function_call_output", CallID: result.CallID, Output: result.Output})
+			items = append(items, openai.ResponseFunctionCallOutput{Type: "function_call_output", CallID: result.CallID, Output: result.Output})
 		}
-		var parts []part
+		var parts []any
 		for _, image := range turn.Images {
-			parts = append(parts, part{Type: "input_image", Image: wire.DataURL(image)})
+			parts = append(parts, openai.ResponseInputImage{Type: "input_image", ImageURL: wire.DataURL(image)})
 		}
 		if turn.Text != "" {
-			parts = append(parts, part{Type: "input_text", Text: turn.Text})
+			parts = append(parts, openai.ResponseInputText{Type: "input_text", Text: turn.Text})
 		}
 		if parts != nil {
-			items = append(items, item{Type: "message", Role: "user", Content: parts})
+			items = append(items, openai.ResponseInputMessage{Type: "message", Role: openai.ChatMessageRoleUser, Content: parts})
 		}
 	}
 	return items
 }
 
-func assistant(turn wire.Turn) (items wire.List) {
-	slots := slices.DeleteFunc(turn.Layout(), func(s wire.Slot) bool { return s.Thought == nil && s.Call == nil && s.Text == "" })
+// answer and answerText add what the API wants back with the model's own message.
+type answer struct {
+	ID string `json:"id,omitempty"`
+	openai.ResponseInputMessage
+}
+
+type answerText struct {
+	openai.ResponseInputText
+	Annotations [0]openai.ResponseAnnotation `json:"annotations"`
+}
+
+func assistant(turn wire.Turn) (items []any) {
 	// The server refuses reasoning that nothing follows.
-	for len(slots) > 0 && slots[len(slots)-1].Thought != nil {
-		slots = slots[:len(slots)-1]
-	}
-	for _, slot := range slots {
-		switch {
+	end := 0
+	for _, slot := range turn.Layout() {
+		switch call := slot.Call; {
 		case slot.Thought != nil:
 			items = append(items, slot.Thought)
-		case slot.Call != nil:
-			items = append(items, item{Type: "function_call", ID: slot.ID, CallID: slot.Call.ID, Name: slot.Call.Name, Arguments: string(slot.Call.Arguments)})
-		default:
-			text := part{Type: "output_text", Text: slot.Text, Annotations: json.RawMessage("[]")}
-			items = append(items, item{Type: "message", ID: slot.ID, Role: "assistant", Phase: slot.Phase, Status: "completed", Content: []part{text}})
+		case call != nil:
+			items = append(items, openai.ResponseOutputItem{Type: functionCall, ID: slot.ID, CallID: call.ID, Name: call.Name, Arguments: string(call.Arguments)})
+			end = len(items)
+		case slot.Text != "":
+			content := []answerText{{ResponseInputText: openai.ResponseInputText{Type: "output_text", Text: slot.Text}}}
+			message := openai.ResponseInputMessage{Type: "message", Role: openai.ChatMessageRoleAssistant, Content: content, Status: "completed", Phase: slot.Phase}
+			items = append(items, answer{slot.ID, message})
+			end = len(items)
 		}
 	}
-	return items
+	return items[:end]
 }

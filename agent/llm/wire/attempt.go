@@ -9,7 +9,7 @@ import (
 	"sayso/config"
 )
 
-// Attempt is what an API shapes a request from.
+// Attempt is one request: what an API shapes it from, and the way to send it.
 type Attempt struct {
 	config.Endpoint
 	System, CacheKey string
@@ -19,15 +19,10 @@ type Attempt struct {
 	lessons  *lessons
 	asked    [][]string
 	messages int
-	// before holds the turns that the last request encoded, and written those of this one.
-	before, written map[int]*writtenTurn
-}
-
-func newAttempt(e config.Endpoint, r llm.Request, origin string, known *lessons, before map[int]*writtenTurn) *Attempt {
-	return &Attempt{
-		Endpoint: e, System: r.System, CacheKey: r.CacheKey, Tools: r.Tools, Turns: history(r, origin, known),
-		lessons: known, messages: len(r.Messages), before: before, written: make(map[int]*writtenTurn, len(before)),
-	}
+	server   *Server
+	dog      *watchdog
+	// accepted is set once the server has begun a reply.
+	accepted bool
 }
 
 // Complaint returns the error, in lower case, with which this server once refused a request in any
@@ -63,7 +58,10 @@ func (l lessons) copyFor(r llm.Request) *lessons {
 }
 
 // learn reports whether a refusal calls for a different attempt.
-func (l *lessons) learn(a *Attempt, refusal string) bool {
+func (l *lessons) learn(a *Attempt, kind llm.ErrorKind, refusal string) bool {
+	if kind != llm.Refused && kind != llm.Overflow {
+		return false
+	}
 	refusal = strings.ToLower(refusal)
 	signed := slices.ContainsFunc(a.Turns, func(t Turn) bool { return t.Opaque != nil })
 	if signed && mentions(refusal, "invalid `signature`", "invalid signature", "signature is not valid", "corrupted thought signature",

@@ -47,10 +47,6 @@ type PendingCall struct {
 	Arguments []byte
 }
 
-func newBuilder(tools []llm.ToolSpec, emit func(llm.Delta)) *Builder {
-	return &Builder{tools: tools, emit: emit}
-}
-
 // Count charges bytes that a decoder keeps for itself to the limit on a reply.
 func (b *Builder) Count(bytes int) { b.size += bytes }
 
@@ -119,7 +115,7 @@ func (b *Builder) reply(origin string, decoder Decoder, prices config.Prices) (l
 	}
 	message := llm.Message{Role: llm.Assistant, Origin: origin}
 	if opaque != nil {
-		if message.Opaque, err = marshal(opaque); err != nil {
+		if message.Opaque, err = json.Marshal(opaque); err != nil {
 			return llm.Reply{}, &garbledError{err}
 		}
 	}
@@ -159,7 +155,7 @@ func (b *Builder) outcome() (truncated bool, err error) {
 		return true, nil
 	case "content_filter", "refusal", "sensitive":
 		return false, &llm.Error{Kind: llm.Refused, Cause: "the server's content filter stopped the reply", Said: b.finish, Hint: "Reword the request, or choose another model."}
-	case "error", "network_error", "abort", "insufficient_system_resource", "malformed_function_call":
+	case "error", "failed", "cancelled", "network_error", "abort", "insufficient_system_resource", "malformed_function_call":
 		return false, &llm.Error{Kind: llm.Transient, Cause: "the server gave up on the reply", Said: b.finish}
 	case "":
 		if empty && !b.finished {

@@ -4,7 +4,6 @@
 package wire
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -18,10 +17,8 @@ import (
 type API struct {
 	// Name is one of config's API names.
 	Name string
-	// Open posts a request through the exchange.
-	Open func(context.Context, *Exchange) (Events, error)
-	// Body shapes a request. The model's name and the user's own fields are added to it.
-	Body func(*Attempt) Body
+	// Open shapes a request and posts it through the attempt.
+	Open func(context.Context, *Attempt) (Stream, error)
 	// NewDecoder returns a reader of one reply's events.
 	NewDecoder func(*Builder) Decoder
 }
@@ -44,9 +41,6 @@ type Client struct {
 
 	mu      sync.Mutex
 	lessons lessons
-	// written and size are left by the last request, to make the next one cheap.
-	written map[int]*writtenTurn
-	size    int
 }
 
 // NewClient returns a client that records its traffic in debug, unless that is nil. It does no I/O.
@@ -60,60 +54,48 @@ func NewClient(api API, e config.Endpoint, debug io.Writer) *Client {
 // without or said another way, it asks again at once; nothing has been streamed by then.
 func (c *Client) Stream(ctx context.Context, request llm.Request, onDelta func(llm.Delta)) (llm.Reply, error) {
 	c.mu.Lock()
-	known, written, size := c.lessons.copyFor(request), c.written, c.size
+	known := c.lessons.copyFor(request)
 	c.mu.Unlock()
-	var refusedBody []byte
-	var refusal error
 	for {
-		attempt := newAttempt(c.endpoint, request, c.origin, known, written)
-		body, err := c.api.Body(attempt).encode(c.endpoint, size+size/16)
-		if err != nil {
-			return llm.Reply{}, err
+		a := &Attempt{
+			Endpoint: c.endpoint, System: request.System, CacheKey: request.CacheKey, Tools: request.Tools,
+			Turns: history(request, c.origin, known), lessons: known, messages: len(request.Messages), server: c.Server,
 		}
-		if bytes.Equal(body, refusedBody) {
-			return llm.Reply{}, refusal
-		}
-		exchange := &Exchange{server: c.Server, body: body}
-		reply, err := c.run(ctx, exchange, request.Tools, onDelta)
-		if exchange.accepted {
+		reply, err := c.run(ctx, a, onDelta)
+		if a.accepted {
 			// Only now is it known that the changes were what the server wanted.
 			c.mu.Lock()
-			c.lessons, c.written, c.size = *known, attempt.written, len(body)
+			c.lessons = *known
 			c.mu.Unlock()
-			return reply, err
 		}
-		fault, ok := errors.AsType[*llm.Error](err)
-		if !ok || fault.Kind != llm.Refused && fault.Kind != llm.Overflow || !known.learn(attempt, exchange.complaint) {
-			return reply, err
+		switch refusal, refused := errors.AsType[*serverError](err); {
+		case ctx.Err() != nil:
+			return llm.Reply{}, ctx.Err()
+		case err == nil:
+			c.answered.Store(true)
+			return reply, nil
+		case a.accepted || !refused || !known.learn(a, c.describe(err).Kind, string(refusal.body)):
+			return llm.Reply{}, c.explain(err)
 		}
-		refusedBody, refusal = body, err
 	}
 }
 
-// run makes one exchange and reads its reply.
-func (c *Client) run(ctx context.Context, x *Exchange, tools []llm.ToolSpec, onDelta func(llm.Delta)) (llm.Reply, error) {
-	watched, dog := c.watch(ctx)
-	defer dog.stop()
-	x.dog = dog
-	builder := newBuilder(tools, func(d llm.Delta) {
-		dog.saw(d)
+// run makes one attempt and reads its reply.
+func (c *Client) run(ctx context.Context, a *Attempt, onDelta func(llm.Delta)) (llm.Reply, error) {
+	ctx, a.dog = c.watch(ctx)
+	defer a.dog.stop()
+	builder := &Builder{tools: a.Tools, emit: func(d llm.Delta) {
+		a.dog.saw(d)
 		if onDelta != nil {
 			onDelta(d)
 		}
-	})
+	}}
 	decoder := c.api.NewDecoder(builder)
-	err := c.read(watched, x, decoder, builder)
-	if err == nil && ctx.Err() == nil {
-		var reply llm.Reply
-		if reply, err = builder.reply(c.origin, decoder, c.endpoint.Prices); err == nil {
-			c.answered.Store(true)
-			return reply, nil
-		}
+	err := c.read(ctx, a, decoder, builder)
+	if err == nil {
+		return builder.reply(c.origin, decoder, a.Prices)
 	}
-	if ctx.Err() != nil {
-		return llm.Reply{}, ctx.Err()
-	}
-	if stall, ok := errors.AsType[*stallError](context.Cause(watched)); ok {
+	if stall, ok := errors.AsType[*stallError](context.Cause(ctx)); ok {
 		c.stalls.Add(1)
 		// HTTP/2 would send the next try down the same dead connection.
 		c.http.CloseIdleConnections()
@@ -121,41 +103,33 @@ func (c *Client) run(ctx context.Context, x *Exchange, tools []llm.ToolSpec, onD
 		fault.Hint = "If the model is only slow, raise the setting stall_timeout."
 		err = fault
 	}
-	return llm.Reply{}, c.explain(err)
+	return llm.Reply{}, err
 }
 
-func (c *Client) read(ctx context.Context, x *Exchange, decoder Decoder, builder *Builder) error {
-	events, err := c.api.Open(ctx, x)
+func (c *Client) read(ctx context.Context, a *Attempt, decoder Decoder, builder *Builder) error {
+	events, err := c.api.Open(ctx, a)
 	if err != nil {
 		return err
 	}
 	defer events.Close()
 	for !builder.ended {
-		event, err := events.Next()
-		if err != nil {
-			// A reply that has had its finish is whole, however the connection ends.
-			if builder.finished {
-				return nil
-			}
-			return err
-		}
-		if string(event) == done {
+		event, err := events.RecvRaw()
+		// A reply that has had its finish is whole, however the connection ends.
+		if _, reported := errors.AsType[*serverError](err); errors.Is(err, io.EOF) || err != nil && builder.finished && !reported {
 			break
 		}
-		if err := decoder.Decode(event); err != nil {
+		if err == nil {
+			err = decoder.Decode(event)
+		}
+		switch {
+		case err != nil:
 			return err
-		}
-		if builder.size > maxReplyBytes {
+		case builder.size > maxReplyBytes:
 			return errTooLong
-		}
-		if builder.finished {
-			x.dog.allow(finishTimeout)
+		case builder.finished:
+			a.dog.allow(finishTimeout)
 		}
 	}
-	// Reading to the end lets the next request use this connection.
-	x.dog.closeWithin(endTimeout)
-	for err == nil {
-		_, err = events.Next()
-	}
+	a.dog.drain()
 	return nil
 }

@@ -60,7 +60,7 @@ func (s *Server) describe(err error) *llm.Error {
 		return s.describeConnection(request.Err)
 	}
 	fault := &llm.Error{Kind: llm.Transient, Cause: "the reply from " + host + " was cut off"}
-	if !errors.Is(err, io.EOF) {
+	if !errors.Is(err, io.ErrUnexpectedEOF) {
 		fault.Said = err.Error()
 	}
 	return fault
@@ -96,7 +96,7 @@ func (s *Server) describeConnection(err error) *llm.Error {
 }
 
 func (s *Server) describeRefusal(e *serverError) *llm.Error {
-	message, inner := wordsIn(e.body, 0)
+	message, inner := wordsIn(string(e.body), 0)
 	text := strings.ToLower(string(e.body))
 	fault := &llm.Error{Kind: kindOf(cmp.Or(e.status, inner), text), Status: e.status, Said: message}
 	if e.header.Get("X-Should-Retry") == "false" && fault.Kind == llm.Transient {

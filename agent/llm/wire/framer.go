@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -25,8 +26,9 @@ type framer struct {
 	server *Server
 	lines  *bufio.Scanner
 	// line has been read but not yet used.
-	line  []byte
-	event []byte
+	line   []byte
+	event  []byte
+	unread bytes.Buffer
 }
 
 // newFramer reads up to the first sign of what the body is, and fails if that is not a reply.
@@ -61,7 +63,7 @@ func (f *framer) readPlain() error {
 	if start := string(whole); strings.HasPrefix(dataField, start) || strings.HasPrefix(eventField, start) {
 		return io.ErrUnexpectedEOF
 	}
-	if err := ErrorIn(whole); err != nil {
+	if err := errorIn(whole); err != nil {
 		return err
 	}
 	var reply struct{ Choices, Output, Content json.RawMessage }
@@ -94,8 +96,22 @@ func splitLines() bufio.SplitFunc {
 	}
 }
 
-// Next implements Events. An event that is marked as an error comes as {"error": its data}.
-func (f *framer) Next() ([]byte, error) {
+// Read gives go-openai's reader each event as one line. The space keeps it from
+// taking an event that opens with "error":null for an error.
+func (f *framer) Read(p []byte) (int, error) {
+	if f.unread.Len() == 0 {
+		event, err := f.RecvRaw()
+		if err != nil {
+			return 0, err
+		}
+		fmt.Fprintf(&f.unread, "data: %s\n", bytes.Replace(event, []byte(`{"error":`), []byte(`{ "error":`), 1))
+	}
+	return f.unread.Read(p)
+}
+
+// RecvRaw implements Stream. An event that reports an error comes as that error,
+// and a body that ends without [DONE] ends in io.ErrUnexpectedEOF.
+func (f *framer) RecvRaw() ([]byte, error) {
 	f.event = f.event[:0]
 	failed := false
 	for len(f.event) <= maxReplyBytes && (f.line != nil || f.lines.Scan()) {
@@ -107,17 +123,17 @@ func (f *framer) Next() ([]byte, error) {
 		value = bytes.TrimSpace(value)
 		switch {
 		case len(line) == 0 && len(f.event) > 0:
-			return f.finish(failed), nil
+			return f.finish(failed)
 		case len(name) == 0:
 		case f.endsBefore(name, value):
 			f.line = line
-			return f.finish(failed), nil
+			return f.finish(failed)
 		case string(name) == eventField:
 			failed = string(value) == "error"
 		case string(name) == dataField || string(name) == "error":
 			failed = failed || string(name) == "error"
 			if f.event = append(f.event, value...); string(f.event) == done {
-				return f.finish(false), nil
+				return nil, io.EOF
 			}
 		case name[0] == '{' && len(f.event) == 0:
 			// A gateway that fails in mid-stream may write its error bare.
@@ -125,9 +141,9 @@ func (f *framer) Next() ([]byte, error) {
 		}
 	}
 	if json.Valid(f.event) {
-		return f.finish(failed), nil
+		return f.finish(failed)
 	}
-	return nil, cmp.Or(f.failure(len(f.event)), io.EOF)
+	return nil, cmp.Or(f.failure(len(f.event)), io.ErrUnexpectedEOF)
 }
 
 // endsBefore finds the end of an event for servers that leave out the blank line.
@@ -145,16 +161,10 @@ func (f *framer) failure(held int) error {
 	return f.lines.Err()
 }
 
-func (f *framer) finish(failed bool) []byte {
-	if f.server.debug != nil {
-		f.server.log("< %s", f.event)
+func (f *framer) finish(failed bool) ([]byte, error) {
+	f.server.log("< %s", f.event)
+	if failed {
+		return nil, &serverError{body: f.event}
 	}
-	if !failed || ErrorIn(f.event) != nil {
-		return f.event
-	}
-	data := f.event
-	if !json.Valid(data) {
-		data, _ = json.Marshal(string(data)) // A string always encodes.
-	}
-	return slices.Concat([]byte(`{"error":`), data, []byte("}"))
+	return f.event, errorIn(f.event)
 }

@@ -15,7 +15,7 @@ func frames(body io.Reader) (events []string, end string) {
 	f, err := newFramer(io.NopCloser(body), &Server{})
 	for err == nil {
 		var event []byte
-		if event, err = f.Next(); err == nil {
+		if event, err = f.RecvRaw(); err == nil {
 			events = append(events, string(event))
 		}
 	}

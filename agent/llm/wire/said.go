@@ -4,13 +4,17 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"html"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"sayso/agent/llm"
 )
@@ -32,73 +36,73 @@ func (e *foreignError) Error() string { return string(e.body) }
 // garbledError is an event that cannot be decoded.
 type garbledError struct{ error }
 
-// Unmarshal decodes an event, and returns the error that it reports, if any.
+// Unmarshal decodes an event.
 func Unmarshal(event []byte, into any) error {
-	if bytes.Contains(event, []byte(`"error"`)) {
-		if err := ErrorIn(event); err != nil {
-			return err
-		}
-	}
-	if err := json.Unmarshal(event, into); err != nil {
+	if err := ignoreTypes(json.Unmarshal(event, into)); err != nil {
 		return &garbledError{err}
 	}
 	return nil
 }
 
-// ErrorIn returns the error that a JSON object reports, or nil.
-func ErrorIn(data []byte) error {
-	var outer struct{ Error, Type, Object json.RawMessage }
-	if json.Unmarshal(data, &outer) == nil && (Present(outer.Error) || string(outer.Type) == `"error"` || string(outer.Object) == `"error"`) {
-		return &serverError{body: bytes.Clone(data)}
+// ignoreTypes forgives a field of another type than the API documents. The rest has been decoded.
+func ignoreTypes(err error) error {
+	if _, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return nil
+	}
+	return err
+}
+
+// ErrorAt returns the error that a JSON object reports, or nil.
+func ErrorAt(object gjson.Result) error {
+	kind, inner := object.Get("object").Str, object.Get("error").Raw
+	switch {
+	case kind == "response" && Present(inner): // The rest of it repeats the request.
+		return &serverError{body: []byte(inner)}
+	case kind == "error" || object.Get("type").Str == "error" || Present(inner):
+		return &serverError{body: []byte(object.Raw)}
 	}
 	return nil
 }
 
-// Present reports whether a JSON field holds anything.
-func Present(value json.RawMessage) bool {
-	switch string(value) {
-	case "", "null", `""`, "{}", "[]", "false":
-		return false
+func errorIn(data []byte) error {
+	if !bytes.Contains(data, []byte(`"error"`)) || !json.Valid(data) {
+		return nil
 	}
-	return true
+	return ErrorAt(gjson.ParseBytes(data))
+}
+
+// Present reports whether a JSON value holds anything.
+func Present[JSON ~string | ~[]byte](value JSON) bool {
+	return !slices.Contains([]string{"", "null", `""`, "{}", "[]", "false"}, string(value))
 }
 
 // wordsIn digs the message, and a status if one is given, out of the many shapes of an error body.
-func wordsIn(body []byte, depth int) (message string, status int) {
-	var text string
-	var list []json.RawMessage
-	var object struct {
-		Error, Message, Detail, Msg, Code json.RawMessage
-		StatusCode                        json.RawMessage `json:"status_code"`
-		Metadata                          struct{ Raw json.RawMessage }
-	}
-	switch {
+func wordsIn(body string, depth int) (message string, status int) {
+	switch value := gjson.Parse(body); {
 	case depth > 8 || !Present(body):
 		return "", 0
-	case json.Unmarshal(body, &text) == nil:
-		return wordsIn([]byte(text), depth+1)
-	case json.Unmarshal(body, &list) == nil && len(list) > 0:
-		return wordsIn(list[0], depth+1)
-	case json.Unmarshal(body, &object) != nil:
-		return plainWords(string(body)), 0
+	case !json.Valid([]byte(body)):
+		return plainWords(body), 0
+	case value.Type == gjson.String:
+		return wordsIn(value.Str, depth+1)
+	case value.IsArray():
+		return wordsIn(value.Get("0").Raw, depth+1)
 	}
-	for _, field := range []json.RawMessage{object.Message, object.Error, object.Detail, object.Msg} {
-		if message, status = wordsIn(field, depth+1); message != "" {
+	for _, field := range gjson.GetMany(body, "message", "error", "detail", "msg") {
+		if message, status = wordsIn(field.Raw, depth+1); message != "" {
 			break
 		}
 	}
 	// OpenRouter's own message is only "Provider returned error".
-	if upstream, _ := wordsIn(object.Metadata.Raw, depth+1); upstream != "" {
+	if upstream, _ := wordsIn(gjson.Get(body, "metadata.raw").Raw, depth+1); upstream != "" {
 		message += ": " + upstream
 	}
-	return cmp.Or(message, string(body)), cmp.Or(status, statusIn(object.StatusCode), statusIn(object.Code))
-}
-
-func statusIn(field json.RawMessage) int {
-	if n, _ := strconv.Atoi(strings.Trim(string(field), `"`)); n >= 400 && n < 600 {
-		return n
+	for _, field := range gjson.GetMany(body, "status_code", "code") {
+		if n := int(field.Int()); n >= 400 && n < 600 {
+			status = cmp.Or(status, n)
+		}
 	}
-	return 0
+	return cmp.Or(message, body), status
 }
 
 var titlePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?is)<(?:title|h1)[^>]*>([^<]+)`) })

@@ -1,16 +1,12 @@
 package wire
 
 import (
-	"cmp"
-	"context"
-	"encoding/json"
-	"errors"
+	"bytes"
 	"io"
 	"net/http"
 	"net/url"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"sayso/agent/llm"
 	"sayso/config"
@@ -18,8 +14,6 @@ import (
 
 const (
 	anthropicVersion = "2023-06-01"
-	lookupTimeout    = 20 * time.Second
-	maxLookupBytes   = 32 << 20
 	maxErrorBytes    = 64 << 10
 )
 
@@ -66,67 +60,31 @@ func sameServerOnly(next *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// Get decodes the JSON at a path below the base URL, such as "/models".
-func (s *Server) Get(ctx context.Context, path string, into any) error {
-	return s.tryV1(func(base url.URL) error { return s.get(ctx, below(base, path), into) })
-}
-
-// GetBeside decodes the JSON at a path beside the base URL's /v1, where local servers keep their own API.
-func (s *Server) GetBeside(ctx context.Context, path string, into any) error {
-	root := s.base
-	root.Path = strings.TrimSuffix(root.Path, "/v1")
-	return s.get(ctx, below(root, path), into)
-}
-
-func (s *Server) get(ctx context.Context, target *url.URL, into any) error {
-	limited, cancel := context.WithTimeoutCause(ctx, lookupTimeout, &stallError{lookupTimeout})
-	defer cancel()
-	request := &http.Request{Method: http.MethodGet, URL: target, Header: http.Header{"Accept": {"application/json"}}}
-	err := s.decode(request.WithContext(limited), into)
-	if err == nil || ctx.Err() != nil {
-		return ctx.Err()
-	}
-	return s.explain(cmp.Or(context.Cause(limited), err))
-}
-
-func (s *Server) decode(request *http.Request, into any) error {
-	response, err := s.do(request, nil)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxLookupBytes))
-	if err != nil {
-		return err
-	}
-	if err := ErrorIn(body); err != nil {
-		return err
-	}
-	if json.Unmarshal(body, into) != nil {
-		return &foreignError{body}
-	}
-	return nil
-}
-
-// do sends a request with the key and the user's headers. A status outside 2xx is a *serverError.
-func (s *Server) do(request *http.Request, body []byte) (*http.Response, error) {
+// do sends a request with the key and the user's headers, and gives read the body to close.
+// A status outside 2xx is a *serverError.
+func (s *Server) do(request *http.Request, body []byte, read func(io.ReadCloser) error) error {
 	if s.base.Host == "" {
-		return nil, &llm.Error{Kind: llm.WrongAddress, Cause: "the base URL is not a web address", Hint: "Give one such as http://localhost:11434/v1."}
+		return &llm.Error{Kind: llm.WrongAddress, Cause: "the base URL is not a web address", Hint: "Give one such as http://localhost:11434/v1."}
+	}
+	if body != nil {
+		request.ContentLength = int64(len(body))
+		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+		request.Body, _ = request.GetBody()
 	}
 	s.authorise(request.Header)
 	s.log("> %s %s\n%s", request.Method, publicAddress(request.URL), body)
 	response, err := s.http.Do(request)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	s.log("< %s %s", response.Status, response.Header.Get("Content-Type"))
 	if response.StatusCode < http.StatusMultipleChoices {
-		return response, nil
+		return read(response.Body)
 	}
 	defer response.Body.Close()
 	said, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes)) // The status alone will do.
 	s.log("< %s", said)
-	return nil, &serverError{status: response.StatusCode, header: response.Header, body: said}
+	return &serverError{status: response.StatusCode, header: response.Header, body: said}
 }
 
 func (s *Server) authorise(header http.Header) {
@@ -149,9 +107,17 @@ func (s *Server) authorise(header http.Header) {
 	}
 }
 
-// tryV1 calls try with the base URL, and once more with /v1 added if the API is not found there:
-// leaving it off is the commonest slip in a base URL.
-func (s *Server) tryV1(try func(base url.URL) error) error {
+// send puts a request that has only a path below the base URL. If the API is not found there it tries
+// once more with /v1 added: leaving that off is the commonest slip in a base URL.
+func (s *Server) send(template *http.Request, body []byte, read func(io.ReadCloser) error) error {
+	if template.URL.IsAbs() {
+		return s.do(template, body, read)
+	}
+	try := func(base url.URL) error {
+		request := template.Clone(template.Context())
+		request.URL = below(base, template.URL)
+		return s.do(request, body, read)
+	}
 	longer := s.base
 	longer.Path += "/v1"
 	if s.needsV1.Load() {
@@ -170,16 +136,12 @@ func (s *Server) tryV1(try func(base url.URL) error) error {
 }
 
 func (s *Server) misaddressed(err error) bool {
-	if err == nil || errors.Is(err, context.Canceled) {
-		return false
-	}
-	return s.describe(err).Kind == llm.WrongAddress
+	return err != nil && s.describe(err).Kind == llm.WrongAddress
 }
 
 // below adds a path, which may have a query, to a base URL, which may have one too.
-func below(base url.URL, path string) *url.URL {
-	path, query, _ := strings.Cut(path, "?")
-	base.Path += path
-	base.RawQuery = strings.Trim(base.RawQuery+"&"+query, "&")
+func below(base url.URL, path *url.URL) *url.URL {
+	base.Path += path.Path
+	base.RawQuery = strings.Trim(base.RawQuery+"&"+path.RawQuery, "&")
 	return &base
 }

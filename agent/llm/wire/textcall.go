@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -70,7 +71,7 @@ func taggedCall(tool llm.ToolSpec, text string) *PendingCall {
 		Properties map[string]struct{ Type string }
 	}
 	_ = json.Unmarshal(tool.Parameters, &schema) // Without a type, a value is a string.
-	arguments := map[string]json.RawMessage{}
+	arguments := map[string]any{}
 	for text = strings.TrimSpace(text); text != "</function>"; text = strings.TrimSpace(text) {
 		rest, opened := strings.CutPrefix(text, "<parameter=")
 		name, rest, _ := strings.Cut(rest, ">")
@@ -82,9 +83,13 @@ func taggedCall(tool llm.ToolSpec, text string) *PendingCall {
 		if kind := schema.Properties[name].Type; kind != "" && kind != "string" && json.Valid([]byte(value)) {
 			arguments[name] = json.RawMessage(value)
 		} else {
-			arguments[name], _ = marshal(value) // A string always encodes.
+			arguments[name] = value
 		}
 	}
-	encoded, _ := marshal(arguments) // Every value is valid JSON.
-	return &PendingCall{Name: tool.Name, Arguments: encoded}
+	// The model reads its arguments again, and code is full of <, > and &.
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(arguments) // Every value is a string or valid JSON.
+	return &PendingCall{Name: tool.Name, Arguments: encoded.Bytes()}
 }

@@ -29,11 +29,11 @@ func (e *stallError) Error() string { return fmt.Sprintf("sent nothing for %s", 
 
 // watchdog cancels an exchange that has gone silent. Only the reading goroutine calls it.
 type watchdog struct {
+	// ReadCloser is the response's body, once there is one.
+	io.ReadCloser
 	timer            *time.Timer
 	cancel           context.CancelCauseFunc
 	limit, answering time.Duration
-	// closing is set when the limit has become a deadline that more bytes do not move.
-	closing bool
 }
 
 func (s *Server) watch(ctx context.Context) (context.Context, *watchdog) {
@@ -58,7 +58,8 @@ func (w *watchdog) set(limit time.Duration) {
 	if w.timer != nil {
 		w.timer.Stop()
 	}
-	w.limit, w.timer = limit, time.AfterFunc(limit, func() { w.cancel(&stallError{limit}) })
+	w.limit = limit
+	w.timer = time.AfterFunc(limit, func() { w.cancel(&stallError{limit}) })
 }
 
 func (w *watchdog) saw(d llm.Delta) {
@@ -74,29 +75,22 @@ func (w *watchdog) allow(limit time.Duration) {
 	}
 }
 
-// closeWithin gives the stream a last, short while.
-func (w *watchdog) closeWithin(limit time.Duration) {
-	w.closing = true
-	w.allow(limit)
+// Read takes every byte, keep-alives too, for a sign of life.
+func (w *watchdog) Read(p []byte) (int, error) {
+	n, err := w.ReadCloser.Read(p)
+	if n > 0 {
+		w.timer.Reset(w.limit)
+	}
+	return n, err
+}
+
+// drain reads to the end of the body, if that comes at once, so that the next request can use this connection.
+func (w *watchdog) drain() {
+	w.allow(endTimeout)
+	_, _ = io.Copy(io.Discard, w.ReadCloser) // The reply is whole.
 }
 
 func (w *watchdog) stop() {
 	w.timer.Stop()
 	w.cancel(nil)
-}
-
-// feedFrom returns the body as one whose every byte, keep-alives too, counts as a sign of life.
-func (w *watchdog) feedFrom(body io.ReadCloser) io.ReadCloser { return &watchedBody{body, w} }
-
-type watchedBody struct {
-	io.ReadCloser
-	dog *watchdog
-}
-
-func (b *watchedBody) Read(p []byte) (int, error) {
-	n, err := b.ReadCloser.Read(p)
-	if n > 0 && !b.dog.closing {
-		b.dog.timer.Reset(b.dog.limit)
-	}
-	return n, err
 }
