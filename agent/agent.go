@@ -19,7 +19,7 @@ import (
 	"sayso/config/state"
 	"sayso/tools"
 	"sayso/tools/blob"
-	"sayso/tools/sandbox"
+	"sayso/tools/draft"
 	"sayso/tools/shell"
 	"sayso/tools/track"
 	"sayso/tools/workspace"
@@ -88,7 +88,7 @@ type Agent struct {
 	mode     config.Mode
 	registry *tools.Registry
 	granted  []grant
-	draft    *sandbox.Draft
+	draft    *draft.Draft
 	drafted  event.DraftSize
 	// confinable is set if commands can be confined to the open draft.
 	confinable bool

@@ -13,7 +13,7 @@ import (
 	"sayso/config"
 	"sayso/diffview/diff"
 	"sayso/tools"
-	"sayso/tools/sandbox"
+	"sayso/tools/draft"
 	"sayso/tools/workspace"
 )
 
@@ -27,9 +27,9 @@ func (a *Agent) files() *workspace.Workspace {
 
 func (a *Agent) draftDir() string { return dataPath(a.options.Dirs, "drafts", a.log.ID()) }
 
-func (a *Agent) sandboxOptions() sandbox.Options {
+func (a *Agent) draftOptions() draft.Options {
 	dirs, rules := a.options.Dirs, a.policy()
-	return sandbox.Options{
+	return draft.Options{
 		Workspace: a.ws,
 		Blobs:     a.blobs,
 		Dir:       a.draftDir(),
@@ -57,22 +57,22 @@ func (a *Agent) settleDraft(ctx context.Context) error {
 }
 
 func (a *Agent) openDraft() error {
-	options := a.sandboxOptions()
-	var draft *sandbox.Draft
+	options := a.draftOptions()
+	var opened *draft.Draft
 	var err, unconfined error
 	a.await(func() {
-		if draft, err = sandbox.OpenDraft(options); err == nil {
-			unconfined = draft.Confinable()
+		if opened, err = draft.Open(options); err == nil {
+			unconfined = opened.Confinable()
 		}
 	})
 	if err != nil {
 		return err
 	}
-	a.draft, a.confinable = draft, unconfined == nil
+	a.draft, a.confinable = opened, unconfined == nil
 	a.spawn(func() {
 		// What cannot be removed now is tried again with the next draft.
-		_ = sandbox.Clean(filepath.Dir(options.Dir))
-		_ = sandbox.Clean(options.CacheDir)
+		_ = draft.Clean(filepath.Dir(options.Dir))
+		_ = draft.Clean(options.CacheDir)
 	}, func() {})
 	if unconfined != nil && !a.warnedOfSandbox {
 		a.warnedOfSandbox = true
@@ -253,7 +253,7 @@ func (a *Agent) reviewDraft(ctx context.Context) landing {
 }
 
 // draftFiles returns the draft's changes for a review. A command cannot land what an edit may not. It is slow work.
-func (a *Agent) draftFiles(draft *sandbox.Draft, rules policy.Policy) (files []event.ReviewFile, warnings []string, err error) {
+func (a *Agent) draftFiles(draft *draft.Draft, rules policy.Policy) (files []event.ReviewFile, warnings []string, err error) {
 	changes, warnings, err := draft.Changes()
 	rules.Mode = config.ModeDraft
 	for _, change := range changes {

@@ -6,7 +6,7 @@ import (
 
 	"sayso/agent/event"
 	"sayso/diffview/diff"
-	"sayso/tools/sandbox"
+	"sayso/tools/draft"
 	"sayso/tools/shell"
 )
 
@@ -22,7 +22,7 @@ func (a *Agent) try(try event.Try) {
 	}
 	a.lastTest = try.Command
 	ctx, stop := context.WithCancel(a.life)
-	options, review := a.sandboxOptions(), q.Review
+	options, review := a.draftOptions(), q.Review
 	previous, done := q.trialDone, make(chan struct{})
 	q.stopTrial, q.trialDone = stop, done
 	a.spawn(func() {
@@ -69,17 +69,17 @@ func (a *Agent) ticked(review event.Review, files map[string]diff.File) (changes
 	return changes, nil
 }
 
-func (a *Agent) runTrial(ctx context.Context, options sandbox.Options, review event.Review, try event.Try, output func(string)) (summary string, err error) {
+func (a *Agent) runTrial(ctx context.Context, options draft.Options, review event.Review, try event.Try, output func(string)) (summary string, err error) {
 	changes, err := a.ticked(review, try.Files)
 	if err != nil {
 		return "", err
 	}
-	draft, err := sandbox.Trial(options, changes)
+	trial, err := draft.Trial(options, changes)
 	if err != nil {
 		return "", err
 	}
-	defer draft.Close()
-	spec := shell.Spec{Command: try.Command, Confine: draft.Confine, Output: output, MaxLines: maxResultLines, MaxBytes: largestResult}
+	defer trial.Close()
+	spec := shell.Spec{Command: try.Command, Confine: trial.Confine, Output: output, MaxLines: maxResultLines, MaxBytes: largestResult}
 	outcome, err := a.options.Shell.Run(ctx, spec)
 	return outcome.Summary(), err
 }

@@ -3,13 +3,11 @@ package sandbox
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"sayso/config/safefile"
 	"sayso/tools/blob"
 	"sayso/tools/sandbox/jail"
 )
@@ -41,39 +39,7 @@ var buildCaches = []buildCache{
 	{"CCACHE_DIR", ""},
 }
 
-// cacheSlot is a set of upper folders for build caches. It belongs to one project, so that no
-// project can poison another's builds, and to one command at a time, as overlays cannot share one.
-type cacheSlot struct {
-	dir     string
-	release func()
-}
-
-func (d *Draft) takeCaches() (*cacheSlot, error) {
-	parent, err := makeFolder(d.o.CacheDir)
-	if err != nil {
-		return nil, err
-	}
-	project := blob.Hash([]byte(d.o.Workspace.Root()))[:16]
-	for n := 0; ; n++ {
-		dir := filepath.Join(parent, fmt.Sprintf("%s-%d", project, n))
-		unlock, err := safefile.TryLock(filepath.Join(dir, lockFile))
-		if errors.Is(err, safefile.ErrHeld) {
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		markUsed(dir)
-		// The work folder of a volatile overlay cannot be used twice.
-		if err := removeTree(filepath.Join(dir, workDir)); err != nil {
-			unlock()
-			return nil, err
-		}
-		return &cacheSlot{dir: dir, release: unlock}, nil
-	}
-}
-
-func (p *planner) layCaches(slot *cacheSlot) error {
+func (p *planner) layCaches() error {
 	var laid []string
 	for _, cache := range buildCaches {
 		path := p.locate(cache)
@@ -81,7 +47,7 @@ func (p *planner) layCaches(slot *cacheSlot) error {
 			continue
 		}
 		name := blob.Hash([]byte(path))[:16]
-		m := jail.Mount{Kind: jail.Cache, Target: path, Source: filepath.Join(slot.dir, name), Work: filepath.Join(slot.dir, workDir, name)}
+		m := jail.Mount{Kind: jail.Cache, Target: path, Source: filepath.Join(p.spec.Caches, name), Work: filepath.Join(p.spec.CacheWork, name)}
 		var err error
 		switch {
 		case isFolder(path):
@@ -110,9 +76,9 @@ func (p *planner) locate(cache buildCache) string {
 	return resolved(cmp.Or(path, p.expand(cache.usual)))
 }
 
-// belongsToProject reports whether a cache lies in the draft, which then takes its writes as it does any other.
+// belongsToProject reports whether a cache lies in an overlay, which then takes its writes as it does any other.
 // In a home folder used as the workspace, that would put every cached file up for review.
 func (p *planner) belongsToProject(path string) bool {
 	home := resolved(p.getenv("HOME"))
-	return p.inDraft(path) && !p.inDraft(home)
+	return p.inOverlay(path) && !p.inOverlay(home)
 }

@@ -1,44 +1,62 @@
 package sandbox
 
 import (
-	"context"
 	"errors"
+	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
-	"sayso/config"
 	"sayso/tools/sandbox/jail"
 )
 
+// Main must be the first call in main, and in the TestMain of a package that confines commands.
+// In a process that was started to confine a command it does so and never returns.
+func Main() { jail.Main() }
+
+// Confine rewrites cmd so that it can change nothing but the folders that spec names.
+func Confine(cmd *exec.Cmd, spec Spec) error {
+	dir, err := filepath.Abs(cmd.Dir)
+	if err != nil {
+		return err
+	}
+	p := &planner{spec: spec, environment: cmd.Environ()}
+	if err := p.plan(); err != nil {
+		return err
+	}
+	cmd.Env = p.environment
+	return jail.Wrap(cmd, jail.Plan{Mounts: p.mounts, Dir: resolved(dir), Network: spec.Network}, spec.PlanFile)
+}
+
 // planner works out the mounts and the environment of one command.
 type planner struct {
-	d      *Draft
-	env    []string
+	environment
+	spec   Spec
 	mounts []jail.Mount
 	// covered lists the system's folders that the command gets its own of.
 	covered []string
-	// secrets lists the project's masked files.
-	secrets []string
 }
 
-func (p *planner) plan(ctx context.Context, caches *cacheSlot) error {
+func (p *planner) plan() error {
 	if err := p.coverSystem(); err != nil {
 		return err
 	}
 	p.keepInView()
-	if err := p.layCaches(caches); err != nil {
+	if err := p.layCaches(); err != nil {
 		return err
 	}
-	p.hideSecrets(ctx)
-	// These come last, so that a workspace wins over any other mount at the same path.
-	return p.layDraft()
+	for _, path := range slices.Concat(p.spec.Hidden, Masked(p.environment), sockets()) {
+		p.hide(path)
+	}
+	// These come last, so that an overlay wins over any other mount at the same path.
+	return p.layOverlays()
 }
 
 func (p *planner) coverSystem() error {
-	temp := p.d.path(tempDir)
+	temp := p.spec.Temp
 	if err := errors.Join(os.MkdirAll(temp, 0o700), os.Chmod(temp, 0o777|os.ModeSticky)); err != nil {
 		return err
 	}
@@ -70,11 +88,8 @@ func (p *planner) isCovered(path string) bool {
 
 // keepInView brings back, read-only, what a build needs from the covered folders.
 func (p *planner) keepInView() {
-	repository, _ := config.RepositoryRoot(p.d.o.Workspace.Root(), os.Lstat)
-	needed := []string{
-		resolved("/etc/resolv.conf"), "/run/current-system", "/run/opengl-driver", "/run/media",
-		resolved(p.getenv("HOME")), repository,
-	}
+	needed := []string{resolved("/etc/resolv.conf"), "/run/current-system", "/run/opengl-driver", "/run/media", resolved(p.getenv("HOME"))}
+	needed = append(needed, p.spec.Shown...)
 	path := filepath.SplitList(p.getenv("PATH"))
 	for i, dir := range path {
 		// Version managers put a link to the real installation in a temporary folder.
@@ -85,7 +100,7 @@ func (p *planner) keepInView() {
 		}
 	}
 	for _, path := range needed {
-		if _, err := os.Stat(path); err == nil && p.isCovered(path) && !slices.Contains(p.covered, path) && !p.inDraft(path) {
+		if _, err := os.Stat(path); err == nil && p.isCovered(path) && !slices.Contains(p.covered, path) && !p.inOverlay(path) {
 			p.mounts = append(p.mounts, jail.Mount{Kind: jail.Show, Target: path})
 		}
 	}
@@ -99,19 +114,14 @@ func installationOf(dir string, covered []string) string {
 	return dir
 }
 
-func (p *planner) inDraft(path string) bool {
-	_, _, inside := p.d.layers.split(path)
-	return inside
+func (p *planner) inOverlay(path string) bool {
+	return slices.ContainsFunc(p.spec.Overlays, func(o Overlay) bool { return within(o.Dir, path) })
 }
 
-func (p *planner) layDraft() error {
-	if p.d.layers.git != "" {
-		// On its way up from a subfolder, git would stop at the edge of the overlay.
-		p.setenv("GIT_DISCOVERY_ACROSS_FILESYSTEM", "1")
-	}
-	for i, top := range p.d.layers.tops() {
-		m := jail.Mount{Kind: jail.Overlay, Target: top, Source: p.d.layers.upperOf(top), Work: filepath.Join(p.d.path(workDir), strconv.Itoa(i))}
-		if err := errors.Join(os.MkdirAll(p.d.layers.dir, 0o700), mirrorFolder(m.Source, top), os.MkdirAll(m.Work, 0o700)); err != nil {
+func (p *planner) layOverlays() error {
+	for i, o := range p.spec.Overlays {
+		m := jail.Mount{Kind: jail.Overlay, Target: o.Dir, Source: o.Upper, Work: filepath.Join(p.spec.Work, strconv.Itoa(i))}
+		if err := os.MkdirAll(m.Work, 0o700); err != nil {
 			return err
 		}
 		p.mounts = append(p.mounts, m)
@@ -128,38 +138,18 @@ func (p *planner) hide(path string) {
 	}
 }
 
-func (p *planner) getenv(name string) string {
-	for _, entry := range slices.Backward(p.env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
+// sockets lists the sockets that have a path now. Before its version 9, Landlock lets any of them be reached.
+func sockets() []string {
+	table, _ := os.ReadFile("/proc/net/unix") // Probe has found /proc to work.
+	paths := mountPoints()                    // a container gets its host's sockets as mounts
+	for line := range strings.Lines(string(table)) {
+		if _, path, ok := strings.Cut(line, " /"); ok {
+			paths = append(paths, "/"+strings.TrimSuffix(path, "\n"))
 		}
 	}
-	return ""
-}
-
-// setenv appends, as the last of several entries with one name is the one that exec.Cmd keeps.
-func (p *planner) setenv(name, value string) { p.env = append(p.env, name+"="+value) }
-
-// expand resolves a leading ~ or $VARIABLE by the command's environment. It returns "" if that is not set to a path.
-func (p *planner) expand(pattern string) string {
-	first, rest, _ := strings.Cut(pattern, "/")
-	if first == "~" {
-		first = "$HOME"
-	}
-	variable, ok := strings.CutPrefix(first, "$")
-	if !ok {
-		return pattern
-	}
-	if value := p.getenv(variable); filepath.IsAbs(value) {
-		return filepath.Join(value, rest)
-	}
-	return ""
-}
-
-// resolved returns a path with its links resolved, or as it is if it leads nowhere.
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil && path != "" {
-		return target
-	}
-	return path
+	slices.Sort(paths)
+	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool {
+		info, err := os.Lstat(path)
+		return err != nil || info.Mode()&fs.ModeSocket == 0
+	})
 }

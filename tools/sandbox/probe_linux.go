@@ -16,7 +16,7 @@ import (
 	"sayso/tools/sandbox/jail"
 )
 
-// Probe returns nil if commands can be confined here, or else why not and how to mend it.
+// Probe returns nil if commands can be confined here, or else why not and how to fix it.
 // The first call tries it out, which takes a process; later calls repeat the answer.
 func Probe() error { return probed() }
 
@@ -30,33 +30,36 @@ var probed = sync.OnceValue(func() error {
 	}
 	defer os.RemoveAll(dir)
 	if err := tryPlan(jail.Plan{Dir: "/"}, dir); err != nil {
-		return fmt.Errorf("commands cannot be confined here (%w): %s", err, mend())
+		return fmt.Errorf("commands cannot be confined here (%w): %s", err, hint())
 	}
 	return nil
 })
 
-// tryOverlay finds out whether a folder can hold the upper layer of an overlay. One that is
-// itself on an overlay cannot, as in most containers, nor can one on NFS.
-func tryOverlay(dir string) error {
-	dir, err := os.MkdirTemp(dir, "probe-")
-	if err != nil {
+// ProbeLower returns nil if an overlay can be laid over dir.
+func ProbeLower(dir string) error {
+	if point := mountInside(dir, mountPoints()); point != "" {
+		return fmt.Errorf("another file system is mounted at %s, so no overlay can be laid over %s: work in a folder without one", point, dir)
+	}
+	return nil
+}
+
+// ProbeUpper finds out whether the file system of an empty folder can hold the upper layer of an overlay.
+// An overlay cannot, as in most containers, nor can NFS. The caller removes the folder.
+func ProbeUpper(dir string) error {
+	m := jail.Mount{Kind: jail.Overlay, Target: filepath.Join(dir, "lower"), Source: filepath.Join(dir, "upper"), Work: filepath.Join(dir, "work")}
+	if err := errors.Join(os.Mkdir(m.Target, 0o700), os.Mkdir(m.Source, 0o700), os.Mkdir(m.Work, 0o700)); err != nil {
 		return err
 	}
-	m := jail.Mount{Kind: jail.Overlay, Target: filepath.Join(dir, "lower"), Source: filepath.Join(dir, upperDir), Work: filepath.Join(dir, workDir)}
-	err = errors.Join(os.Mkdir(m.Target, 0o700), os.Mkdir(m.Source, 0o700), os.Mkdir(m.Work, 0o700))
-	if err == nil {
-		// Without attributes the mount succeeds, and removing a folder fails later.
-		err = unix.Lsetxattr(m.Source, "user.sayso", []byte("y"), 0)
+	// Without attributes the mount succeeds, and removing a folder fails later.
+	if err := unix.Lsetxattr(m.Source, "user.sayso", []byte("y"), 0); err != nil {
+		return err
 	}
-	if err == nil {
-		err = tryPlan(jail.Plan{Mounts: []jail.Mount{m}, Dir: "/"}, dir)
-	}
-	return errors.Join(err, removeTree(dir))
+	return tryPlan(jail.Plan{Mounts: []jail.Mount{m}, Dir: "/"}, dir)
 }
 
 func tryPlan(plan jail.Plan, scratch string) error {
 	cmd := &exec.Cmd{}
-	if err := jail.Wrap(cmd, plan, filepath.Join(scratch, planFile)); err != nil {
+	if err := jail.Wrap(cmd, plan, filepath.Join(scratch, "plan")); err != nil {
 		return err
 	}
 	output, err := cmd.CombinedOutput()
@@ -69,8 +72,8 @@ func tryPlan(plan jail.Plan, scratch string) error {
 	return err
 }
 
-// mend names the switch that most likely stands in the way.
-func mend() string {
+// hint names the switch that most likely stands in the way.
+func hint() string {
 	setting := func(name string) string {
 		value, _ := os.ReadFile("/proc/sys/" + name) // A kernel without the switch has it off.
 		return strings.TrimSpace(string(value))
@@ -117,4 +120,9 @@ func mountInside(dir string, points []string) string {
 		}
 	}
 	return ""
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }

@@ -1,4 +1,4 @@
-package sandbox
+package draft
 
 import (
 	"maps"
@@ -13,10 +13,20 @@ const savedMeanwhile = "it was saved while the draft changed it too, and its ear
 // what the scan before the command saw, or false if that is not known. now is the file as it is.
 type rescan func() func(name string, now diff.File) (diff.File, bool)
 
-// settle gives every file that the draft has touched its record. The real file will not do for
+// ensureRecorded catches up with a command whose changes a crash or an error left unrecorded.
+func (d *Draft) ensureRecorded() error {
+	if d.recorded {
+		return nil
+	}
+	_, err := d.recordAll(nil)
+	return err
+}
+
+// recordAll gives every file that the draft has touched its record. The real file will not do for
 // that if it was saved after the command copied it: the user's work would look like something to revert.
-func (d *Draft) settle(scan rescan) (*survey, error) {
-	s := d.survey()
+func (d *Draft) recordAll(scan rescan) (*survey, error) {
+	d.recorded = false
+	s := d.survey("")
 	fresh := map[string]diff.File{}
 	files := byName[record]{}
 	for name, r := range d.manifest.Files {
@@ -49,11 +59,14 @@ func (d *Draft) settle(scan rescan) (*survey, error) {
 		}
 	}
 	if !maps.Equal(files, d.manifest.Files) || !maps.Equal(s.sealed, d.manifest.Sealed) {
-		d.manifest.Files, d.manifest.Sealed = files, s.sealed
+		d.manifest.Files = files
+		d.manifest.Sealed = s.sealed
 		if err := d.saveManifest(); err != nil {
 			return nil, err
 		}
 	}
+	d.recorded = true
+	d.tally.complete = false
 	return s, removeTree(d.path(planFile))
 }
 
@@ -75,7 +88,8 @@ func (d *Draft) recordFresh(files byName[record], fresh map[string]diff.File, sc
 		// A change that only shows now, as one in a folder that was closed, is older than the scan.
 		since := started
 		if upper, _ := d.layers.find(d.abs(name)); upper != "" && !changedSince(upper, started) {
-			ok, since = false, d.manifest.Opened
+			ok = false
+			since = d.manifest.Opened
 		}
 		if !ok && now.Exists && changedSince(d.abs(name), since) {
 			files[name] = record{Unknown: savedMeanwhile}

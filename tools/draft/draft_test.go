@@ -1,13 +1,15 @@
-package sandbox
+package draft
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -111,7 +113,7 @@ func TestADraftComesBack(t *testing.T) {
 	f.put("a", "model")
 	f.put("b", gone)
 	f.put(odd, "3")
-	if _, err := OpenDraft(f.options); err == nil || !strings.Contains(err.Error(), "another sayso") {
+	if _, err := Open(f.options); err == nil || !strings.Contains(err.Error(), "another sayso") {
 		t.Errorf("a second opening gave %v", err)
 	}
 	writeFiles(t, f.root, files{"a": "user"})
@@ -132,7 +134,9 @@ func TestALostBeforeIsNamedNotGuessed(t *testing.T) {
 	f := newFixture(t, files{"a": "1"})
 	f.put("a", "2")
 	must(t, os.RemoveAll(f.path(beforeDir)))
+	f.reopen()
 	wantIn(t, f.wantChanges(), "a (the draft's copy of its earlier content is missing")
+	f.wantStuck(1)
 }
 
 func TestAnAddedFolderIsPartOfTheDraft(t *testing.T) {
@@ -150,6 +154,7 @@ func TestAnAddedFolderIsPartOfTheDraft(t *testing.T) {
 	must(t, err)
 	f.reopen()
 	wantIn(t, f.wantChanges(), "add its folder again")
+	f.wantStuck(1)
 	f.options.Workspace = wider
 	f.reopen()
 	f.wantChanges(name + ": 1 → 2")
@@ -158,7 +163,7 @@ func TestAnAddedFolderIsPartOfTheDraft(t *testing.T) {
 func TestTheStoredSampleOpens(t *testing.T) {
 	f := newFixture(t, files{"edited.txt": "saved since\n", "deleted.txt": "old\n"})
 	f.Close()
-	must(t, os.CopyFS(f.options.Dir, os.DirFS("testdata/draft-v1")))
+	must(t, os.CopyFS(f.options.Dir, os.DirFS("../sandbox/testdata/draft-v1")))
 	f.reopen()
 	f.wantChanges("deleted.txt: old → <none>", "docs/100%.txt: <none> → new", "edited.txt: old → new")
 }
@@ -169,22 +174,31 @@ func TestANewerDraftIsRefusedAndKept(t *testing.T) {
 	writeFiles(t, f.options.Dir, files{manifestFile: `{"version": 2, "files": []}`, lockFile: ""})
 	must(t, os.Chtimes(f.path(lockFile), time.Time{}, time.Now().Add(-2*draftLife)))
 	before := snapshot(t, f.options.Dir)
-	if _, err := OpenDraft(f.options); !errors.Is(err, safefile.ErrNewer) {
+	if _, err := Open(f.options); !errors.Is(err, safefile.ErrNewer) {
 		t.Errorf("got %v", err)
 	}
 	must(t, Clean(filepath.Dir(f.options.Dir)))
 	wantTree(t, snapshot(t, f.options.Dir), before)
 }
 
-func TestCleanRemovesOnlyWhatIsOldAndFree(t *testing.T) {
+func TestCleanRemovesOnlyWhatIsOldFreeAndEmpty(t *testing.T) {
 	f := newFixture(t, nil)
 	drafts := filepath.Dir(f.options.Dir)
-	writeFiles(t, drafts, files{"old/lock": "", "old/upper/root/a": "", "recent/lock": "", "trial-1/lock": "", "foreign/a": ""})
-	for name, age := range map[string]time.Duration{"one": 2 * draftLife, "old": 2 * draftLife, "recent": time.Hour, "trial-1": time.Hour} {
-		must(t, os.Chtimes(filepath.Join(drafts, name, lockFile), time.Time{}, time.Now().Add(-age)))
+	writeFiles(t, drafts, files{
+		"old/lock": "", "old/tmp/a": "", "recent/lock": "", "trial-1/lock": "", "trial-1/upper/root/a": "", "foreign/a": "",
+		"edit/lock": "", "edit/upper/root/a": "", "damaged/lock": "", "damaged/draft.json": `{"vers`,
+		"deletion/lock": "", "deletion/draft.json": `{"version": 1, "files": {"a": {"deleted": true}}}`,
+	})
+	for _, name := range []string{"one", "old", "edit", "damaged", "deletion"} {
+		must(t, os.Chtimes(filepath.Join(drafts, name, lockFile), time.Time{}, time.Now().Add(-2*draftLife)))
+	}
+	for _, name := range []string{"recent", "trial-1"} {
+		must(t, os.Chtimes(filepath.Join(drafts, name, lockFile), time.Time{}, time.Now().Add(-time.Hour)))
 	}
 	must(t, Clean(drafts))
-	for name, want := range map[string]bool{"one": true, "old": false, "recent": true, "trial-1": false, "foreign": true} {
+	for name, want := range map[string]bool{
+		"one": true, "old": false, "recent": true, "trial-1": false, "foreign": true, "edit": true, "damaged": true, "deletion": true,
+	} {
 		if exists(filepath.Join(drafts, name)) != want {
 			t.Errorf("%s is there: %v, want %v", name, !want, want)
 		}
@@ -203,4 +217,22 @@ func TestAFailedConfineLeavesTheCommandAndTheDraftAlone(t *testing.T) {
 	}
 	f.put("a", "1")
 	f.wantChanges("a: <none> → 1")
+}
+
+// BenchmarkStep times one more edit, and the draft's size after it, in a small draft and in a large one.
+func BenchmarkStep(b *testing.B) {
+	for _, size := range []int{20, 2000} {
+		b.Run(strconv.Itoa(size), func(b *testing.B) {
+			f := newFixture(b, nil)
+			f.put("first", "line")
+			for i := range size {
+				writeFiles(b, f.layers.upperOf(f.root), files{fmt.Sprint("made", i): "line"})
+			}
+			f.reopen()
+			f.put("first", "other")
+			for i := 0; b.Loop(); i++ {
+				f.put(fmt.Sprint("edit", i%10), strconv.Itoa(i))
+			}
+		})
+	}
 }

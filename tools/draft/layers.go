@@ -1,4 +1,4 @@
-package sandbox
+package draft
 
 import (
 	"errors"
@@ -12,8 +12,6 @@ import (
 	"sayso/tools/blob"
 	"sayso/tools/workspace"
 )
-
-const separator = string(filepath.Separator)
 
 // layers reads the upper folders over the real ones as overlayfs would, without mounting anything.
 // It is the workspace.Layer of a draft.
@@ -92,6 +90,25 @@ func (l *layers) find(abs string) (upper string, lowerShows bool) {
 		lowerShows = lowerShows && info.IsDir() && isFolder(lower) && !isOpaque(upper)
 	}
 	return upper, lowerShows
+}
+
+// placeOf returns the upper entry for abs, be it a whiteout, or "". It follows no link.
+func (l *layers) placeOf(abs string) string {
+	top, parts, ok := l.split(abs)
+	if !ok {
+		return ""
+	}
+	upper := l.upperOf(top)
+	for _, part := range parts {
+		if !isFolder(upper) {
+			return ""
+		}
+		upper = filepath.Join(upper, part)
+	}
+	if !exists(upper) {
+		return ""
+	}
+	return upper
 }
 
 // Locate returns where the entry at abs is now.
@@ -182,8 +199,3 @@ func mirrorFolder(upper, lower string) error {
 
 // isWhiteout knows overlayfs's mark of a deletion. A confined command can make no other device.
 func isWhiteout(mode fs.FileMode) bool { return mode&fs.ModeCharDevice != 0 }
-
-func isFolder(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.IsDir()
-}

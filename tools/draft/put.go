@@ -1,4 +1,4 @@
-package sandbox
+package draft
 
 import (
 	"errors"
@@ -19,7 +19,7 @@ import (
 func (d *Draft) Put(changes []diff.Change) error {
 	return d.exclusively(func() error {
 		// What a crashed command changed must be recorded first, or its result would pass for the Before.
-		if _, err := d.settle(nil); err != nil {
+		if err := d.ensureRecorded(); err != nil {
 			return err
 		}
 		var stale []string
@@ -73,14 +73,16 @@ func (d *Draft) recordEdit(c diff.Change) error {
 			return err
 		}
 	}
+	d.tally.forget(c.Path)
+	// A file that hides a real folder hides the files in it too.
+	d.recorded = d.recorded && !isFolder(abs)
 	r.Deleted = !c.After.Exists
 	d.manifest.Files[c.Path] = r
 	if c.After.Exists {
 		// A deleted file whose place a folder takes is hidden by that folder from now on.
 		for dir := filepath.Dir(abs); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-			if r := d.manifest.Files[d.name(dir)]; r.Deleted {
-				r.Deleted = false
-				d.manifest.Files[d.name(dir)] = r
+			if d.manifest.Files[d.name(dir)].Deleted {
+				d.setDeleted(d.name(dir), false)
 			}
 		}
 	}

@@ -1,9 +1,9 @@
-// Package sandbox keeps a copy-on-write draft of a project, and confines commands to it.
+// Package draft keeps pending changes over a project, on disk, and shows them to file tools and commands.
 //
 // A draft is the upper folder of an overlay file system, plus a manifest of what each changed file held before.
 // File tools read the two layers through View and write the upper one through Put, which works on every system.
 // A command gets them mounted at the project's own path, in namespaces of its own, which needs Linux.
-package sandbox
+package draft
 
 import (
 	"cmp"
@@ -19,6 +19,7 @@ import (
 	"sayso/config/safefile"
 	"sayso/diffview/diff"
 	"sayso/tools/blob"
+	"sayso/tools/ignore"
 	"sayso/tools/track"
 	"sayso/tools/workspace"
 )
@@ -56,10 +57,12 @@ type Options struct {
 
 // Draft is a set of pending changes over a workspace. It is safe for concurrent use.
 type Draft struct {
-	o       Options
-	layers  *layers
-	view    *workspace.Workspace
-	befores *blob.Store
+	o      Options
+	layers *layers
+	// diskRules and viewRules read the ignore files as the user and as the draft has them.
+	diskRules, viewRules ignore.Loader
+	view                 *workspace.Workspace
+	befores              *blob.Store
 	// tracker is nil for a trial, whose changes nobody asks for.
 	tracker *track.Tracker
 	// folderFits is set once the draft's folder has been found able to hold an overlay.
@@ -71,12 +74,15 @@ type Draft struct {
 	mu       sync.Mutex
 	manifest manifest
 	running  bool
+	// recorded is set while the manifest is known to cover all that the upper folder holds.
+	recorded bool
+	tally    tally
 	// unlock is nil once the draft is closed.
 	unlock func()
 }
 
-// OpenDraft opens the draft in o.Dir, which is empty if it is new. It copies nothing.
-func OpenDraft(o Options) (*Draft, error) {
+// Open opens the draft in o.Dir, which is empty if it is new. It copies nothing.
+func Open(o Options) (*Draft, error) {
 	d, err := open(o)
 	if err != nil {
 		return nil, err
@@ -120,6 +126,8 @@ func open(o Options) (*Draft, error) {
 	}
 	d := &Draft{o: o, unlock: unlock, befores: blob.Open(filepath.Join(o.Dir, beforeDir))}
 	d.layers = &layers{workspace: o.Workspace, dir: filepath.Join(o.Dir, upperDir), git: gitFolderOf(o.Workspace)}
+	d.diskRules = newLoader(onDisk)
+	d.viewRules = newLoader(d.layers.Locate)
 	d.view = o.Workspace.Through(d.layers)
 	if err := d.loadManifest(); err != nil {
 		unlock()
@@ -149,12 +157,7 @@ func (d *Draft) View() *workspace.Workspace { return d.view }
 func (d *Draft) exclusively(change func() error) error {
 	d.writer.Lock()
 	defer d.writer.Unlock()
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.unlock == nil {
-		return errClosed
-	}
-	return change()
+	return d.locked(change)
 }
 
 // Discard empties the draft, which stays open.
@@ -169,12 +172,13 @@ func (d *Draft) Discard() error {
 			return err
 		}
 		d.manifest = newManifest()
+		d.tally = tally{}
 		return errors.Join(d.saveManifest(),
 			removeTree(work), removeTree(d.path(beforeDir)), removeTree(d.path(tempDir)), removeTree(d.path(planFile)))
 	})
 }
 
-// Close lets go of the draft. Its folder stays for a later OpenDraft, unless it holds nothing.
+// Close lets go of the draft. Its folder stays for a later Open, unless it holds nothing.
 func (d *Draft) Close() {
 	// A second Close has nothing to do, and Clean removes what this one cannot.
 	_ = d.exclusively(func() error {
@@ -193,4 +197,13 @@ func (d *Draft) Close() {
 // markUsed restarts the time after which Clean removes a folder.
 func markUsed(dir string) {
 	_ = os.Chtimes(filepath.Join(dir, lockFile), time.Time{}, time.Now())
+}
+
+// private returns sayso's own folders, which are never part of a draft.
+func (d *Draft) private() []string {
+	dirs := append([]string{d.o.Dir, d.o.CacheDir}, d.o.Hidden...)
+	for i, dir := range dirs {
+		dirs[i] = resolved(dir)
+	}
+	return dirs
 }

@@ -1,7 +1,6 @@
-package sandbox
+package draft
 
 import (
-	"errors"
 	"os"
 	"time"
 
@@ -28,37 +27,14 @@ func replaceWhiteout(path string) error {
 	return unix.Lsetxattr(path, opaqueAttribute, []byte("y"), 0)
 }
 
-// makeWhiteouts turns the deletions that only the manifest knows into those that overlayfs reads.
-func (d *Draft) makeWhiteouts() error {
-	var names []string
-	for name, r := range d.manifest.Files {
-		if _, _, inside := d.layers.split(d.abs(name)); inside && r.Deleted {
-			r.Deleted = false
-			d.manifest.Files[name] = r
-			names = append(names, name)
-		}
-	}
-	if len(names) == 0 {
-		return nil
-	}
-	d.publishDeletions()
-	for _, name := range names {
-		if err := d.whiteOut(d.abs(name)); err != nil {
-			return errors.Join(err, d.loadManifest())
-		}
-	}
-	return d.saveManifest()
+// makeWhiteout marks a deletion as overlayfs does.
+func makeWhiteout(path string) error {
+	return os.NewSyscallError("mknod", unix.Mknod(path, unix.S_IFCHR, 0))
 }
 
-func (d *Draft) whiteOut(abs string) error {
-	if _, shows := d.layers.find(abs); !shows || !exists(abs) {
-		return nil
-	}
-	upper, err := d.layers.prepare(abs)
-	if err != nil {
-		return err
-	}
-	return os.NewSyscallError("mknod", unix.Mknod(upper, unix.S_IFCHR, 0))
+// clearOpaque lets the real folder show through an upper one again.
+func clearOpaque(dir string) error {
+	return os.NewSyscallError("removexattr", unix.Lremovexattr(dir, opaqueAttribute))
 }
 
 // changedSince goes by the inode's change time, which no program can set back.

@@ -1,4 +1,4 @@
-package sandbox
+package draft
 
 import (
 	"fmt"
@@ -250,29 +250,5 @@ func TestACommandThatCannotBeConfinedDoesNotRun(t *testing.T) {
 	wantIn(t, string(output), "the command was not run")
 	if cmd.ProcessState.ExitCode() != 125 || exists(f.root+"/a") {
 		t.Errorf("got %v: %s", cmd.ProcessState, output)
-	}
-}
-
-func TestAMountInsideTheProjectIsFound(t *testing.T) {
-	points := []string{"/", unescapeOctal(`/my\040project`), unescapeOctal(`/my\040project/a\134b`), "/other/x"}
-	if got := mountInside("/my project", points); got != `/my project/a\b` {
-		t.Errorf("got %q", got)
-	}
-	if got := mountInside("/my", points); got != "" {
-		t.Errorf("got %q", got)
-	}
-}
-
-func TestTheManualListsEveryMaskAndCache(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/draft.md")
-	must(t, err)
-	names := append([]string(nil), masks...)
-	for _, cache := range buildCaches {
-		names = append(names, cache.usual, "$"+cache.variable)
-	}
-	for _, name := range names {
-		if len(name) > 1 && !strings.Contains(string(manual), "`"+name+"`") {
-			t.Errorf("docs/draft.md does not list %s", name)
-		}
 	}
 }

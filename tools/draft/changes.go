@@ -1,4 +1,4 @@
-package sandbox
+package draft
 
 import (
 	"errors"
@@ -15,6 +15,8 @@ import (
 // maxNamed is how many paths one line of leftOut names.
 const maxNamed = 5
 
+var errGit = errors.New("it belongs to git")
+
 // Changes returns the net change to each file, in order of path, from what it held when the draft
 // first changed it. leftOut has a line for each kind of thing in the draft that will not land.
 // While a command runs, the files that it is the first to change are not included yet.
@@ -26,9 +28,9 @@ func (d *Draft) Changes() (changes []diff.Change, leftOut []string, err error) {
 	case d.unlock == nil:
 		return nil, nil, errClosed
 	case d.running:
-		s = d.survey()
+		s = d.survey("")
 	default:
-		if s, err = d.settle(nil); err != nil {
+		if s, err = d.recordAll(nil); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -38,6 +40,7 @@ func (d *Draft) Changes() (changes []diff.Change, leftOut []string, err error) {
 			continue
 		}
 		if c, err := d.change(name); err != nil {
+			d.tally.forget(name)
 			reason := strings.TrimLeft(strings.TrimPrefix(err.Error(), name), ": ")
 			reasons[reason] = append(reasons[reason], name)
 		} else if !c.Empty() {
@@ -64,7 +67,7 @@ func (d *Draft) change(name string) (diff.Change, error) {
 	// One file that Commit would refuse must not hold up the others.
 	_, err := d.o.Workspace.ResolveForWrite(name)
 	if refusal, ok := errors.AsType[*workspace.BoundaryError](err); ok && refusal.Git {
-		return diff.Change{}, errors.New("it belongs to git")
+		return diff.Change{}, errGit
 	}
 	c := diff.Change{Path: name, Charset: d.view.Charset(name)}
 	if c.After, err = d.view.Load(name); err != nil || r.Hash == "" {

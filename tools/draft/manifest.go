@@ -1,12 +1,10 @@
-package sandbox
+package draft
 
 import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
 	"net/url"
-	"path/filepath"
-	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -34,7 +32,7 @@ type record struct {
 	Mode fs.FileMode `json:"mode,omitempty"`
 	// Unknown says why the earlier content is not known. Such a file cannot land.
 	Unknown string `json:"unknown,omitempty"`
-	// Deleted marks a deletion by Put that has no whiteout yet, as only Linux can make one.
+	// Deleted marks the deletion of a file or folder that has no whiteout yet, as only Linux can make one.
 	Deleted bool `json:"deleted,omitempty"`
 }
 
@@ -85,7 +83,7 @@ func (p *pathText) UnmarshalText(text []byte) error {
 }
 
 func newManifest() manifest {
-	return manifest{Version: version, Opened: time.Now(), Files: byName[record]{}}
+	return manifest{Version: version, Opened: time.Now(), Files: byName[record]{}, Sealed: byName[bool]{}}
 }
 
 func (d *Draft) loadManifest() error {
@@ -95,6 +93,9 @@ func (d *Draft) loadManifest() error {
 	}
 	if m.Files == nil {
 		m = newManifest()
+	}
+	if m.Sealed == nil {
+		m.Sealed = byName[bool]{}
 	}
 	d.manifest = m
 	d.publishDeletions()
@@ -119,38 +120,16 @@ func (d *Draft) publishDeletions() {
 	d.layers.deleted.Store(&deleted)
 }
 
+func (d *Draft) setDeleted(name string, deleted bool) {
+	r := d.manifest.Files[name]
+	r.Deleted = deleted
+	d.manifest.Files[name] = r
+}
+
 func (d *Draft) newRecord(before diff.File) (record, error) {
 	if !before.Exists {
 		return record{}, nil
 	}
 	hash, err := d.befores.Put(before.Data)
 	return record{Hash: hash, Mode: before.Mode}, err
-}
-
-// abs and name convert between a Change.Path and a path on disk.
-func (d *Draft) abs(name string) string {
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(d.o.Workspace.Root(), name)
-}
-
-func (d *Draft) name(abs string) string {
-	if rel, ok := below(d.o.Workspace.Root(), abs); ok {
-		return filepath.ToSlash(rel)
-	}
-	return filepath.ToSlash(abs)
-}
-
-// below returns the path from dir to abs, which is empty for dir itself. Both must be clean.
-func below(dir, abs string) (rel string, ok bool) {
-	if abs == dir {
-		return "", true
-	}
-	return strings.CutPrefix(abs, strings.TrimSuffix(dir, separator)+separator)
-}
-
-func within(dir, abs string) bool {
-	_, ok := below(dir, abs)
-	return ok
 }

@@ -1,10 +1,12 @@
-package sandbox
+package draft
 
 import (
 	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 
 	"sayso/tools/workspace"
@@ -13,6 +15,9 @@ import (
 // survey is what the upper folders hold. All its paths are the real ones, absolute.
 type survey struct {
 	d *Draft
+	// only, if set, is the one path on whose way the survey looks.
+	only    string
+	private []string
 	// touched holds the files that the draft wrote or hid, each with whether the real one could be seen when it did.
 	touched map[string]bool
 	sealed  byName[bool]
@@ -29,13 +34,14 @@ type place struct {
 	// real is set if the disk has this folder, sealed if the draft hides it and has its files on record,
 	// and ignored if the draft's ignore files cover it.
 	real, sealed, ignored bool
+	onDisk, inDraft       lazyRules
 }
 
-func (d *Draft) survey() *survey {
-	s := &survey{d: d, touched: map[string]bool{}, sealed: byName[bool]{}, skipped: map[string]bool{}}
+func (d *Draft) survey(only string) *survey {
+	s := &survey{d: d, only: only, private: d.private(), touched: map[string]bool{}, sealed: byName[bool]{}, skipped: map[string]bool{}}
 	for _, top := range d.o.Workspace.Dirs() {
 		if upper := d.layers.upperOf(top); isFolder(upper) {
-			s.folder(place{abs: top, upper: upper, real: true})
+			s.folder(place{abs: top, upper: upper, real: true, onDisk: rulesAt(d.diskRules, top), inDraft: rulesAt(d.viewRules, top)})
 		}
 	}
 	if git := d.layers.git; git != "" {
@@ -46,7 +52,7 @@ func (d *Draft) survey() *survey {
 }
 
 func (s *survey) folder(at place) {
-	entries, err := os.ReadDir(at.upper)
+	entries, err := s.list(at)
 	if err != nil {
 		s.unreadable = append(s.unreadable, at.abs)
 		return
@@ -57,28 +63,40 @@ func (s *survey) folder(at place) {
 		}
 		return
 	}
-	var inDraft, onDisk map[string]bool
-	if !at.ignored {
-		inDraft = notIgnored(s.d.view, at.abs)
-	}
-	if at.real {
-		onDisk = notIgnored(s.d.o.Workspace, at.abs)
-	}
 	for _, entry := range entries {
 		name := entry.Name()
-		next := place{abs: filepath.Join(at.abs, name), upper: filepath.Join(at.upper, name), sealed: at.sealed, ignored: !inDraft[name]}
+		next := place{abs: filepath.Join(at.abs, name), upper: filepath.Join(at.upper, name), sealed: at.sealed}
+		next.ignored = at.ignored || at.inDraft().Match(next.abs, entry.IsDir())
 		// As with git, a new pattern does not cover a file that is already part of the project.
-		wanted := inDraft[name] || isWhiteout(entry.Type())
+		wanted := !next.ignored || isWhiteout(entry.Type())
 		if info, err := os.Lstat(next.abs); at.real && err == nil {
-			wanted, next.real = onDisk[name], info.IsDir()
+			next.real = info.IsDir()
+			wanted = !at.onDisk().Match(next.abs, next.real)
 		}
-		if wanted {
-			s.entry(next, entry, at.real)
-		} else {
+		if !wanted || name == ".git" || slices.Contains(s.private, next.abs) {
 			s.skipped[next.abs] = entry.IsDir() || next.real
 			s.git = s.git || name == ".git"
+			continue
+		}
+		if entry.IsDir() {
+			next.onDisk = at.onDisk.enter(s.d.diskRules, at.abs, next.abs)
+			next.inDraft = at.inDraft.enter(s.d.viewRules, at.abs, next.abs)
+		}
+		s.entry(next, entry, at.real)
+	}
+}
+
+func (s *survey) list(at place) ([]fs.DirEntry, error) {
+	if s.only == "" {
+		return os.ReadDir(at.upper)
+	}
+	if rest, ok := below(at.abs, s.only); ok && rest != "" {
+		name, _, _ := strings.Cut(rest, separator)
+		if info, err := os.Lstat(filepath.Join(at.upper, name)); err == nil {
+			return []fs.DirEntry{fs.FileInfoToDirEntry(info)}, nil
 		}
 	}
+	return nil, nil
 }
 
 func (s *survey) entry(at place, entry fs.DirEntry, parentIsReal bool) {
@@ -121,18 +139,4 @@ func (s *survey) covers(abs string) bool {
 		}
 	}
 	return false
-}
-
-func notIgnored(w *workspace.Workspace, dir string) map[string]bool {
-	entries, _, _ := w.List(workspace.Path{Abs: dir}) // What cannot be listed does not land, and is named as ignored.
-	names := make(map[string]bool, len(entries))
-	for _, entry := range entries {
-		names[entry.DirEntry.Name()] = true
-	}
-	return names
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

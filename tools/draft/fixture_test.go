@@ -1,4 +1,4 @@
-package sandbox
+package draft
 
 import (
 	"fmt"
@@ -12,6 +12,7 @@ import (
 
 	"sayso/diffview/diff"
 	"sayso/tools/blob"
+	"sayso/tools/sandbox"
 	"sayso/tools/workspace"
 )
 
@@ -19,7 +20,7 @@ import (
 var roles = map[string]func(args []string) error{}
 
 func TestMain(m *testing.M) {
-	Main()
+	sandbox.Main()
 	if len(os.Args) > 1 && roles[os.Args[1]] != nil {
 		if err := roles[os.Args[1]](os.Args[2:]); err != nil {
 			fmt.Println(err)
@@ -85,7 +86,7 @@ func (f *fixture) reopen() {
 		f.Close()
 	}
 	var err error
-	f.Draft, err = OpenDraft(f.options)
+	f.Draft, err = Open(f.options)
 	must(f.t, err)
 	f.t.Cleanup(f.Close)
 }
@@ -124,6 +125,8 @@ func (f *fixture) edit(name, text string) diff.Change {
 func (f *fixture) put(name, text string) {
 	f.t.Helper()
 	must(f.t, f.Put([]diff.Change{f.edit(name, text)}))
+	_, err := f.Stat()
+	must(f.t, err)
 }
 
 func textOf(file diff.File) string {
@@ -145,16 +148,31 @@ func (f *fixture) wantView(name, want string) {
 // wantChanges takes each change as "path: before → after", and returns what was left out.
 func (f *fixture) wantChanges(want ...string) string {
 	f.t.Helper()
+	stat, err := f.Stat()
+	must(f.t, err)
 	changes, leftOut, err := f.Changes()
 	must(f.t, err)
+	size := Stat{Files: len(changes), Stuck: stat.Stuck, Git: strings.Contains(strings.Join(leftOut, ""), "under .git")}
 	var got []string
 	for _, c := range changes {
+		size.Added += diff.Compare(c).Added
+		size.Removed += diff.Compare(c).Removed
 		got = append(got, fmt.Sprintf("%s: %s → %s", c.Path, strings.TrimSpace(textOf(c.Before)), strings.TrimSpace(textOf(c.After))))
+	}
+	if stat != size {
+		f.t.Errorf("Stat is %+v, but the changes come to %+v", stat, size)
 	}
 	if !slices.Equal(got, want) {
 		f.t.Errorf("changes are %q, want %q; left out: %q", got, want, leftOut)
 	}
 	return strings.Join(leftOut, "\n")
+}
+
+func (f *fixture) wantStuck(want int) {
+	f.t.Helper()
+	if stat, err := f.Stat(); err != nil || stat.Stuck != want {
+		f.t.Errorf("Stat is %+v, %v; want %d stuck", stat, err, want)
+	}
 }
 
 func wantIn(t testing.TB, got string, parts ...string) {

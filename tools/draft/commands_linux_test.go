@@ -1,4 +1,4 @@
-package sandbox
+package draft
 
 import (
 	"bufio"
@@ -238,7 +238,7 @@ func init() {
 		if err != nil {
 			return err
 		}
-		d, err := OpenDraft(Options{Workspace: w, Dir: args[0], CacheDir: args[1], Blobs: blob.Open(args[1])})
+		d, err := Open(Options{Workspace: w, Dir: args[0], CacheDir: args[1], Blobs: blob.Open(args[1])})
 		if err != nil {
 			return err
 		}
@@ -258,7 +258,7 @@ func TestACrashEndsTheCommandAndLosesNothing(t *testing.T) {
 	f.env = append(f.env, "DIR="+f.options.Dir, "CACHES="+f.options.CacheDir)
 	owner := f.await(f.command(`exec "$SELF" run-on-draft "$DIR" "$CACHES" 'echo model | tee a > b; echo ready; sleep 20; echo survived'`), func() {})
 	writeFiles(t, f.root, files{"b": "user"})
-	if _, err := OpenDraft(f.options); err == nil {
+	if _, err := Open(f.options); err == nil {
 		t.Error("a draft that another process holds was opened")
 	}
 	must(t, owner.cmd.Process.Kill())
@@ -274,6 +274,7 @@ func TestWhatCannotLandIsNamed(t *testing.T) {
 	f := newFixture(t, files{".gitignore": "build/\n", "build/old": "1"})
 	f.run("rm build/old; echo x > build/new; head -c 21000000 /dev/zero > big; mkfifo pipe; mkdir empty; echo x > a")
 	wantIn(t, f.wantChanges("a: <none> → x"), "build/ (ignored)", "big (", "20 MB", "pipe (", "empty/ (an empty folder)")
+	f.wantStuck(1)
 }
 
 func TestWhatACommandClosedCanStillBeDiscarded(t *testing.T) {
@@ -407,4 +408,19 @@ func TestAStopWhileTheProjectIsScannedRunsNothing(t *testing.T) {
 	}
 	f.run("echo 3 > sub/b")
 	f.wantChanges("sub/b: 2 → 3")
+}
+
+func TestAPanicLeavesNoLockBehind(t *testing.T) {
+	f := newFixture(t, files{"a": "1"})
+	f.run("true")
+	f.options.Secret = func(string) bool { panic("boom") }
+	f.reopen()
+	func() {
+		defer func() { wantIn(t, fmt.Sprint(recover()), "boom") }()
+		_, err := f.Confine(t.Context(), f.command("true"), false)
+		panic(err)
+	}()
+	f.put("a", "2")
+	f.reopen()
+	f.wantChanges("a: 1 → 2")
 }

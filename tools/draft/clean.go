@@ -1,4 +1,4 @@
-package sandbox
+package draft
 
 import (
 	"errors"
@@ -17,8 +17,8 @@ const (
 	trialLife = time.Minute
 )
 
-// Clean removes the drafts in a folder that nobody has opened for 30 days, and the trials that a crash left.
-// Given an Options.CacheDir, it does the same for build caches.
+// Clean removes the trials that a crash left in a folder, and the empty drafts that nobody has opened for 30 days.
+// A draft that holds anything stays, as only a verdict may end it. Given an Options.CacheDir, it removes unused build caches.
 func Clean(draftsDir string) error {
 	entries, err := os.ReadDir(draftsDir)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -42,8 +42,13 @@ func expired(dir string) bool {
 	if info, err := os.Stat(filepath.Join(dir, lockFile)); err != nil || time.Since(info.ModTime()) < life {
 		return false
 	}
-	_, err := safefile.ReadJSON[manifest](filepath.Join(dir, manifestFile), version)
-	return !errors.Is(err, safefile.ErrNewer)
+	return life == trialLife || !holdsWork(dir)
+}
+
+// holdsWork errs towards yes: a manifest that is damaged or newer may stand for any amount.
+func holdsWork(dir string) bool {
+	m, err := safefile.ReadJSON[manifest](filepath.Join(dir, manifestFile), version)
+	return err != nil || len(m.Files) > 0 || !(&layers{dir: filepath.Join(dir, upperDir)}).empty()
 }
 
 // removeHeld removes a locked folder. The lock goes last, as Windows cannot remove an open file.

@@ -1,4 +1,4 @@
-package sandbox
+package draft
 
 import (
 	"context"
@@ -54,7 +54,7 @@ func (d *Draft) layMarkedIndex(ctx context.Context, index string, names []string
 	if _, shows := d.layers.find(index); err != nil || !shows {
 		return "", err
 	}
-	data := diskRules.Read(index)
+	data := readSmall(index)
 	args := append([]string{"update-index", "--skip-worktree", "--"}, names...)
 	// git works in an empty repository, as the real one's settings could make it run a program.
 	scratch := filepath.Join(d.path(workDir), "git")

@@ -1,0 +1,137 @@
+package draft
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	"sayso/tools/sandbox"
+)
+
+// Confinable is sandbox.Probe, plus what depends on this workspace and on the draft's folder.
+func (d *Draft) Confinable() error {
+	if err := sandbox.Probe(); err != nil {
+		return err
+	}
+	for _, top := range d.layers.tops() {
+		if err := sandbox.ProbeLower(top); err != nil {
+			return err
+		}
+	}
+	if d.folderFits.Load() {
+		return nil
+	}
+	dir, err := os.MkdirTemp(d.o.Dir, "probe-")
+	if err == nil {
+		err = errors.Join(sandbox.ProbeUpper(dir), removeTree(dir))
+	}
+	if err != nil {
+		return fmt.Errorf("no overlay can be kept in %s (%w): set XDG_DATA_HOME to a folder on ext4, XFS or btrfs", d.o.Dir, err)
+	}
+	d.folderFits.Store(true)
+	return nil
+}
+
+// mount has cmd run with the upper folders laid over the real ones.
+func (d *Draft) mount(ctx context.Context, cmd *exec.Cmd, network bool, held *cleanup) error {
+	if err := d.locked(d.makeWhiteouts); err != nil {
+		return err
+	}
+	var scan rescan
+	held.add(func() { d.recordCommand(scan) })
+	caches, err := d.takeSlot("")
+	if err != nil {
+		return err
+	}
+	held.add(caches.release)
+	spec := sandbox.Spec{
+		Temp: d.path(tempDir), Work: d.path(workDir), PlanFile: d.path(planFile),
+		Caches: caches.dir, CacheWork: filepath.Join(caches.dir, workDir), Network: network,
+	}
+	// The work folder of a volatile overlay cannot be used twice.
+	if err := errors.Join(removeTree(spec.Work), removeTree(spec.CacheWork), os.MkdirAll(d.layers.dir, 0o700)); err != nil {
+		return err
+	}
+	for _, top := range d.layers.tops() {
+		upper := d.layers.upperOf(top)
+		if err := mirrorFolder(upper, top); err != nil {
+			return err
+		}
+		spec.Overlays = append(spec.Overlays, sandbox.Overlay{Dir: top, Upper: upper})
+	}
+	if top, _, ok := d.o.Workspace.Repository(d.o.Workspace.Root()); ok {
+		spec.Shown = []string{top}
+		// On its way up from a subfolder, git would stop at the edge of the overlay.
+		cmd.Env = append(cmd.Environ(), "GIT_DISCOVERY_ACROSS_FILESYSTEM=1")
+	}
+	secrets := d.secrets(ctx, append(d.private(), sandbox.Masked(cmd.Environ())...))
+	spec.Hidden = append(d.private(), secrets...)
+	if err := sandbox.Confine(cmd, spec); err != nil {
+		return err
+	}
+	held.add(d.excuseMasks(ctx, secrets))
+	scan = d.scan(ctx)
+	return nil
+}
+
+// recordCommand brings the manifest up to date with what a command wrote to the upper folders.
+func (d *Draft) recordCommand(scan rescan) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.recorded = false
+	if d.tracker != nil {
+		// After a failure the plan file stays, so the next call that can report an error tries again.
+		_, _ = d.recordAll(scan)
+	}
+}
+
+// makeWhiteouts turns the deletions that only the manifest knows into those that overlayfs reads.
+func (d *Draft) makeWhiteouts() error {
+	var names []string
+	// In order of name, a folder comes before its files.
+	for _, abs := range slices.Sorted(maps.Keys(*d.layers.deleted.Load())) {
+		if _, _, inside := d.layers.split(abs); inside {
+			names = append(names, d.name(abs))
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	for _, name := range names {
+		if isFolder(d.abs(name)) {
+			d.manifest.Sealed[name] = true
+		}
+	}
+	if err := d.saveManifest(); err != nil {
+		return err
+	}
+	for _, name := range names {
+		d.setDeleted(name, false)
+	}
+	d.publishDeletions()
+	for _, name := range names {
+		if err := d.whiteOut(d.abs(name)); err != nil {
+			return errors.Join(err, d.loadManifest())
+		}
+	}
+	return d.saveManifest()
+}
+
+func (d *Draft) whiteOut(abs string) error {
+	if _, shows := d.layers.find(abs); !shows || !exists(abs) {
+		return nil
+	}
+	upper, err := d.layers.prepare(abs)
+	if err != nil {
+		return err
+	}
+	if err := removeTree(upper); err != nil {
+		return err
+	}
+	return makeWhiteout(upper)
+}
