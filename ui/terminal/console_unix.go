@@ -104,8 +104,8 @@ func (c *console) read(terminal, wake int) error {
 		ready.Set(terminal)
 		ready.Set(wake)
 		var timeout *unix.Timeval
-		if patience := decoder.Patience(); patience > 0 {
-			timeout = new(unix.NsecToTimeval(patience.Nanoseconds()))
+		if wait := decoder.Timeout(); wait > 0 {
+			timeout = new(unix.NsecToTimeval(wait.Nanoseconds()))
 		}
 		switch count, err := unix.Select(max(terminal, wake)+1, &ready, nil, nil, timeout); {
 		case errors.Is(err, unix.EINTR):

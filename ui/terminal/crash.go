@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"os"
 	"reflect"
-	"runtime/debug"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
+
+	"sayso/config/crash"
 )
 
 // PanicError is returned by Run after a panic.
@@ -31,25 +32,23 @@ func (e *PanicError) Error() string {
 // Go runs f in a goroutine. If f panics, Run restores the terminal and returns a *PanicError.
 func (t *Terminal) Go(f func()) {
 	go func() {
-		defer t.catch()
+		defer crash.Catch()
 		f()
 	}()
 }
 
-// catch must be deferred directly. Outside Run there is no one to tell and
-// nothing to restore, so there a panic takes its usual course.
-func (t *Terminal) catch() {
-	cause := recover()
-	if cause == nil {
-		return
+// crashed ends Run with a *PanicError. The way out may wait for the goroutine that panicked, so it has a time limit.
+func (t *Terminal) crashed(cause string, trace []byte) {
+	err := &PanicError{Cause: cause, trace: trace}
+	if log, unsaved := err.save(t.crashDir); unsaved == nil {
+		err.Log = log
 	}
-	crash := &PanicError{Cause: fmt.Sprint(cause), trace: debug.Stack()}
-	if log, err := crash.save(t.crashDir); err == nil {
-		crash.Log = log
-	}
-	if !t.fail(crash) {
-		panic(cause)
-	}
+	t.fail(err)
+	time.AfterFunc(2*grace, func() {
+		t.screen.close()
+		fmt.Fprintln(os.Stderr, "sayso:", err)
+		os.Exit(1)
+	})
 }
 
 func (e *PanicError) save(dir string) (path string, err error) {
@@ -70,7 +69,7 @@ func (t *Terminal) guard(cmd tea.Cmd) tea.Cmd {
 		return nil
 	}
 	return func() tea.Msg {
-		defer t.catch()
+		defer crash.Catch()
 		msg := cmd()
 		// The type of a sequence is not exported, so both are known by their shape.
 		value := reflect.ValueOf(msg)

@@ -9,10 +9,12 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"testing"
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"sayso/config/crash"
 	"sayso/ui/terminal"
 	"sayso/ui/terminal/termtest"
 )
@@ -39,7 +41,10 @@ func runProbe() error {
 		return err
 	}
 	for name := range strings.FieldsSeq(os.Getenv("PROBE")) {
-		if err := t.Run(&probe{terminal: t, name: name}); err != nil {
+		p := &probe{terminal: t, name: name}
+		err := t.Run(p)
+		p.workers.Wait()
+		if err != nil {
 			return err
 		}
 	}
@@ -52,6 +57,7 @@ type probe struct {
 	keys             []string
 	wheel, cursor    int
 	broken           bool
+	workers          sync.WaitGroup
 }
 
 func (p *probe) Init() tea.Cmd { return p.terminal.SetTitle("probe\x1b[31m") }
@@ -90,6 +96,11 @@ func (p *probe) press(key tea.KeyMsg) tea.Cmd {
 		return tea.Batch(t.SetTitle("batch"), tea.Sequence(t.SetTitle("sequence"), explode))
 	case "G":
 		t.Go(func() { explode() })
+	case "W":
+		p.workers.Go(func() {
+			defer crash.Catch()
+			explode()
+		})
 	case "H":
 		fmt.Print("hung")
 		select {}

@@ -5,7 +5,7 @@
 //
 // A model uses the commands of Terminal in place of Bubble Tea's commands for
 // the screen, the mouse, the title, suspending and running programs. Importing
-// this package also stops Bubble Tea's start-up query: see package hush.
+// this package also stops Bubble Tea's start-up query: see package noquery.
 package terminal
 
 import (
@@ -21,11 +21,12 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/term"
 
-	"sayso/ui/terminal/hush"
+	"sayso/config/crash"
+	"sayso/ui/terminal/noquery"
 )
 
 // This runs after Bubble Tea's init, and before that of any package that imports this one.
-func init() { hush.End() }
+func init() { noquery.End() }
 
 // grace is how long an Update that is under way may hold up a signal or a crash.
 const grace = time.Second
@@ -82,6 +83,7 @@ func (t *Terminal) Run(m tea.Model) error {
 	failure := make(chan error, 1)
 	t.setFailure(failure)
 	defer t.setFailure(nil)
+	defer crash.Handle(t.crashed)()
 	done := make(chan struct{})
 	defer close(done)
 
@@ -100,12 +102,10 @@ func (t *Terminal) Run(m tea.Model) error {
 	t.screen.console.attach(program)
 	t.Go(func() { t.inbox.forward(program, done) })
 	t.Go(func() { t.watch(signals, done) })
-	go func() {
-		var err error
-		defer func() { ended <- err }()
-		defer t.catch()
-		_, err = program.Run()
-	}()
+	t.Go(func() {
+		_, err := program.Run()
+		ended <- err
+	})
 
 	select {
 	case err := <-ended:
@@ -151,15 +151,14 @@ func (t *Terminal) setFailure(failure chan error) {
 	t.failure = failure
 }
 
-// fail ends the current Run with err, unless it is ending already, and reports whether there is one.
-func (t *Terminal) fail(err error) (running bool) {
+// fail ends the current Run with err, if there is one and it is not ending already.
+func (t *Terminal) fail(err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	select {
 	case t.failure <- err:
 	default:
 	}
-	return t.failure != nil
 }
 
 // Send gives the model a message. It never blocks and keeps the order, so it may

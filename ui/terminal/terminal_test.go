@@ -123,8 +123,9 @@ func TestSignalWhileUpdateIsStuck(t *testing.T) {
 }
 
 func TestPanicsRestoreTheTerminalAndKeepTheTrace(t *testing.T) {
-	for place, key := range map[string]string{"Update": "U", "View": "V", "command": "C", "nested command": "B", "goroutine": "G"} {
+	for place, key := range map[string]string{"Update": "U", "View": "V", "command": "C", "nested command": "B", "goroutine": "G", "awaited worker": "W"} {
 		t.Run(place, func(t *testing.T) {
+			t.Parallel()
 			dir := filepath.Join(t.TempDir(), "crashes")
 			s := startProbe(t, "CRASH_DIR="+dir)
 			s.Press(key)
@@ -142,6 +143,7 @@ func TestPanicsRestoreTheTerminalAndKeepTheTrace(t *testing.T) {
 }
 
 func TestTraceIsPrintedWhenItCannotBeSaved(t *testing.T) {
+	t.Parallel()
 	s := startProbe(t, "CRASH_DIR="+os.DevNull)
 	s.Press("U")
 	if wantExit(t, s, 1); !strings.Contains(s.Raw(), "explode") {

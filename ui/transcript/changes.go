@@ -1,12 +1,8 @@
 package transcript
 
 import (
-	"regexp"
-	"strconv"
-	"strings"
-	"sync"
-
 	"sayso/agent/event"
+	"sayso/diffview"
 	"sayso/diffview/paint"
 	"sayso/ui/label"
 )
@@ -39,12 +35,7 @@ func (f changes) source(part int) string {
 	case part > f.listed():
 		return some(f.Uncovered, "\n")
 	}
-	var text strings.Builder
-	text.WriteString(f.Files[part-1].Path)
-	for _, line := range f.preview(part - 1) {
-		text.WriteString("\n" + line.text)
-	}
-	return text.String()
+	return f.Files[part-1].Path + "\n" + f.preview(part-1).Text
 }
 
 func (f changes) heading() string {
@@ -74,17 +65,11 @@ func (f changes) draw(c canvas, part int) []paint.Line {
 	case part > f.listed():
 		return f.footing(c)
 	}
-	file, lines := f.Files[part-1], f.preview(part-1)
+	file, preview := f.Files[part-1], f.preview(part-1)
 	extent := label.Extent(c.Theme, file)
 	title := append(paint.Line{label.Sign(c.Theme, file), {Text: " "}}, label.Path(c.Theme, file.Path, c.width-2-extent.Width()).On(c.Text.Bold())...)
-	rows := append([]paint.Line{append(title, extent...)}, drawPreview(c, file.Path, lines)...)
-	hidden := file.Added + file.Removed
-	for _, line := range lines {
-		if line.sign == '+' || line.sign == '-' {
-			hidden--
-		}
-	}
-	if len(lines) > 0 && hidden > 0 {
+	rows := append([]paint.Line{append(title, extent...)}, preview.Lines(c.Theme, c.width)...)
+	if hidden := file.Added + file.Removed - preview.Changed; preview.Text != "" && hidden > 0 {
 		rows = append(rows, paint.Line{{Text: "  … " + label.Count(hidden, "more changed line"), Style: c.Faint}})
 	}
 	return rows
@@ -102,76 +87,10 @@ func (f changes) footing(c canvas) []paint.Line {
 	return rows
 }
 
-// A diffLine is a line of a preview. The sign '@' stands for a gap between hunks.
-type diffLine struct {
-	sign   byte
-	number int
-	text   string
-}
-
-var hunkHeader = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^@@ -(\d+)\S* \+(\d+)`) })
-
-// preview reads the start of a file's unified hunks.
-func (f changes) preview(index int) []diffLine {
+// preview returns the start of a file's diff, unless there are too many files for that.
+func (f changes) preview(index int) diffview.Excerpt {
 	if len(f.Files) > maxPreviews {
-		return nil
+		return diffview.Excerpt{}
 	}
-	var lines []diffLine
-	var before, after int
-	for text := range strings.Lines(f.Files[index].Preview) {
-		line := diffLine{sign: text[0], number: after, text: clip(strings.TrimRight(text[1:], "\r\n"), gistBytes)}
-		switch header := hunkHeader().FindStringSubmatch(text); {
-		case header != nil:
-			before, _ = strconv.Atoi(header[1]) // Only a number too large can fail.
-			after, _ = strconv.Atoi(header[2])
-			if len(lines) > 0 && len(lines) < previewRows-1 {
-				lines = append(lines, diffLine{sign: '@'})
-			} else if len(lines) > 0 {
-				return lines
-			}
-			continue
-		case line.sign == '-':
-			line.number = before
-			before++
-		case line.sign == '+':
-			after++
-		case line.sign == ' ':
-			before, after = before+1, after+1
-		default:
-			continue
-		}
-		if lines = append(lines, line); len(lines) == previewRows {
-			break
-		}
-	}
-	return lines
-}
-
-func drawPreview(c canvas, path string, lines []diffLine) []paint.Line {
-	texts, digits := make([]string, len(lines)), 0
-	for i, line := range lines {
-		texts[i], digits = line.text, max(digits, len(strconv.Itoa(line.number)))
-	}
-	tokens := paint.Highlight(path, texts)
-	if tokens == nil {
-		tokens = make([][]paint.Token, len(lines))
-	}
-	rows := make([]paint.Line, len(lines))
-	for i, line := range lines {
-		number, sign, background := strconv.Itoa(line.number), c.Text, c.Text
-		switch line.sign {
-		case '@':
-			rows[i] = paint.Line{{Text: paint.Spaces(digits+1) + "┆", Style: c.Faint}}
-			continue
-		case '+':
-			sign, background = c.Added, c.AddedLine
-		case '-':
-			sign, background = c.Removed, c.RemovedLine
-		}
-		room := c.width - digits - 3
-		code := append(paint.Line{{Text: string(line.sign) + " ", Style: sign}}, c.Reveal(c.Colour(line.text, tokens[i]))...)
-		gutter := paint.Span{Text: paint.Spaces(2+digits-len(number)) + number + " ", Style: c.Faint}
-		rows[i] = append(paint.Line{gutter}, code.Truncate(room).Pad(room, c.Text).On(background)...)
-	}
-	return rows
+	return diffview.NewExcerpt(f.Files[index].Path, f.Files[index].Preview, previewRows)
 }

@@ -15,10 +15,10 @@ import (
 
 const (
 	// Only silence tells the esc key from the start of a sequence.
-	escapePatience   = 30 * time.Millisecond
-	sequencePatience = 500 * time.Millisecond
+	escapeTimeout   = 30 * time.Millisecond
+	sequenceTimeout = 500 * time.Millisecond
 	// Giving up on a slow paste would turn the rest of it into keys, enter among them.
-	pastePatience = 5 * time.Second
+	pasteTimeout = 5 * time.Second
 
 	// longestSequence bounds what a sequence that never ends can swallow.
 	longestSequence = 256
@@ -59,17 +59,17 @@ func (d *Decoder) Feed(data []byte) []tea.Msg {
 	return msgs
 }
 
-// Patience is how long to wait for more bytes before calling Flush; 0 means for ever.
-func (d *Decoder) Patience() time.Duration {
+// Timeout is how long to wait for more bytes before calling Flush; 0 means for ever.
+func (d *Decoder) Timeout() time.Duration {
 	switch {
 	case d.pasting:
-		return pastePatience
+		return pasteTimeout
 	case len(d.pending) == 0:
 		return 0
-	case onlyEscapes(d.pending):
-		return escapePatience
+	case onlyEscapes(d.pending), string(d.pending) == "\x1bP", string(d.pending) == "\x1b_":
+		return escapeTimeout
 	}
-	return sequencePatience
+	return sequenceTimeout
 }
 
 // Flush makes the most of an unfinished sequence when no more of it comes.
@@ -127,16 +127,14 @@ func decode(b []byte) (msg tea.Msg, size int) {
 	case ansi.ESC:
 		return decodeTwoEscapes(b)
 	case 'O':
-		if len(b) == 2 {
-			return nil, 0
-		}
-		if key := letterKey(b[2], 0); key != nil {
-			return key, 3
-		}
+		return decodeSS3(b)
 	case ']':
 		if len(b) == 2 || '0' <= b[2] && b[2] <= '9' {
-			return decodeOSC(b)
+			return decodeString(b)
 		}
+	case 'P', '_':
+		// Some answer of the terminal's, unless silence shows it to be a key with alt.
+		return decodeString(b)
 	}
 	if msg, size = decodeCharacter(b[1:], true); size == 0 {
 		return nil, 0
@@ -165,6 +163,22 @@ func character(r rune, alt bool) tea.KeyMsg {
 	return tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}, Alt: alt}
 }
 
+// decodeSS3 reads ESC O and a letter, before which some terminals put modifiers.
+func decodeSS3(b []byte) (msg tea.Msg, size int) {
+	end := 2
+	for end < min(len(b), longestSequence) && '0' <= b[end] && b[end] <= ';' {
+		end++
+	}
+	switch {
+	case end == len(b):
+		return nil, 0
+	case b[end] < ' ' || b[end] > '~':
+		return nil, end // cut short by another key
+	}
+	p := parameters(b[2:end])
+	return letterKey(b[end], modifiers(max(p.at(0, 0), p.at(1, 0), 1)-1)), end + 1
+}
+
 // decodeTwoEscapes tells the esc key from the alt that some terminals put before an arrow.
 func decodeTwoEscapes(b []byte) (msg tea.Msg, size int) {
 	if len(b) == 2 || len(b) == 3 && b[2] == '[' {
@@ -176,7 +190,8 @@ func decodeTwoEscapes(b []byte) (msg tea.Msg, size int) {
 	return tea.KeyMsg{Type: tea.KeyEsc}, 1
 }
 
-func decodeOSC(b []byte) (msg tea.Msg, size int) {
+// decodeString reads a control string: an OSC, or one of the like that are of no interest.
+func decodeString(b []byte) (msg tea.Msg, size int) {
 	end := 2 + bytes.IndexAny(b[2:min(len(b), longestSequence)], "\a\x1b")
 	switch {
 	case end < 2 && len(b) >= longestSequence:
@@ -190,7 +205,7 @@ func decodeOSC(b []byte) (msg tea.Msg, size int) {
 	default:
 		return nil, end // cut short by another sequence
 	}
-	if answer, ok := bytes.CutPrefix(b[2:end], []byte("11;")); ok {
+	if answer, ok := bytes.CutPrefix(b[1:end], []byte("]11;")); ok {
 		if background := ansi.XParseColor(string(answer)); background != nil {
 			return BackgroundMsg{Dark: color.GrayModel.Convert(background).(color.Gray).Y < 128}, size
 		}

@@ -40,37 +40,40 @@ func read(pieces ...string) []string {
 
 func TestSequencesReadTheSameHoweverTheyAreCut(t *testing.T) {
 	for sent, want := range map[string]string{
-		"enter":                             "e|n|t|e|r",
-		"ж 世😀\uFFFD":                        "ж| |世|😀|\uFFFD",
-		"\r\n\t\x7f\x03\x00":                "enter|ctrl+j|tab|backspace|ctrl+c|ctrl+@",
-		"a\xffb\u009b":                      "a|b",
-		"\x1b":                              "esc",
-		"\x1b\x1b":                          "esc|esc",
-		"\x1b\x1b[<64;1;1M":                 "esc|wheel up 0,0",
-		"\x1bb\x1b\r\x1b\x7f\x1bж":          "alt+b|alt+enter|alt+backspace|alt+ж",
-		"\x1b]x\x1b[":                       "alt+]|x|alt+[",
-		"\x1b[A\x1bOB\x1b\x1b[D":            "up|down|alt+left",
-		"\x1b[1;5C\x1b[1;2A\x1b[1;6H":       "ctrl+right|shift+up|ctrl+shift+home",
-		"\x1b[Z\x1b[3~\x1b[3;3~":            "shift+tab|delete|alt+delete",
-		"\x1b[5~\x1b[6~\x1b[6;5~":           "pgup|pgdown|ctrl+pgdown",
-		"\x1b[1~\x1b[4~\x1bOP\x1b[24~":      "home|end|f1|f12",
-		"\x1b[13;2u\x1b[27;2;13~":           "alt+enter|alt+enter",
-		"\x1b[27u\x1b[99;5u\x1b[9;2u":       "esc|ctrl+c|shift+tab",
-		"\x1b[99;133u\x1b[13;129u":          "ctrl+c|enter", // num lock is on
-		"\x1b[1089::99;5u":                  "ctrl+c",
-		"\x1b[44:60;4u\x1b[127;5u":          "alt+<|alt+backspace",
-		"\x1b[57414u\x1b[57419u":            "enter|up",
-		"\x1b[57422u\x1b[57400u":            "pgdown|1",
-		"\x1b[121;9u\x1b[57441u":            "", // super+y and shift alone type nothing
-		"\x1b[27;5;106~\x1b[32;2u":          "ctrl+j| ",
-		"\x1b[<0;3;4M\x1b[<0;3;4m":          "left press 2,3|left release 2,3",
-		"\x1b[<32;300;4M\x1b[Ma!\"":         "left motion 299,3|wheel down 0,1",
-		"\x1b]11;rgb:ffff/ffff/ffff\ay":     "dark false|y",
-		"\x1b]11;rgb:11/11/11\x1b\\":        "dark true",
-		"\x1b]11;junk\a\x1b[?1u\x1b[Ix":     "x",
-		"\x1b[1;\x03\x1b[[Ax":               "ctrl+c|x",
-		"\x1b[200~a\r\n\t\x1b[A\x1b[201~\r": "[a\r\n\t\x1b[A]|enter",
-		"\x1b[200~never ended":              "[never ended]",
+		"enter":                                  "e|n|t|e|r",
+		"ж 世😀\uFFFD":                             "ж| |世|😀|\uFFFD",
+		"\r\n\t\x7f\x03\x00":                     "enter|ctrl+j|tab|backspace|ctrl+c|ctrl+@",
+		"a\xffb\u009b":                           "a|b",
+		"\x1b":                                   "esc",
+		"\x1b\x1b":                               "esc|esc",
+		"\x1b\x1b[<64;1;1M":                      "esc|wheel up 0,0",
+		"\x1bb\x1b\r\x1b\x7f\x1bж":               "alt+b|alt+enter|alt+backspace|alt+ж",
+		"\x1b]x\x1b[":                            "alt+]|x|alt+[",
+		"\x1b[A\x1bOB\x1b\x1b[D":                 "up|down|alt+left",
+		"\x1b[1;5C\x1b[1;2A\x1b[1;6H":            "ctrl+right|shift+up|ctrl+shift+home",
+		"\x1b[Z\x1b[3~\x1b[3;3~":                 "shift+tab|delete|alt+delete",
+		"\x1b[5~\x1b[6~\x1b[6;5~":                "pgup|pgdown|ctrl+pgdown",
+		"\x1b[1~\x1b[4~\x1bOP\x1b[24~":           "home|end|f1|f12",
+		"\x1b[13;2u\x1b[27;2;13~":                "alt+enter|alt+enter",
+		"\x1b[27u\x1b[99;5u\x1b[9;2u":            "esc|ctrl+c|shift+tab",
+		"\x1b[99;133u\x1b[13;129u":               "ctrl+c|enter", // num lock is on
+		"\x1b[1089::99;5u":                       "ctrl+c",
+		"\x1b[44:60;4u\x1b[127;5u":               "alt+<|alt+backspace",
+		"\x1b[57414u\x1b[57419u":                 "enter|up",
+		"\x1b[57422u\x1b[57400u":                 "pgdown|1",
+		"\x1b[121;9u\x1b[57441u":                 "", // super+y and shift alone type nothing
+		"\x1b[27;5;106~\x1b[32;2u":               "ctrl+j| ",
+		"\x1b[<0;3;4M\x1b[<0;3;4m":               "left press 2,3|left release 2,3",
+		"\x1b[<32;300;4M\x1b[Ma!\"":              "left motion 299,3|wheel down 0,1",
+		"\x1b]11;rgb:ffff/ffff/ffff\ay":          "dark false|y",
+		"\x1b]11;rgb:11/11/11\x1b\\":             "dark true",
+		"\x1b]11;junk\a\x1b[?1u\x1b[Ix":          "x",
+		"\x1b[1;\x03\x1b[[Ax":                    "ctrl+c|x",
+		"\x1b[200~a\r\n\t\x1b[A\x1b[201~\r":      "[a\r\n\t\x1b[A]|enter",
+		"\x1bOy\x1bOas\x1bO2y\x1bO5C":            "s|ctrl+right", // keypad 9 and rxvt's ctrl+up must not answer a review
+		"\x1bP>|tty y\x1b\\\x1b_Gi=1;any\x1b\\x": "x",
+		"\x1bO\x03\x1bP":                         "ctrl+c|alt+P",
+		"\x1b[200~never ended":                   "[never ended]",
 	} {
 		for _, pieces := range cuts(sent) {
 			if got := strings.Join(read(pieces...), "|"); got != want {
@@ -107,12 +110,12 @@ func TestNoiseReadsTheSameHoweverItIsCut(t *testing.T) {
 func TestOnlyAnUnfinishedSequenceNeedsATimer(t *testing.T) {
 	var decoder input.Decoder
 	decoder.Feed([]byte("abc"))
-	idle := decoder.Patience()
+	idle := decoder.Timeout()
 	decoder.Feed([]byte("\x1b"))
-	escape := decoder.Patience()
+	escape := decoder.Timeout()
 	decoder.Feed([]byte("[200~a"))
-	if paste := decoder.Patience(); idle != 0 || escape <= 0 || paste <= escape {
-		t.Errorf("patience is %v when idle, %v after esc and %v in a paste", idle, escape, paste)
+	if paste := decoder.Timeout(); idle != 0 || escape <= 0 || paste <= escape {
+		t.Errorf("the timeout is %v when idle, %v after esc and %v in a paste", idle, escape, paste)
 	}
 }
 
@@ -137,12 +140,30 @@ func TestWindowsKeys(t *testing.T) {
 
 func FuzzDecoder(f *testing.F) {
 	f.Add("\x1b[200~a\x1b[201~\x1b[<0;1;1M\x1b]11;rgb:0/0/0\a\x1b[57414;2u", uint8(3))
+	f.Add("\x1bOy\x1bO1;5A\x1b\x1b[A", uint8(2))
+	f.Add("\x1bP1$r0m\x1b\\世\xff\x1b[Ma!!\x1b[27;5;106~", uint8(10))
 	f.Fuzz(func(t *testing.T, sent string, at uint8) {
 		cut := min(int(at), len(sent))
 		if pieces, whole := read(sent[:cut], sent[cut:]), read(sent); !slices.Equal(pieces, whole) {
 			t.Errorf("%q in pieces, %q whole", pieces, whole)
 		}
+		var decoder input.Decoder
+		decoder.Feed([]byte(sent))
+		decoder.Flush()
+		if next := describe(decoder.Feed([]byte("\x03"))); !slices.Equal(next, []string{"ctrl+c"}) {
+			t.Errorf("after a pause, ctrl+c reads as %q", next)
+		}
 	})
+}
+
+func TestNoSequenceEndsInATypedLetter(t *testing.T) {
+	for _, start := range []string{"\x1bO", "\x1bO2", "\x1b[", "\x1b[1;5", "\x1b[?7", "\x1b[[", "\x1b\x1bO", "\x1b\x1b["} {
+		for final := '@'; final <= '~'; final++ {
+			if got := read(start + string(final)); slices.Contains(got, string(final)) {
+				t.Errorf("%q gave %q", start+string(final), got)
+			}
+		}
+	}
 }
 
 func BenchmarkPaste(b *testing.B) {
