@@ -3,6 +3,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"sayso/agent/llm/scripted"
@@ -59,4 +60,13 @@ func TestAnMCPToolAsksInDraftModeWhateverTheRules(t *testing.T) {
 	u.answer("desk/stamp", "y")
 	u.turnEnds("Stamped")
 	p.wantFile("stamps", "paid\n")
+}
+
+func TestADeniedMCPToolIsNotOffered(t *testing.T) {
+	t.Parallel()
+	p := withStampServer(t, says("One"), says("Two"))
+	p.run(0, "-p", "go")
+	wantIn(t, strings.Join(p.request().Tools, " "), "mcp__desk__stamp")
+	p.run(0, "-p", "go", "--deny", "mcp(desk/stamp)")
+	wantNotIn(t, strings.Join(p.request().Tools, " "), "mcp__desk__stamp")
 }

@@ -56,7 +56,7 @@ func TestMain(m *testing.M) {
 }
 
 func testServer() *sdk.Server {
-	server := sdk.NewServer(&sdk.Implementation{Name: "test"}, &sdk.ServerOptions{PageSize: 4})
+	server := sdk.NewServer(&sdk.Implementation{Name: "test"}, &sdk.ServerOptions{PageSize: 4, Instructions: " Echo first. "})
 	add := func(name string, f func(context.Context, *sdk.CallToolRequest) *sdk.CallToolResult) {
 		server.AddTool(&sdk.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object"}`)},
 			func(ctx context.Context, r *sdk.CallToolRequest) (*sdk.CallToolResult, error) { return f(ctx, r), nil })
@@ -102,7 +102,7 @@ func playing(role string) config.MCPServer {
 	return config.MCPServer{Command: program, Env: map[string]string{"PLAY": role, "OWN": "own", "GORACE": "atexit_sleep_ms=0"}}
 }
 
-var patient = limits{wait: time.Minute, start: time.Minute, call: time.Minute}
+var generous = limits{wait: time.Minute, start: time.Minute, call: time.Minute, relist: time.Minute}
 
 type fixture struct {
 	*Set
@@ -121,6 +121,16 @@ func begin(t *testing.T, l limits, servers map[string]config.MCPServer) *fixture
 	}}, l)
 	t.Cleanup(f.Close)
 	return f
+}
+
+// turn returns the tools that a new turn would begin with.
+func (f *fixture) turn(ctx context.Context) []tools.Tool {
+	f.Prepare(ctx)
+	return f.Tools()
+}
+
+func (f *fixture) offers(name string) bool {
+	return slices.ContainsFunc(f.Tools(), func(t tools.Tool) bool { return t.Definition().Name == name })
 }
 
 func (f *fixture) heard() string {
@@ -145,7 +155,10 @@ func (f *fixture) hears(text string) {
 
 func (f *fixture) callWith(ctx context.Context, name, arguments string, output func(string)) (string, error) {
 	f.t.Helper()
-	found, err := tools.Builtin().With(f.Tools(ctx)...).Find(name)
+	if len(f.Tools()) == 0 || slices.ContainsFunc(f.Status(), func(s ServerStatus) bool { return s.State == Starting }) {
+		f.Prepare(ctx)
+	}
+	found, err := tools.Builtin().With(f.Tools()...).Find(name)
 	if err != nil {
 		f.t.Fatalf("%v; notices: %s", err, f.heard())
 	}
@@ -181,7 +194,7 @@ func contains(t *testing.T, got string, wants ...string) {
 }
 
 func TestLocalServer(t *testing.T) {
-	f := begin(t, patient, map[string]config.MCPServer{"b": playing("modern"), "a": playing("good")})
+	f := begin(t, generous, map[string]config.MCPServer{"b": playing("modern"), "a": playing("good")})
 	contains(t, f.call("mcp__a__echo", `{"n":12345678901234567890}`), `{"n":12345678901234567890}`)
 	contains(t, f.call("mcp__b__where", ""), f.dir+" base own")
 	contains(t, f.call("mcp__a__refuse", ""), "[tool] no such row")
@@ -193,18 +206,20 @@ func TestLocalServer(t *testing.T) {
 		t.Errorf("a result of %d bytes", len(flood))
 	}
 	var names []string
-	for _, found := range f.Tools(t.Context()) {
+	for _, found := range f.turn(t.Context()) {
 		names = append(names, found.Definition().Name)
 	}
 	if status := f.Status(); len(names) != 18 || !slices.IsSorted(names) || status[0].Name != "a" || status[1].State != Ready || f.heard() != "" {
 		t.Errorf("tools %v, status %v, notices %q", names, status, f.heard())
 	}
 	f.call("mcp__a__grow", "")
-	f.until("the new tool", func() bool { return slices.Contains(f.Status()[0].Tools, "grown") })
+	if !f.offers("mcp__a__grown") {
+		t.Error("the tool that a call added is not offered at once")
+	}
 }
 
 func TestBadServersLeaveTheRestWorking(t *testing.T) {
-	f := begin(t, patient, map[string]config.MCPServer{
+	f := begin(t, generous, map[string]config.MCPServer{
 		"junk": playing("junk"), "crash": playing("crash"), "endless": playing("endless"),
 		"missing": {Command: "no-such-mcp-server"}, "typo": {URL: "localhost:1"},
 	})
@@ -219,22 +234,25 @@ func TestBadServersLeaveTheRestWorking(t *testing.T) {
 
 func TestServerThatNeverAnswers(t *testing.T) {
 	f := begin(t, limits{wait: 10 * time.Millisecond, start: time.Minute}, map[string]config.MCPServer{"slow": playing("hang")})
-	if n := len(f.Tools(t.Context())) + len(f.Tools(t.Context())); n != 0 || f.Status()[0].State != Starting || strings.Count(f.heard(), "still starting") != 1 {
+	if n := len(f.turn(t.Context())) + len(f.turn(t.Context())); n != 0 || f.Status()[0].State != Starting || strings.Count(f.heard(), "still starting") != 1 {
 		t.Errorf("%d tools, status %v, notices %q", n, f.Status(), f.heard())
 	}
 	begin(t, limits{start: 50 * time.Millisecond}, map[string]config.MCPServer{"slow": playing("hang")}).hears("no answer in 0.05 s")
 }
 
 func TestCrashDuringACall(t *testing.T) {
-	f := begin(t, patient, map[string]config.MCPServer{"s": playing("good")})
+	f := begin(t, generous, map[string]config.MCPServer{"s": playing("good")})
 	contains(t, f.call("mcp__s__die", ""), "[tool] The MCP server s")
 	f.until("the failure", func() bool { return f.Status()[0].State == Failed })
 	contains(t, f.heard(), "s stopped: it ended with exit status 7")
-	contains(t, f.call("mcp__s__echo", ""), "has stopped")
+	contains(t, f.call("mcp__s__echo", `{"a":1}`), "started again", `{"a":1}`)
+	if got := f.call("mcp__s__echo", `{"a":2}`); got != `{"a":2}` {
+		t.Errorf("the next call gave %q", got)
+	}
 }
 
 func TestCallThatHangs(t *testing.T) {
-	f := begin(t, patient, map[string]config.MCPServer{"s": playing("good")})
+	f := begin(t, generous, map[string]config.MCPServer{"s": playing("good")})
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	if _, err := f.callWith(ctx, "mcp__s__stall", "", func(string) { cancel() }); !errors.Is(err, context.Canceled) {
@@ -242,7 +260,7 @@ func TestCallThatHangs(t *testing.T) {
 	}
 	contains(t, f.call("mcp__s__echo", `{"still":"here"}`), "here")
 
-	f = begin(t, limits{time.Minute, time.Minute, 50 * time.Millisecond}, map[string]config.MCPServer{"s": playing("good")})
+	f = begin(t, limits{wait: time.Minute, start: time.Minute, call: 50 * time.Millisecond}, map[string]config.MCPServer{"s": playing("good")})
 	contains(t, f.call("mcp__s__stall", ""), "[tool]", "no answer")
 	f.hears("no answer in 0.05 s to stall")
 }
@@ -255,7 +273,7 @@ func TestCloseEndsWhatAServerStarted(t *testing.T) {
 	defer listener.Close()
 	server := playing("parent")
 	server.Env["CALL"] = listener.Addr().String()
-	f := begin(t, patient, map[string]config.MCPServer{"s": server})
+	f := begin(t, generous, map[string]config.MCPServer{"s": server})
 	conn, err := listener.Accept()
 	if err != nil {
 		t.Fatal(err)
@@ -293,7 +311,7 @@ func TestRemoteServer(t *testing.T) {
 	}))
 	defer web.Close()
 	key := map[string]string{"X-Key": "k\n"}
-	f := begin(t, patient, map[string]config.MCPServer{
+	f := begin(t, generous, map[string]config.MCPServer{
 		"web": {URL: web.URL, Headers: key}, "locked": {URL: web.URL},
 		"moved": {URL: web.URL + "/moved", Headers: key}, "cut": {URL: web.URL + "/cut?key=hunter2"},
 	})

@@ -1,8 +1,10 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -32,7 +34,8 @@ func newRemote(c config.MCPServer) (*remote, error) {
 }
 
 func (r *remote) transport() sdk.Transport {
-	// Without the standing stream, an idle session holds no request open.
+	// With the standing stream, the SDK would wait for its headers before all else, and
+	// end the session once a proxy had cut the idle stream a few times.
 	return &sdk.StreamableClientTransport{Endpoint: r.url.String(), HTTPClient: &http.Client{Transport: r}, DisableStandaloneSSE: true}
 }
 
@@ -47,7 +50,29 @@ func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
 			request.Header.Set(name, strings.TrimSpace(value))
 		}
 	}
-	return http.DefaultTransport.RoundTrip(request)
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err == nil && forgotSession(response) {
+		response.Body.Close()
+		return nil, errSessionLost
+	}
+	return response, err
+}
+
+var errSessionLost = errors.New("it does not know the session")
+
+// forgotSession reports whether a message was turned away unread. The specification has 404
+// for that; servers made after the reference one answer 400, and name the session.
+func forgotSession(response *http.Response) bool {
+	if response.Request.Method != http.MethodPost || response.Request.Header.Get("Mcp-Session-Id") == "" {
+		return false
+	}
+	if response.StatusCode != http.StatusBadRequest {
+		return response.StatusCode == http.StatusNotFound
+	}
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // What came is enough for an error.
+	response.Body.Close()
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	return bytes.Contains(bytes.ToLower(body), []byte("session"))
 }
 
 func (r *remote) end() { r.stop() }
@@ -69,6 +94,5 @@ func describe(err error) string {
 		}
 		words = append(words, word)
 	}
-	text := strings.Join(words, " ")
-	return strings.ToValidUTF8(text[:min(len(text), maxQuote)], "")
+	return head(strings.Join(words, " "), maxQuote)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -20,6 +21,7 @@ const (
 	// first, as older servers may ignore or die of the request that later ones open with.
 	handshakeVersion = "2025-11-25"
 	maxTools         = 1000
+	maxInstructions  = 8 << 10
 	// parting is how long a server gets to leave by itself.
 	parting = 300 * time.Millisecond
 )
@@ -37,44 +39,114 @@ type server struct {
 	config  config.MCPServer
 	options Options
 	limits  limits
-	// settled is closed when the server is no longer starting.
-	settled  chan struct{}
+	// alive ends when the set is closed.
+	alive    context.Context
 	changed  chan struct{}
 	progress chan string
 	late     sync.Once
+	// listing keeps an older list of tools from replacing a newer one.
+	listing sync.Mutex
 
 	mu  sync.Mutex
-	now standing
+	now snapshot
 }
 
-// standing is what is known of a server at one moment.
-type standing struct {
-	state   State
-	failure string
-	session *sdk.ClientSession
-	tools   []tool
+// snapshot is what is known of a server at one moment. Its tools and instructions outlast a run.
+type snapshot struct {
+	state        State
+	failure      string
+	run          *run
+	session      *sdk.ClientSession
+	tools        []tool
+	instructions string
 }
 
-func newServer(name string, c config.MCPServer, o Options, l limits) *server {
+// run is one connection to a server, and for a local one its process.
+type run struct {
+	// started is closed when the server is no longer starting, and ended when nothing is left of the run.
+	started, ended chan struct{}
+	stop           context.CancelFunc
+}
+
+func newServer(alive context.Context, name string, c config.MCPServer, o Options, l limits) *server {
 	return &server{
-		name: name, config: c, options: o, limits: l, now: standing{state: Starting},
-		settled: make(chan struct{}), changed: make(chan struct{}, 1), progress: make(chan string, 1),
+		name: name, config: c, options: o, limits: l, alive: alive, now: snapshot{state: Failed},
+		changed: make(chan struct{}, 1), progress: make(chan string, 1),
 	}
 }
 
-func (s *server) snapshot() standing {
+func (s *server) snapshot() snapshot {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.now
 }
 
-func (s *server) update(now standing) {
+func (s *server) update(change func(*snapshot)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.now.state == Starting {
-		close(s.settled)
+	wasStarting := s.now.state == Starting
+	change(&s.now)
+	if wasStarting && s.now.state != Starting {
+		close(s.now.run.started)
 	}
-	s.now = now
+}
+
+// start begins a run, unless there is one.
+func (s *server) start() {
+	s.update(func(now *snapshot) {
+		if now.state != Failed || s.alive.Err() != nil {
+			return
+		}
+		ctx, stop := context.WithCancel(s.alive)
+		r := &run{started: make(chan struct{}), ended: make(chan struct{}), stop: stop}
+		now.state = Starting
+		now.failure = ""
+		now.run = r
+		go func() {
+			defer close(r.ended)
+			defer stop()
+			s.supervise(ctx)
+		}()
+	})
+}
+
+// use calls f with a session. It starts the server again if that has stopped, and repeats f
+// only if the server turned it away for having forgotten the session: nothing was done then.
+func (s *server) use(ctx context.Context, f func(*sdk.ClientSession) error) error {
+	for mayRepeat := true; ; mayRepeat = false {
+		s.start()
+		select {
+		case <-s.snapshot().run.started:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		now := s.snapshot()
+		if now.state != Ready {
+			return fmt.Errorf("it has stopped, and could not be started again: %s", now.failure)
+		}
+		err := f(now.session)
+		if !mayRepeat || !errors.Is(err, errSessionLost) {
+			return s.afterUse(ctx, now.run, err)
+		}
+		s.notice("has forgotten its session; starting a new one.")
+		now.run.stop()
+		<-now.run.ended
+	}
+}
+
+// afterUse lets a connection that has just broken come to its end, so that
+// the error can say why, and the next call starts the server again.
+func (s *server) afterUse(ctx context.Context, r *run, err error) error {
+	if _, answered := errors.AsType[*jsonrpc.Error](err); err == nil || answered {
+		return err
+	}
+	select {
+	case <-r.ended:
+		return fmt.Errorf("it stopped, so the call may or may not have taken effect: %s", s.snapshot().failure)
+	case <-time.After(3 * parting):
+	case <-ctx.Done():
+	}
+	return err
 }
 
 func (s *server) notice(format string, args ...any) {
@@ -85,7 +157,7 @@ func (s *server) notice(format string, args ...any) {
 
 func (s *server) awaitStart(ctx context.Context, deadline time.Time) {
 	select {
-	case <-s.settled:
+	case <-s.snapshot().run.started:
 	case <-ctx.Done():
 	case <-time.After(time.Until(deadline)):
 		if s.snapshot().state == Starting {
@@ -94,22 +166,24 @@ func (s *server) awaitStart(ctx context.Context, deadline time.Time) {
 	}
 }
 
-// run sees the server through its life.
-func (s *server) run(ctx context.Context) {
+// supervise sees the server through one run.
+func (s *server) supervise(ctx context.Context) {
 	failure, refused := s.attempt(ctx, handshakeVersion)
 	if refused {
 		failure, _ = s.attempt(ctx, "") // The latest.
 	}
-	last := s.snapshot()
 	switch {
 	case ctx.Err() != nil:
 		failure = "sayso closed it"
-	case last.state == Starting:
+	case s.snapshot().state == Starting:
 		s.notice("could not start: %s", failure)
 	default:
 		s.notice("stopped: %s", failure)
 	}
-	s.update(standing{state: Failed, failure: failure, tools: last.tools})
+	s.update(func(now *snapshot) {
+		now.state = Failed
+		now.failure = failure
+	})
 }
 
 // attempt connects and serves until that fails. It reports whether the server refused the handshake.
@@ -156,14 +230,18 @@ func (s *server) client() *sdk.Client {
 func (s *server) serve(ctx context.Context, session *sdk.ClientSession) error {
 	ended := make(chan error, 1)
 	go func() { ended <- session.Wait() }()
+	if err := s.refresh(ctx, session, s.limits.start); err != nil {
+		return err
+	}
+	s.update(func(now *snapshot) {
+		now.state = Ready
+		now.session = session
+		now.instructions = head(strings.TrimSpace(session.InitializeResult().Instructions), maxInstructions)
+	})
 	for {
-		found, err := within(ctx, s.limits.start, func(ctx context.Context) ([]tool, error) { return s.list(ctx, session) })
-		if err != nil {
-			return err
-		}
-		s.update(standing{state: Ready, session: session, tools: found})
 		select {
 		case <-s.changed:
+			_ = s.refresh(ctx, session, s.limits.start) // The last list holds.
 		case err := <-ended:
 			return errors.Join(err, errHungUp)
 		case <-ctx.Done():
@@ -173,6 +251,20 @@ func (s *server) serve(ctx context.Context, session *sdk.ClientSession) error {
 }
 
 var errHungUp = errors.New("it closed the connection")
+
+// refresh asks for the server's tools.
+func (s *server) refresh(ctx context.Context, session *sdk.ClientSession, limit time.Duration) error {
+	_, err := within(ctx, limit, func(ctx context.Context) ([]tool, error) {
+		s.listing.Lock()
+		defer s.listing.Unlock()
+		found, err := s.list(ctx, session)
+		if err == nil {
+			s.update(func(now *snapshot) { now.tools = found })
+		}
+		return found, err
+	})
+	return err
+}
 
 func (s *server) list(ctx context.Context, session *sdk.ClientSession) ([]tool, error) {
 	if offers := session.InitializeResult().Capabilities; offers != nil && offers.Tools == nil {
@@ -186,7 +278,9 @@ func (s *server) list(ctx context.Context, session *sdk.ClientSession) ([]tool, 
 		if count++; count > maxTools {
 			return nil, fmt.Errorf("it lists more than %d tools", maxTools)
 		}
-		byName[described.Name] = newTool(s, described)
+		if s.options.Denied == nil || !s.options.Denied(s.name, described.Name) {
+			byName[described.Name] = newTool(s, described)
+		}
 	}
 	var found []tool
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
@@ -194,49 +288,3 @@ func (s *server) list(ctx context.Context, session *sdk.ClientSession) ([]tool, 
 	}
 	return found, nil
 }
-
-// offer sends v unless that would block.
-func offer[T any](c chan<- T, v T) {
-	select {
-	case c <- v:
-	default:
-	}
-}
-
-type answer[T any] struct {
-	value T
-	err   error
-}
-
-// background runs f aside, as the SDK ignores its context while it writes to a
-// server that has stopped reading. A panic over a server's message becomes an error.
-func background[T any](f func() (T, error)) <-chan answer[T] {
-	done := make(chan answer[T], 1)
-	go func() {
-		var a answer[T]
-		defer func() {
-			if cause := recover(); cause != nil {
-				a.err = fmt.Errorf("its message could not be handled: %v", cause)
-			}
-			done <- a
-		}()
-		a.value, a.err = f()
-	}()
-	return done
-}
-
-// within runs f, and gives up on it after limit.
-func within[T any](ctx context.Context, limit time.Duration, f func(context.Context) (T, error)) (value T, err error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	select {
-	case a := <-background(func() (T, error) { return f(ctx) }):
-		return a.value, a.err
-	case <-time.After(limit):
-		return value, silence(limit)
-	case <-ctx.Done():
-		return value, ctx.Err()
-	}
-}
-
-func silence(limit time.Duration) error { return fmt.Errorf("no answer in %g s", limit.Seconds()) }

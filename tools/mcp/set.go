@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"sayso/config"
 	"sayso/tools"
 )
@@ -20,6 +22,8 @@ type Options struct {
 	Env []string
 	// Version is sayso's own.
 	Version string
+	// Denied, if set, names the tools that are not offered.
+	Denied func(server, tool string) bool
 	// Notice, if set, is told of trouble. It is called from other goroutines and must not block.
 	Notice func(string)
 }
@@ -30,6 +34,8 @@ type limits struct {
 	wait, start time.Duration
 	// call is for an answer or a sign of progress.
 	call time.Duration
+	// relist is for a newer list of tools, without which the last one holds.
+	relist time.Duration
 }
 
 // State is how far a server has come.
@@ -57,34 +63,61 @@ type Set struct {
 	servers  []*server
 	deadline time.Time
 	cancel   context.CancelFunc
-	running  sync.WaitGroup
 }
 
 // Start starts the servers in the background.
 func Start(servers map[string]config.MCPServer, o Options) *Set {
-	return start(servers, o, limits{wait: 10 * time.Second, start: 2 * time.Minute, call: 2 * time.Minute})
+	return start(servers, o, limits{wait: 10 * time.Second, start: 2 * time.Minute, call: 2 * time.Minute, relist: 3 * time.Second})
 }
 
 func start(servers map[string]config.MCPServer, o Options, l limits) *Set {
 	ctx, cancel := context.WithCancel(context.Background())
 	set := &Set{deadline: time.Now().Add(l.wait), cancel: cancel}
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
-		s := newServer(name, servers[name], o, l)
+		s := newServer(ctx, name, servers[name], o, l)
 		set.servers = append(set.servers, s)
-		set.running.Go(func() { s.run(ctx) })
+		s.start()
 	}
 	return set
 }
 
-// Tools returns the tools by server and name, after a short wait for servers
-// that are starting. Those of a server that has since stopped stay, and fail
-// when called, so that the model's tool list and its cache hold.
-func (s *Set) Tools(ctx context.Context) []tools.Tool {
+// Prepare readies the tools for a turn. It waits a little for servers that are starting, and
+// asks remote ones what they offer now, as no stream is held open for them to say so.
+func (s *Set) Prepare(ctx context.Context) {
+	var servers sync.WaitGroup
+	for _, server := range s.servers {
+		servers.Go(func() {
+			if server.config.URL == "" || server.snapshot().state != Ready {
+				server.awaitStart(ctx, s.deadline)
+				return
+			}
+			ctx, cancel := context.WithTimeout(ctx, server.limits.relist)
+			defer cancel()
+			// A failure is reported when a tool is called.
+			_ = server.use(ctx, func(session *sdk.ClientSession) error { return server.refresh(ctx, session, server.limits.relist) })
+		})
+	}
+	servers.Wait()
+}
+
+// Tools returns the tools by server and name, without waiting. Those of a server that has
+// stopped stay, so that the model's tool list and its cache hold. Calling one starts it again.
+func (s *Set) Tools() []tools.Tool {
 	var all []tools.Tool
 	for _, server := range s.servers {
-		server.awaitStart(ctx, s.deadline)
 		for _, t := range server.snapshot().tools {
 			all = append(all, t)
+		}
+	}
+	return all
+}
+
+// Instructions returns what the servers that have tools say of their use, by server.
+func (s *Set) Instructions() map[string]string {
+	all := map[string]string{}
+	for _, server := range s.servers {
+		if now := server.snapshot(); now.instructions != "" && len(now.tools) > 0 {
+			all[server.name] = now.instructions
 		}
 	}
 	return all
@@ -107,5 +140,7 @@ func (s *Set) Status() []ServerStatus {
 // Close ends the servers and all that they started, and returns when they have gone.
 func (s *Set) Close() {
 	s.cancel()
-	s.running.Wait()
+	for _, server := range s.servers {
+		<-server.snapshot().run.ended
+	}
 }

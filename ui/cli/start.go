@@ -67,11 +67,18 @@ func (a *app) start(need need) (*started, error) {
 	}
 	options.MoreTools = s.moreTools
 	s.Agent = agent.New(options)
-	s.servers = mcp.Start(a.settings.MCP, mcp.Options{Dir: a.ws.Root(), Env: options.Env, Version: a.version, Notice: s.Notify})
+	rules := policy.Policy{Deny: options.Deny}
+	s.servers = mcp.Start(a.settings.MCP, mcp.Options{
+		Dir: a.ws.Root(), Env: options.Env, Version: a.version, Notice: s.Notify,
+		Denied: func(server, tool string) bool { return rules.MCP(server, tool).Outcome == policy.Deny },
+	})
 	return s, nil
 }
 
-func (s *started) moreTools(ctx context.Context) []tools.Tool { return s.servers.Tools(ctx) }
+func (s *started) moreTools(ctx context.Context) []tools.Tool {
+	s.servers.Prepare(ctx)
+	return s.servers.Tools()
+}
 
 // openDebugLog returns the log that the settings ask for, or nil.
 func (a *app) openDebugLog() (log io.WriteCloser, err error) {
