@@ -22,17 +22,18 @@ const (
 // UserCommand is a slash command that stands for a prompt kept in a markdown file.
 type UserCommand struct {
 	Name, Description string
-	prompt            string
+	// Expand returns the prompt for what was typed after the name.
+	Expand func(arguments string) string
 }
 
-// Expand returns the prompt with the arguments in place of $ARGUMENTS, or after it if it has none.
-func (c UserCommand) Expand(arguments string) string {
+// expand returns the prompt with the arguments in place of $ARGUMENTS, or after it if it has none.
+func expand(prompt, arguments string) string {
 	const placeholder = "$ARGUMENTS"
 	arguments = strings.TrimSpace(arguments)
-	if arguments == "" || strings.Contains(c.prompt, placeholder) {
-		return strings.ReplaceAll(c.prompt, placeholder, arguments)
+	if arguments == "" || strings.Contains(prompt, placeholder) {
+		return strings.ReplaceAll(prompt, placeholder, arguments)
 	}
-	return c.prompt + "\n\n" + arguments
+	return prompt + "\n\n" + arguments
 }
 
 // Commands reads the project's commands and the user's, sorted by name. The user's win, so a repository
@@ -41,7 +42,7 @@ func Commands(dirs Dirs, workspace string) ([]UserCommand, error) {
 	byName := map[string]UserCommand{}
 	root, _ := RepositoryRoot(workspace, os.Lstat)
 	err := readCommands(byName, filepath.Join(workspace, ".sayso", "commands"),
-		func(path string) (string, error) { return readWithin(root, path) })
+		func(path string) (string, error) { return ReadWithin(root, path) })
 	if dirs.Config != "" {
 		err = errors.Join(err, readCommands(byName, filepath.Join(dirs.Config, "commands"), ReadText))
 	}
@@ -69,14 +70,14 @@ func readCommands(byName map[string]UserCommand, dir string, read func(path stri
 		}
 		if err != nil {
 			problems = append(problems, err)
-		} else if command := parseCommand(entry.Name(), text); command.prompt != "" {
+		} else if command, ok := parseCommand(entry.Name(), text); ok {
 			byName[command.Name] = command
 		}
 	}
 	return errors.Join(problems...)
 }
 
-func parseCommand(file, text string) UserCommand {
+func parseCommand(file, text string) (UserCommand, bool) {
 	description, prompt := cutFrontMatter(strings.TrimSpace(text))
 	if description == "" {
 		first, _, _ := strings.Cut(prompt, "\n")
@@ -86,7 +87,11 @@ func parseCommand(file, text string) UserCommand {
 		description = string(runes[:maxDescriptionLen-1]) + "…"
 	}
 	name := strings.ToLower(strings.TrimSuffix(file, filepath.Ext(file)))
-	return UserCommand{Name: strings.Join(strings.Fields(name), "-"), Description: description, prompt: prompt}
+	return UserCommand{
+		Name:        strings.Join(strings.Fields(name), "-"),
+		Description: description,
+		Expand:      func(arguments string) string { return expand(prompt, arguments) },
+	}, prompt != ""
 }
 
 // cutFrontMatter takes off a leading block between two lines of ---, and returns the description in it.

@@ -20,7 +20,7 @@ func (d Dirs) Blobs() string { return filepath.Join(d.Data, "blobs") }
 
 // UserDirs finds sayso's folders, the same way on every system. It makes none.
 func UserDirs(getenv func(string) string) (Dirs, error) {
-	home := homeDir(getenv)
+	home := Home(getenv)
 	folder := func(variable, fallback string) string {
 		// The XDG specification has relative paths ignored.
 		if dir := expandHome(getenv(variable), home); filepath.IsAbs(dir) {
@@ -38,7 +38,8 @@ func UserDirs(getenv func(string) string) (Dirs, error) {
 	return dirs, nil
 }
 
-func homeDir(getenv func(string) string) string {
+// Home returns the user's home folder, or "".
+func Home(getenv func(string) string) string {
 	for _, variable := range []string{"HOME", "USERPROFILE"} {
 		if dir := getenv(variable); filepath.IsAbs(dir) {
 			return dir

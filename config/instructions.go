@@ -34,8 +34,8 @@ func Instructions(dirs Dirs, workspace string) ([]Document, error) {
 		add(dirs.Config, ReadText)
 	}
 	root, _ := RepositoryRoot(workspace, os.Lstat)
-	for _, dir := range foldersDown(root, workspace) {
-		add(dir, func(path string) (string, error) { return readWithin(root, path) })
+	for _, dir := range FoldersDown(root, workspace) {
+		add(dir, func(path string) (string, error) { return ReadWithin(root, path) })
 	}
 	return documents, errors.Join(problems...)
 }
@@ -56,10 +56,10 @@ func instructionsIn(dir string, read func(path string) (string, error)) (Documen
 	return Document{}, nil
 }
 
-// foldersDown lists the folders from root down to dir, which lies in it.
-func foldersDown(root, dir string) []string {
+// FoldersDown lists the folders from root down to dir, which lies in it.
+func FoldersDown(root, dir string) []string {
 	if len(dir) <= len(root) {
 		return []string{root}
 	}
-	return append(foldersDown(root, filepath.Dir(dir)), dir)
+	return append(FoldersDown(root, filepath.Dir(dir)), dir)
 }

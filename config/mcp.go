@@ -28,7 +28,7 @@ func (m MCPServer) check() error {
 func (m MCPServer) expand(getenv func(string) string) (MCPServer, error) {
 	x := expander{getenv: getenv}
 	expanded := MCPServer{
-		Command: expandHome(x.text(m.Command), homeDir(getenv)),
+		Command: expandHome(x.text(m.Command), Home(getenv)),
 		Env:     x.values(m.Env),
 		URL:     x.text(m.URL),
 		Headers: x.values(m.Headers),

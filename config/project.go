@@ -73,7 +73,7 @@ func (s *Settings) readProject() {
 	root, _ := RepositoryRoot(workspace, os.Lstat)
 	hash := sha256.New()
 	for _, name := range []string{projectSettings, projectServers} {
-		text, err := readWithin(root, filepath.Join(workspace, name))
+		text, err := ReadWithin(root, filepath.Join(workspace, name))
 		if err == nil {
 			s.Project.Files = append(s.Project.Files, ProjectFile{Path: name, Text: text})
 			fmt.Fprintf(hash, "%s\x00%s\x00", name, text)

@@ -179,7 +179,7 @@ func (s *Settings) expandServers(servers map[string]MCPServer) {
 }
 
 func (s *Settings) absolute(path string) string {
-	if path = expandHome(path, homeDir(s.sources.Getenv)); filepath.IsAbs(path) {
+	if path = expandHome(path, Home(s.sources.Getenv)); filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(s.sources.Workspace, path)

@@ -47,9 +47,9 @@ func ReadText(path string) (string, error) {
 	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(text), nil
 }
 
-// readWithin is ReadText for a file that a stranger may have written: a link must not
+// ReadWithin is ReadText for a file that a stranger may have written: a link must not
 // make sayso show, or send to a model, a file from outside root.
-func readWithin(root, path string) (string, error) {
+func ReadWithin(root, path string) (string, error) {
 	target, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return "", err
