@@ -134,14 +134,21 @@ func TestTheTerminalIsOutOfReach(t *testing.T) {
 
 func TestJobsEndWhenSaysoIsKilled(t *testing.T) {
 	t.Parallel()
-	dir := t.TempDir()
-	awaitEnd := lifeline(t, dir)
-	cmd, screen := play(t, dir, "exec 3>life; trap '' TERM; sleep 60 &")
-	if screen != "exit 0, job 1 <nil>" {
-		t.Fatalf("the screen shows %q", screen)
+	lines := []string{"trap '' TERM; sleep 60 &"}
+	if runtime.GOOS == "linux" {
+		// timeout makes a process group of its own.
+		lines = append(lines, `mkfifo up; timeout 60 sh -c "trap '' TERM; echo >up; sleep 60" & read x <up`)
 	}
-	_ = cmd.Process.Kill()
-	awaitEnd()
+	for _, line := range lines {
+		dir := t.TempDir()
+		awaitEnd := lifeline(t, dir)
+		cmd, screen := play(t, dir, "exec 3>life; "+line)
+		if screen != "exit 0, job 1 <nil>" {
+			t.Fatalf("the screen shows %q", screen)
+		}
+		_ = cmd.Process.Kill()
+		awaitEnd()
+	}
 }
 
 func TestTimeout(t *testing.T) {

@@ -15,9 +15,23 @@ func Detach(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 }
 
-// guardScript ends the group if its input closes without a line, which is what
-// happens when sayso dies with no chance to clean up.
-const guardScript = `read -r line || { kill -s TERM -- "-$1" && sleep 1 && kill -s KILL -- "-$1"; }`
+// guardScript ends the session if its input closes without a line, which is what happens when sayso dies with
+// no chance to clean up. It finds the process groups as processGroups does: in /proc, where there is one.
+const guardScript = `read -r line && exit
+session=$1
+signal() {
+	name=$1
+	kill -s "$name" -- "-$session"
+	for stat in /proc/[0-9]*/stat; do
+		read -r line <"$stat" || continue
+		set -f -- ${line##*) }
+		[ "$4" = "$session" ] && kill -s "$name" -- "-$3"
+	done
+	set +f
+}
+signal TERM
+sleep 1
+signal KILL`
 
 type members struct {
 	session int
