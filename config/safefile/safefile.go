@@ -45,12 +45,26 @@ func acquire(path string, wait bool) (func(), error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := lock(f, wait); err != nil {
+	unlock, err := hold(f, wait)
+	if err != nil {
 		_ = f.Close()
-		return nil, &os.PathError{Op: "lock", Path: path, Err: err}
+		return nil, err
 	}
 	return func() {
-		release(f)
+		unlock()
 		_ = f.Close()
 	}, nil
+}
+
+// LockFile is Lock for a file that is open already, and stays so. On Unix it may be a folder.
+func LockFile(f *os.File) (unlock func(), err error) { return hold(f, true) }
+
+// TryLockFile is LockFile that returns ErrHeld instead of waiting.
+func TryLockFile(f *os.File) (unlock func(), err error) { return hold(f, false) }
+
+func hold(f *os.File, wait bool) (func(), error) {
+	if err := lock(f, wait); err != nil {
+		return nil, &os.PathError{Op: "lock", Path: f.Name(), Err: err}
+	}
+	return func() { release(f) }, nil
 }

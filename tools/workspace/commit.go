@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"sayso/config/safefile"
 	"sayso/diffview/diff"
 )
 
@@ -22,16 +23,46 @@ func (w *Workspace) Commit(changes []diff.Change) error {
 	if w.layer != nil {
 		return errors.New("a draft's view of the workspace cannot be committed to")
 	}
+	defer w.lock()()
+	return w.commit(changes)
+}
+
+// lock makes comparing and writing one step for every sayso. The file in the recovery folder serves all workspaces of
+// a user, as they may overlap; the root itself serves those who keep their data elsewhere. A lock that the system
+// cannot give is no reason to refuse a write.
+func (w *Workspace) lock() (unlock func()) {
 	w.commitMu.Lock()
-	defer w.commitMu.Unlock()
+	held := []func(){w.commitMu.Unlock}
+	if w.recovery != "" {
+		if release, err := safefile.Lock(filepath.Join(w.recovery, "commit.lock")); err == nil {
+			held = append(held, release)
+		}
+	}
+	if root, err := os.Open(w.root); err == nil {
+		held = append(held, func() { root.Close() })
+		if release, err := safefile.LockFile(root); err == nil {
+			held = append(held, release)
+		}
+	}
+	return func() {
+		for _, release := range slices.Backward(held) {
+			release()
+		}
+	}
+}
+
+func (w *Workspace) commit(changes []diff.Change) error {
 	c := &commit{w: w, id: rand.Text()[:12], roots: map[string]*os.Root{}, byPath: map[string]*target{}}
 	defer c.closeRoots()
 	if err := c.plan(changes); err != nil || len(c.targets) == 0 {
 		return err
 	}
-	c.journal = w.beginJournal(c.id, c.temporaryFiles())
+	c.journal = w.beginJournal(c.id, c.targets)
 	err := c.apply()
-	if err != nil {
+	if err == nil {
+		c.journal.conclude(succeeded)
+	} else {
+		c.journal.conclude(failed)
 		if backErr := c.rollBack(); backErr != nil {
 			c.removeTemporaryFiles()
 			c.journal.leave()
@@ -41,7 +72,7 @@ func (w *Workspace) Commit(changes []diff.Change) error {
 	}
 	c.removeTemporaryFiles()
 	if err == nil {
-		c.settleFolders()
+		c.tidyFolders()
 	}
 	c.journal.end()
 	return err
@@ -87,13 +118,15 @@ func (t *target) changesModeOnly() bool {
 	return t.keepsFile() && bytes.Equal(t.Before.Data, t.After.Data)
 }
 
-// apply does all that needs space on the disk before the first rename, and deletions before what takes their place.
+// apply does all that needs space on the disk before it changes a file, so that Recover can complete a change that has
+// begun. Deletions come before what takes their place.
 func (c *commit) apply() error {
 	for _, phase := range []struct {
 		covers func(*target) bool
 		do     func(*target) error
 	}{
 		{(*target).isRenamedIn, c.prepare},
+		{(*target).isOverwritten, c.record},
 		{(*target).isOverwritten, c.checked(c.overwrite)},
 		{(*target).deletes, c.checked(c.setAside)},
 		{(*target).isRenamedIn, c.checked(c.install)},

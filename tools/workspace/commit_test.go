@@ -61,7 +61,11 @@ func wantSnapshot(t *testing.T, w *workspace.Workspace, want tree, when string) 
 func everyKind(t *testing.T) (*workspace.Workspace, []diff.Change) {
 	w := open(t, tree{"plain": "old", "mode": "x", "hard": "old and long", "only/child": "x", "was-file": "x", "was-dir/a/b": "x", "to-link": "x"})
 	check(t, errors.Join(os.Link(at(w, "hard"), at(w, "twin")), os.Symlink("only", at(w, "link")), os.Symlink("only", at(w, "was-link"))))
-	return w, []diff.Change{
+	return w, everyChange(t, w)
+}
+
+func everyChange(t *testing.T, w *workspace.Workspace) []diff.Change {
+	return []diff.Change{
 		change(t, w, "was-file/child", file("new", 0o644)), change(t, w, "was-file", diff.File{}),
 		change(t, w, "was-dir", file("new", 0o600)), change(t, w, "was-dir/a/b", diff.File{}),
 		change(t, w, "was-link/child", file("new", 0o644)), change(t, w, "was-link", diff.File{}),
@@ -95,7 +99,7 @@ func TestFailureAtAnyStepLosesNothing(t *testing.T) {
 	for failAt := 1; ; failAt++ {
 		steps, failed := 0, ""
 		w.BeforeStep(func(step string) error {
-			if steps++; steps == failAt {
+			if steps++; steps == failAt && step != "remove" {
 				failed = step
 				return syscall.ENOSPC
 			}

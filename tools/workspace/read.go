@@ -116,6 +116,10 @@ func (w *Workspace) load(p Path) (diff.File, fs.FileInfo, error) {
 	if _, obstacle := w.nearestFolder(p.Abs); obstacle != "" {
 		return diff.File{}, nil, nil
 	}
+	return w.loadEntry(p)
+}
+
+func (w *Workspace) loadEntry(p Path) (diff.File, fs.FileInfo, error) {
 	info, err := w.lstat(p.Abs)
 	switch {
 	case missing(err):

@@ -2,24 +2,21 @@ package workspace
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
-	"time"
 )
 
-// Recover cleans up after commits to this workspace that a crash cut short, and returns a sentence for the user about each
-// file concerned. A half-written file gets its old content back. One that has changed since is left alone, and its old
-// content is kept in the recovery folder. Commits under way in other processes are not touched.
+// Recover deals with commits to this workspace that a crash cut short, and returns sentences for the user about them.
+// A change that had begun is completed. If that cannot be, as a file has changed since, what it deleted is put back and
+// the files that have it are named. Commits under way in other processes are not touched.
 func (w *Workspace) Recover() ([]string, error) {
 	if w.recovery == "" {
 		return nil, nil
 	}
-	w.commitMu.Lock()
-	defer w.commitMu.Unlock()
 	entries, err := os.ReadDir(w.recovery)
 	if missing(err) {
 		return nil, nil
@@ -27,7 +24,7 @@ func (w *Workspace) Recover() ([]string, error) {
 	var notices []string
 	for _, entry := range entries {
 		if name := filepath.Join(w.recovery, entry.Name()); strings.HasSuffix(name, journalSuffix) {
-			more, journalErr := w.disk().recoverJournal(name)
+			more, journalErr := w.recoverJournal(name)
 			notices = append(notices, more...)
 			if journalErr != nil {
 				err = errors.Join(err, fmt.Errorf("cannot recover from %s: %w", name, journalErr))
@@ -38,58 +35,79 @@ func (w *Workspace) Recover() ([]string, error) {
 }
 
 func (w *Workspace) recoverJournal(name string) (notices []string, err error) {
-	file, err := os.OpenFile(name, os.O_RDWR, 0)
-	if missing(err) {
-		return nil, nil
-	} else if err != nil {
-		return nil, cause(err)
+	j, header, err := claimJournal(name)
+	if j == nil {
+		return nil, err
 	}
-	j := &journal{file: file}
 	defer j.leave()
-	decoder := json.NewDecoder(file)
-	header, ok := j.claim(decoder)
-	switch {
-	case !ok:
-		return nil, nil
-	case header.Version != journalVersion:
+	if header.Version > journalVersion {
 		return nil, fmt.Errorf("it has format %d, which needs a newer sayso", header.Version)
-	case string(header.Root) != w.root:
+	}
+	if string(header.Root) != w.root {
 		return nil, nil
 	}
-	// A cut last entry is no loss: its write had not begun.
-	for n, entry := 0, (journalEntry{}); decoder.Decode(&entry) == nil; n, entry = n+1, (journalEntry{}) {
-		notice, err := w.recoverFile(entry, fmt.Sprintf("%s-%d.old", strings.TrimSuffix(name, journalSuffix), n))
+	defer w.lock()()
+	w = w.asAt(header)
+	stem := strings.TrimSuffix(name, journalSuffix)
+	cut := &cutCommit{w: w, files: header.Files, inPlace: map[string][]byte{}}
+	entries, outcome := j.entries()
+	for n, entry := range entries {
+		if outcome == succeeded {
+			break
+		}
+		cut.inPlace[string(entry.Path)] = entry.After
+		notice, err := w.recoverFile(entry, fmt.Sprintf("%s-%d.old", stem, n))
 		if err != nil {
 			return notices, err
 		}
-		if notice != "" {
-			notices = append(notices, notice)
-		}
+		notices = append(notices, notice)
 	}
-	for _, temporary := range header.Temporary {
-		if isTemporary(string(temporary)) {
-			os.Remove(string(temporary))
-		}
+	kept, err := w.keepTemporaryFiles(header.Temporary, stem+".kept")
+	if err != nil {
+		return notices, err
 	}
+	notices = slices.Concat(notices, []string{kept}, cut.finish(outcome))
 	j.end()
-	return notices, nil
+	return slices.DeleteFunc(notices, func(notice string) bool { return notice == "" }), nil
 }
 
-// claim locks a journal that no running commit holds, and reads its header.
-func (j *journal) claim(decoder *json.Decoder) (header journalHeader, ok bool) {
-	if lock(j.file, false) != nil {
-		return header, false
+// asAt returns the workspace with the boundary that it had for a journal's commit.
+func (w *Workspace) asAt(header journalHeader) *Workspace {
+	then := &Workspace{shared: &shared{root: w.root, recovery: w.recovery, dirs: []string{w.root}, beforeStep: w.beforeStep}}
+	for _, dir := range header.Added {
+		then.dirs = append(then.dirs, string(dir))
 	}
-	if decoder.Decode(&header) == nil || header.Version != 0 {
-		return header, true
-	}
-	// Without a header it holds nothing, but a young one's writer may be just about to lock it.
-	if info, err := j.file.Stat(); err == nil && time.Since(info.ModTime()) > time.Hour {
-		j.end()
-	}
-	return header, false
+	return then
 }
 
+// keepTemporaryFiles moves what a commit of format 1 left behind to a folder. That format does not tell
+// a prepared copy from a file that was set aside, which may be the only copy there is.
+func (w *Workspace) keepTemporaryFiles(names [][]byte, folder string) (notice string, err error) {
+	for _, name := range names {
+		abs := string(name)
+		if !isTemporary(abs) {
+			continue
+		}
+		file, _, err := w.loadEntry(w.pathAt(abs))
+		if err != nil {
+			return "", err
+		}
+		if !file.Exists {
+			continue
+		}
+		if err := os.MkdirAll(folder, 0o700); err != nil {
+			return "", err
+		}
+		if err := w.writeFile(filepath.Join(folder, filepath.Base(abs)[1:]), os.O_CREATE, file.Data); err != nil {
+			return "", err
+		}
+		os.Remove(abs)
+		notice = fmt.Sprintf("A change was cut short, and may be incomplete. The files that it was about to write or delete are in %s.", folder)
+	}
+	return notice, nil
+}
+
+// recoverFile gives a half-written file its old content back.
 func (w *Workspace) recoverFile(entry journalEntry, keepAs string) (notice string, err error) {
 	p := w.pathAt(string(entry.Path))
 	var now []byte

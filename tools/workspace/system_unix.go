@@ -4,7 +4,6 @@ package workspace
 
 import (
 	"io/fs"
-	"os"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -27,13 +26,4 @@ func writable(abs string) bool {
 func hardLinked(_ string, info fs.FileInfo) bool {
 	stat, ok := info.Sys().(*syscall.Stat_t)
 	return ok && stat.Nlink > 1
-}
-
-// lock takes a lock that ends when f is closed or its process dies.
-func lock(f *os.File, wait bool) error {
-	how := unix.LOCK_EX
-	if !wait {
-		how |= unix.LOCK_NB
-	}
-	return unix.Flock(int(f.Fd()), how)
 }

@@ -34,12 +34,3 @@ func (w *Workspace) Identity(string) string { return "" }
 
 func (t *target) restoreIdentity(*os.File) fs.FileMode { return 0 }
 func (t *target) restoreFolderOwner(string)            {}
-
-// lock takes a lock that ends when f is closed or its process dies.
-func lock(f *os.File, wait bool) error {
-	var flags uint32 = windows.LOCKFILE_EXCLUSIVE_LOCK
-	if !wait {
-		flags |= windows.LOCKFILE_FAIL_IMMEDIATELY
-	}
-	return windows.LockFileEx(windows.Handle(f.Fd()), flags, 0, 1, 0, new(windows.Overlapped))
-}

@@ -100,17 +100,28 @@ func (w *Workspace) sync(f *os.File) error {
 	return nil
 }
 
-// overwrite changes a file where it is, once its old bytes are safe in the journal.
+// record puts both contents of a file that is to be written in place in the journal.
+func (c *commit) record(t *target) error {
+	if t.changesModeOnly() {
+		return nil
+	}
+	if err := c.journal.save(t.abs, t.Before.Data, t.After.Data); err != nil {
+		return fmt.Errorf("its old content could not be stored in %s first: %s", c.w.recovery, cause(err).Error())
+	}
+	return nil
+}
+
+// overwrite changes a file where it is. It follows record.
 func (c *commit) overwrite(t *target) error {
 	c.onFailure(t, func() error { return t.setMode(t.fullMode(t.Before)) })
 	if !t.changesModeOnly() {
-		if err := c.journal.save(t.abs, t.Before.Data, t.After.Data); err != nil {
-			return fmt.Errorf("its old content could not be stored in %s first: %s", c.w.recovery, cause(err).Error())
-		}
 		c.onFailure(t, func() error { return c.rewrite(t, t.Before.Data) })
 		if err := c.rewrite(t, t.After.Data); err != nil {
 			return err
 		}
+	}
+	if err := c.w.step("chmod"); err != nil {
+		return err
 	}
 	return t.setMode(t.fullMode(t.After))
 }
@@ -168,7 +179,11 @@ func (c *commit) install(t *target) error {
 	}
 	err := c.rename(t, t.temporary, t.rel)
 	if t.keepsFile() && (errors.Is(err, syscall.EBUSY) || errors.Is(err, syscall.EXDEV) || errors.Is(err, fs.ErrPermission)) {
-		return c.overwrite(t) // A file mounted into a container, or open on Windows, cannot be replaced.
+		// A file mounted into a container, or open on Windows, cannot be replaced.
+		if err := c.record(t); err != nil {
+			return err
+		}
+		return c.overwrite(t)
 	}
 	if err != nil {
 		return err
@@ -240,37 +255,22 @@ func (c *commit) removeFolders(t *target, dir string) error {
 	return nil
 }
 
-func (c *commit) temporaryFiles() []string {
-	var files []string
-	for _, t := range c.targets {
-		files = append(files, filepath.Join(t.root.Name(), t.temporary))
-	}
-	return files
-}
-
 func (c *commit) removeTemporaryFiles() {
 	for _, t := range c.targets {
 		if t.temporary != "" {
+			_ = c.w.step("remove")         // Nothing is left to fail.
 			_ = t.root.Remove(t.temporary) // Most have been renamed away.
 		}
 	}
 }
 
-// settleFolders removes the folders that deletions left empty, and syncs the others so that the renames last.
+// tidyFolders removes the folders that deletions left empty, and syncs the others so that the renames last.
 // The commit stands whether or not that works.
-func (c *commit) settleFolders() {
+func (c *commit) tidyFolders() {
 	synced := map[string]bool{}
 	for _, t := range c.targets {
-		// A link may have taken the place of a parent, and lead to folders that are not ours.
-		if _, obstacle := c.w.nearestFolder(t.abs); obstacle != "" {
-			continue
-		}
 		if t.deletes() {
-			for _, dir := range slices.Backward(parents(t.rel)) {
-				if syscall.Rmdir(filepath.Join(t.root.Name(), dir)) != nil {
-					break
-				}
-			}
+			c.w.removeEmptyParents(t.root.Name(), t.abs)
 		}
 		if dir := filepath.Dir(t.abs); !synced[dir] {
 			synced[dir] = true
@@ -279,8 +279,21 @@ func (c *commit) settleFolders() {
 	}
 }
 
+// removeEmptyParents removes the empty folders between top and abs.
+func (w *Workspace) removeEmptyParents(top, abs string) {
+	// A link may have taken the place of a parent, and lead to folders that are not ours.
+	if _, obstacle := w.nearestFolder(abs); obstacle != "" {
+		return
+	}
+	for _, dir := range slices.Backward(parents(relative(top, abs))) {
+		if err := syscall.Rmdir(filepath.Join(top, dir)); err != nil && !missing(err) {
+			return
+		}
+	}
+}
+
 func syncFolder(dir string) {
-	if f, err := os.Open(dir); err == nil {
+	if f, err := os.OpenFile(dir, os.O_RDONLY|plainFileOnly, 0); err == nil {
 		_ = f.Sync() // Not every system can sync a folder.
 		f.Close()
 	}
