@@ -146,3 +146,17 @@ func TestTryingADraftBeforeApplyingAPartOfIt(t *testing.T) {
 	p.wantFile("a.txt", tenWith("9", "nine"))
 	p.wantFile("copy.txt", tenWith("2", "two", "9", "nine"))
 }
+
+func TestQuittingAsksIfAReviewHoldsWork(t *testing.T) {
+	p := twoHunks(t)
+	u := p.open("go")
+	u.answer(editsOpen, "c")
+	u.say("think again")
+	u.Press("ctrl+t", "ctrl+d")
+	u.WaitFor("holds your work")
+	u.Press("ctrl+d")
+	if code := u.Wait(); code != 0 {
+		t.Errorf("exit code %d", code)
+	}
+	p.wantFile("a.txt", ten)
+}

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	tea "github.com/charmbracelet/bubbletea"
-
 	"sayso/agent/event"
 	"sayso/ui/composer"
 )
@@ -49,7 +47,7 @@ func commands() []command {
 		define("export", "[FILE]", "write the conversation as markdown", (*model).export),
 		define("init", "", "draft an AGENTS.md for this project", func(m *model, _ string) { m.Agent.Send(event.Prompt{Text: initPrompt}) }),
 		define("mouse", "", "release the mouse to select text, or take it back", bare((*model).toggleMouse)),
-		define("quit", "", "leave sayso", func(m *model, _ string) { m.do(tea.Quit) }),
+		define("quit", "", "leave sayso", func(m *model, _ string) { m.quit(nothing) }),
 	}
 }
 
@@ -100,7 +98,7 @@ func (m *model) runCommand(s composer.Submission) {
 		}
 	}
 	if s.Command == "exit" {
-		m.do(tea.Quit)
+		m.quit(nothing)
 		return
 	}
 	m.composer.SetText(s.Text)

@@ -24,7 +24,7 @@ func (m *model) onConversationKey(msg tea.KeyMsg, confirming confirmation) {
 	case m.scroll(msg):
 	case m.focus == onFind:
 		m.onFindKey(msg)
-	case m.composer.Empty() && m.onEmptyComposerKey(msg):
+	case m.composer.Empty() && m.onEmptyComposerKey(msg, confirming):
 	case key.Matches(msg, k.Stop) && !m.composer.Completing():
 		m.stop(confirming)
 	case key.Matches(msg, k.Cancel):
@@ -44,11 +44,11 @@ func (m *model) onConversationKey(msg tea.KeyMsg, confirming confirmation) {
 func isText(msg tea.KeyMsg) bool { return msg.Type == tea.KeyRunes && !msg.Alt }
 
 // onEmptyComposerKey handles the keys that mean something else once there is text.
-func (m *model) onEmptyComposerKey(msg tea.KeyMsg) bool {
+func (m *model) onEmptyComposerKey(msg tea.KeyMsg, confirming confirmation) bool {
 	k := &m.Keys.Conversation
 	switch {
 	case key.Matches(msg, k.Quit):
-		m.do(tea.Quit)
+		m.quit(confirming)
 	case key.Matches(msg, k.Help):
 		m.showHelp()
 	case key.Matches(msg, k.Up) && len(m.state.Queued) > 0:

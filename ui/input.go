@@ -43,11 +43,21 @@ func (m *model) stop(confirming confirmation) {
 	if w := &m.waiting; w.open() && w.pane.HasWork() {
 		if confirming != toStop {
 			k := &m.Keys.Conversation
-			m.confirm(toStop, "The review holds your comments or edits. "+k.Stop.Help().Key+" again drops them; "+k.Review.Help().Key+" goes back.")
+			m.confirm(toStop, "The review holds your ticks, edits or comments. "+k.Stop.Help().Key+" again drops them; "+k.Review.Help().Key+" goes back.")
 			return
 		}
 		m.closeReview()
 	}
 	m.planReady = false
 	m.Agent.Send(event.Interrupt{})
+}
+
+// quit leaves sayso, asking first if a review holds the user's work.
+func (m *model) quit(confirming confirmation) {
+	if w := &m.waiting; w.open() && w.pane.HasWork() && confirming != toQuit {
+		k := &m.Keys.Conversation
+		m.confirm(toQuit, "A review holds your work. "+k.Quit.Help().Key+" quits all the same; "+k.Review.Help().Key+" goes back.")
+		return
+	}
+	m.do(tea.Quit)
 }

@@ -54,24 +54,24 @@ func (m *model) showDiff() {
 }
 
 func (m *model) onReview(r event.Review) {
+	options := review.Options{Theme: m.theme, Keys: m.Keys}
 	if r.Purpose == event.ForViewing {
-		pane, cmd := review.New(r, m.theme, review.Background{})
+		pane, cmd := review.New(r, options)
 		m.do(cmd)
 		m.openOverlay(viewer{pane})
 		return
 	}
 	before := m.waiting
 	m.closeReview()
-	var background review.Background
 	if r.Purpose == event.ForEdits || r.Purpose == event.ForDraft {
-		background.Said = m.said
+		options.Said = m.said
 	}
 	if before.unsettled {
-		background.Earlier = before.pane.Progress()
+		options.Earlier = before.pane.Progress()
 	} else if r.Purpose == event.ForDraft {
-		background.Earlier, m.draftProgress = m.draftProgress, nil
+		options.Earlier, m.draftProgress = m.draftProgress, nil
 	}
-	pane, cmd := review.New(r, m.theme, background)
+	pane, cmd := review.New(r, options)
 	m.do(cmd)
 	pane.SetSize(m.width, m.height)
 	m.waiting = waiting{pane: pane, id: r.ID, purpose: r.Purpose, about: describe(r)}
@@ -197,6 +197,9 @@ func (m *model) onReviewKey(msg tea.KeyMsg) {
 	}
 	if len(ruling.Typed) > 0 {
 		m.stepBack(ruling.Typed)
+		if typing.OtherLayout(msg) {
+			m.flash(review.LayoutHint)
+		}
 	}
 	for _, msg := range ruling.Meant {
 		m.updateReview(msg)
@@ -217,8 +220,8 @@ func (m *model) updateReview(msg tea.Msg) {
 		m.Agent.Send(event.Interrupt{})
 	case outcome.Leave:
 		m.leaveReview()
-	case outcome.Try != nil:
-		m.Agent.Send(*outcome.Try)
+	case outcome.Send != nil:
+		m.Agent.Send(outcome.Send)
 	case outcome.Edit != nil:
 		m.do(m.Terminal.Exec(outcome.Edit.Cmd, outcome.Edit.Done))
 	}

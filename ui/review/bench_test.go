@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"sayso/agent/event"
-	"sayso/diffview/paint"
 	"sayso/ui/review"
 )
 
@@ -45,11 +44,11 @@ func largeReviews(b *testing.B, run func(*testing.B, event.Review)) {
 
 // BenchmarkFirstFrame includes the work done in the Cmd. The screen is held only for blocked-ms.
 func BenchmarkFirstFrame(b *testing.B) {
-	theme := paint.NewTheme(true, paint.TrueColour)
+	options := usual(review.Options{})
 	largeReviews(b, func(b *testing.B, r event.Review) {
 		var blocked float64
 		for b.Loop() {
-			pane, load := review.New(r, theme, review.Background{})
+			pane, load := review.New(r, options)
 			pane.SetSize(160, 45)
 			msg := load()
 			start := b.Elapsed()

@@ -165,11 +165,7 @@ func (p *Pane) askComment() {
 			}
 		}
 	}
-	hints := []hint{{"enter", "keep"}, {"esc", "cancel"}}
-	if c.Text != "" {
-		hints = append(hints, hint{"ctrl+u enter", "remove"})
-	}
-	p.ask(&prompt{label: "Comment on " + place(c), hints: hints, precious: true, submit: func(text string) Outcome {
+	p.ask(&prompt{label: "Comment on " + place(c), enter: "keep", prose: true, removable: c.Text != "", submit: func(text string) Outcome {
 		c.Text = text
 		f.putComment(c)
 		p.doc.ranging = false
@@ -189,5 +185,3 @@ func (p *Pane) comments() []comment {
 	}
 	return append(all, p.doc.strays...)
 }
-
-func (p *Pane) commentCount() int { return len(p.comments()) }

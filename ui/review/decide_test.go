@@ -9,8 +9,10 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"sayso/agent/event"
+	"sayso/config"
 	"sayso/diffview/diff"
 	"sayso/diffview/paint"
+	"sayso/ui/keymap"
 	"sayso/ui/review"
 )
 
@@ -129,7 +131,7 @@ func TestALongCommentStaysReadableAsItIsTyped(t *testing.T) {
 
 func TestAlwaysShowsTheRuleFirst(t *testing.T) {
 	r := shop()
-	open(t, r, 160, 24).misses("always").press("a s p").undecided()
+	open(t, r, 160, 24).misses("always").press("a p").undecided()
 	r.Rules = []string{"edit(src/**)"}
 	u := open(t, r, 160, 24).sees("a always").press("] space a").sees("edit(src/**)", "this session", "this project")
 	u.press("enter y a").paste("s").undecided().press("esc").sees("y apply")
@@ -151,7 +153,7 @@ func TestEnterAndPastesNeverAnswer(t *testing.T) {
 }
 
 func TestNoAnswerBeforeTheDiffIsOnScreen(t *testing.T) {
-	pane, load := review.New(shop(), paint.NewTheme(true, paint.NoColour), review.Background{})
+	pane, load := review.New(shop(), usual(review.Options{}))
 	pane.SetSize(80, 24)
 	answers := func() bool {
 		outcome, _ := pane.Update(keyNamed("y"))
@@ -160,7 +162,7 @@ func TestNoAnswerBeforeTheDiffIsOnScreen(t *testing.T) {
 	if pane.View(); answers() {
 		t.Fatal("answered while loading")
 	}
-	if got, want := len(pane.Keys()), len(open(t, shop(), 80, 24).pane.Keys()); got != want {
+	if got, want := len(pane.Keys().All), len(open(t, shop(), 80, 24).pane.Keys().All); got != want {
 		t.Errorf("%d keys while loading, %d after", got, want)
 	}
 	if pane.Update(load()); answers() {
@@ -177,7 +179,7 @@ func TestNoAnswerBeforeTheDiffIsOnScreen(t *testing.T) {
 }
 
 func TestAnEarlierPanesWorkIsIgnored(t *testing.T) {
-	_, earlier := review.New(edits(created("earlier.txt", "x\n")), paint.NewTheme(true, paint.NoColour), review.Background{})
+	_, earlier := review.New(edits(created("earlier.txt", "x\n")), usual(review.Options{}))
 	open(t, shop(), 80, 24).send(earlier()).misses("earlier").sees("cart.go")
 }
 
@@ -216,4 +218,35 @@ func TestStartingContentThatNoTicksGiveIsAHandEdit(t *testing.T) {
 		t.Error("a hand edit is work")
 	}
 	u.press("y").applied("f", "mine\n")
+}
+
+func TestWorkIsNotThrownAwayWithoutAQuestion(t *testing.T) {
+	editor(t, "myed", "", `echo mine >>"$file"`)
+	for _, work := range []string{"space", "e", ""} {
+		u := open(t, shop(), 80, 24).press(work + " /").types("sum").press("enter")
+		before := u.screen()
+		u.press("n").sees("Reject all").press("n n esc").undecided()
+		if u.screen() != before {
+			t.Errorf("after %q the review is not as it was:\n%s", work, u.screen())
+		}
+		if v := u.press("n y").decided(); v.Choice != event.Discard {
+			t.Errorf("verdict %+v", v)
+		}
+	}
+	open(t, shop(), 80, 24).press("space space n").applied()
+}
+
+func TestReboundKeys(t *testing.T) {
+	keys, err := keymap.New([]config.KeyBinding{
+		{Table: "review", Action: "apply", Keys: []string{"Y"}}, {Table: "review", Action: "next_hunk", Keys: []string{"l"}},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	u := openWith(t, shop(), 80, 24, review.Options{Keys: keys}).sees("Y apply", "l next").press("y ]").undecided()
+	u.press("l space Y").applied("cart.go", cartFixed, "format.go", format)
+}
+
+func TestALetterOfAnotherLayoutGetsAHint(t *testing.T) {
+	open(t, shop(), 80, 24).press("j н").sees("Latin keyboard layout").undecided().comment("нет").sees("you: нет")
 }

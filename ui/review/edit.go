@@ -26,7 +26,7 @@ func (p *Pane) edit() (Outcome, tea.Cmd) {
 	case f.Binary:
 		p.notice = "A binary file cannot be edited here."
 	case !content.Exists:
-		p.notice = "As ticked, there is no such file to edit; x changes that."
+		p.notice = "As ticked, there is no such file to edit; " + keyName(p.keys.TickFile) + " changes that."
 	case content.Mode&fs.ModeSymlink != 0:
 		p.notice = "A link cannot be edited here."
 	default:
@@ -73,7 +73,7 @@ func (p *Pane) readEdit(f *file, content diff.File, name string) tea.Msg {
 		p.doc.replace(edited)
 		// An answer typed ahead must not apply a diff that has not been drawn.
 		p.editing, p.shown = false, false
-		p.notice = "This is now your version; u brings back the proposal."
+		p.notice = "This is now your version; " + keyName(p.keys.Restore) + " brings back the proposal."
 	})
 }
 
@@ -88,7 +88,7 @@ func (p *Pane) restoreProposal() {
 	case f.proposal != nil:
 		f.proposal.setAside = f
 		p.doc.replace(f.proposal)
-		p.notice = "This is the proposal again; u brings back your version."
+		p.notice = "This is the proposal again; " + keyName(p.keys.Restore) + " brings back your version."
 	case f.setAside != nil:
 		p.doc.replace(f.setAside)
 		p.notice = "This is your version again."

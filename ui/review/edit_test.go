@@ -81,9 +81,6 @@ func TestAnEditorThatFailsOrChangesNothing(t *testing.T) {
 	} {
 		editor(t, "myed", "", script)
 		u := open(t, shop(), 80, 24).press("] space e").sees(notice, "2 of 3 hunks ticked").misses("edited by you")
-		if u.pane.HasWork() {
-			t.Errorf("%s: there is no hand edit", script)
-		}
 		u.press("y").applied("cart.go", cartFixed, "format.go", format)
 	}
 	t.Setenv("EDITOR", "no-such-editor")

@@ -11,6 +11,8 @@ type file struct {
 	*diffview.File
 	warnings []string
 	ticks    diff.Selection
+	// opening is what the ticks gave when the review opened.
+	opening  diff.File
 	hunks    []hunk
 	comments []comment
 	// proposal is the file as it stood before the first hand edit, if there was one.
@@ -42,6 +44,7 @@ func newFile(c diff.Change, warnings []string) *file {
 // openFile prepares a file of a review with its starting ticks.
 func openFile(r event.ReviewFile) *file {
 	f := newFile(r.Change, r.Warnings)
+	f.opening = r.Final()
 	if r.Ticked == nil {
 		return f
 	}

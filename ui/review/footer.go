@@ -4,142 +4,159 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/bubbles/key"
+
 	"sayso/agent/event"
 	"sayso/diffview/paint"
+	"sayso/ui/keymap"
 )
 
-// hint is a key in the footer.
-type hint struct{ key, does string }
-
 // footer returns the lines under the body: a notice or explanation, an open field, and the keys.
-func (p *Pane) footer() []paint.Line {
-	var lines []paint.Line
-	if (p.prompt != nil || p.question == discardQuestion) && p.height >= roomyHeight {
-		lines = append(lines, paint.Line{{Text: strings.Repeat("─", p.width), Style: p.theme.Border}})
+func (p *Pane) footer() []string {
+	var lines []string
+	if (p.prompt != nil || p.question != nil && p.overlay == nil) && p.height >= roomyHeight {
+		lines = append(lines, p.theme.Styles.Border.Render(strings.Repeat("─", p.width)))
 	}
-	if text, style := p.remark(); text != "" {
-		remark := indent(" ", prose(text, style, p.width-1))
-		lines = append(lines, remark[:min(len(remark), max(1, p.height/4))]...)
+	var text []paint.Line
+	if remark, style := p.remark(); remark != "" {
+		text = indent(" ", prose(remark, style, p.width-1))
+		text = text[:min(len(text), max(1, p.height/4))]
 	}
 	if p.prompt != nil {
 		field, _, _ := p.promptView()
-		lines = append(lines, field...)
+		text = append(text, field...)
 	}
-	return append(lines, p.keyLine())
+	for _, line := range text {
+		lines = append(lines, line.Truncate(p.width).Render())
+	}
+	return append(lines, p.keyLine.view(p.theme, p.width, p.hints()))
 }
 
 func (p *Pane) remark() (string, paint.Style) {
+	k := p.keys
 	switch {
 	case p.notice != "":
 		return p.notice, p.theme.Warning
-	case p.question == discardQuestion:
-		return "Discard the whole draft? It cannot be brought back.", p.theme.Bad.Bold()
-	case p.prompt != nil || p.overlay != nil || p.height < roomyHeight:
+	case p.question != nil:
+		return p.question.text, p.theme.Bad.Bold()
+	case p.prompt != nil:
+		return p.prompt.refusal, p.theme.Warning
+	case p.overlay != nil || p.height < roomyHeight:
 	case p.review.Purpose == event.ForDraft:
-		return "r, or n with comments, sends the model back to work; esc keeps the draft.", p.theme.Dim
+		return keyName(k.SendBack) + ", or " + keyName(k.Reject) + " with comments, sends the model back to work; " + keyName(k.Back) + " keeps the draft.", p.theme.Dim
 	case p.review.Purpose == event.ForKeeping:
-		return "These changes are on disk. y keeps what is ticked and puts back the rest.", p.theme.Dim
+		return "These changes are on disk. " + keyName(k.Apply) + " keeps what is ticked and puts back the rest.", p.theme.Dim
 	}
 	return "", paint.Style{}
 }
 
-// keyLine shows as many hints as fit. They come in order of importance, and the last always stays.
-func (p *Pane) keyLine() paint.Line {
-	hints, gap := p.hints(), "   "
-	if p.width < listFrom {
-		gap = "  "
-	}
-	for {
-		var line paint.Line
-		for i, h := range hints {
-			lead := gap
-			if i == 0 {
-				lead = " "
-			}
-			line = append(line, paint.Span{Text: lead}, paint.Span{Text: h.key, Style: p.theme.Accent.Bold()}, paint.Span{Text: " " + h.does, Style: p.theme.Dim})
-		}
-		if line.Width() <= p.width || len(hints) <= 2 {
-			return line
-		}
-		hints = slices.Concat(hints[:len(hints)-2], hints[len(hints)-1:])
-	}
+// keyLine remembers the footer's last line, which takes longer to draw than the diff.
+type keyLine struct {
+	theme *paint.Theme
+	width int
+	hints []key.Binding
+	drawn string
 }
 
-func (p *Pane) hints() []hint {
-	switch {
-	case p.prompt != nil:
-		return p.prompt.hints
-	case p.question == grantQuestion:
-		return []hint{{"s", p.words("for this session", "session")}, {"p", p.words("for this project", "project")}, {"esc", "cancel"}}
-	case p.question == discardQuestion:
-		return []hint{{"y", "discard"}, {"n", "keep it"}}
-	case p.overlay != nil:
-		return []hint{{"j k", "scroll"}, {"esc", "close"}}
-	case !p.Ready():
-		return []hint{{"esc", "back"}}
+func (l *keyLine) view(theme *paint.Theme, width int, hints []key.Binding) string {
+	same := slices.EqualFunc(hints, l.hints, func(a, b key.Binding) bool { return a.Help() == b.Help() })
+	if !same || theme != l.theme || width != l.width {
+		*l = keyLine{theme, width, hints, " " + keymap.Footer(theme, width-1, hints...)}
 	}
-	hints := p.answerHints()
-	add := func(holds bool, key, does string) {
+	return l.drawn
+}
+
+// hints come in order of importance, but the last always stays.
+func (p *Pane) hints() []key.Binding {
+	k := p.keys
+	var hints []key.Binding
+	add := func(holds bool, does string, keys ...key.Binding) {
 		if holds {
-			hints = append(hints, hint{key, does})
+			hints = append(hints, keymap.Hint(does, keys...))
 		}
 	}
-	if p.doc != nil && p.doc.ranging {
-		hints = []hint{{"space", "tick lines"}}
-		add(p.can(canReply), "c", "comment")
-		return append(hints, hint{"j k", "extend"}, hint{"esc", "cancel"})
+	switch {
+	case p.prompt != nil:
+		return p.prompt.hints()
+	case p.question != nil:
+		for _, a := range p.question.answers {
+			add(true, a.does, a.binding)
+		}
+		add(p.overlay != nil, "cancel", k.Back)
+		return hints
+	case p.overlay != nil:
+		return []key.Binding{keymap.Hint("scroll", k.Down, k.Up), keymap.Hint("close", k.Back)}
+	case !p.Ready():
+		return []key.Binding{keymap.Hint("back", k.Back)}
+	case p.doc != nil && p.doc.ranging:
+		add(p.can(canTick), "tick lines", k.Tick)
+		add(p.can(canComment), "comment", k.Comment)
+		return append(hints, keymap.Hint("extend", k.Down, k.Up), keymap.Hint("cancel", k.Back))
 	}
-	searching, trying := p.doc != nil && p.doc.look.Query != "", p.trial != nil && p.trial.open
-	add(searching, "ctrl+n", "next match")
-	add(searching, "esc", "clear")
-	add(trying && !searching && p.trial.running(), "esc", "stop")
-	add(trying && !searching && !p.trial.running(), "esc", "close output")
-	add(trying, "J K", "scroll output")
-	add(p.request != nil && p.request.scrolls(), "j k", "scroll")
-	add(p.can(canTick), "space", "tick")
-	add(p.can(canTick|canReply), "c", "comment")
-	add(p.can(canTick), "e", "edit")
-	add(p.can(canRead), "]", "next")
-	add(p.can(canGrant), "a", "always")
-	add(p.can(canReply), "r", p.words("reject with a note", "note"))
-	add(p.can(canTick) && p.review.NoTrial == "", "t", "try")
-	add(p.can(canTick), "v", "lines")
-	add(p.can(canRead) && len(p.doc.files) > 1, "tab", "file")
-	add(p.can(canRead) && !p.doc.split, "s", "split")
-	add(p.can(canRead) && p.doc.split, "s", "unified")
-	add(p.can(canRead), "/", "search")
-	add(p.request != nil && p.can(canReply), "esc", "back")
-	return append(hints, hint{"?", p.words("all keys", "keys")})
+	hints = p.answerHints()
+	add(p.searching(), "next match", k.NextMatch)
+	add(p.searching(), "clear", k.Back)
+	add(p.trying() && !p.searching() && p.trial.running(), "stop", k.Back)
+	add(p.trying() && !p.searching() && !p.trial.running(), "close output", k.Back)
+	add(p.trying(), "scroll output", k.OutputDown, k.OutputUp)
+	add(p.request.scrolls() && p.doc != nil && !p.trying(), "scroll command", k.OutputDown, k.OutputUp)
+	add(p.request.scrolls() && p.doc == nil, "scroll", k.Down, k.Up)
+	add(p.can(canTick), "tick", k.Tick)
+	add(p.can(canComment), "comment", k.Comment)
+	add(p.can(canTick), "edit", k.Edit)
+	add(p.can(canRead), "next", k.NextHunk)
+	add(p.can(canGrant), "always", k.Always)
+	add(p.can(canReply), p.words("reject with a note", "note"), k.SendBack)
+	add(p.can(canTry) && p.review.NoTrial == "", "try", k.Try)
+	add(p.can(p.rangeNeeds()), "lines", k.Range)
+	add(p.can(canRead) && len(p.doc.files) > 1, "file", k.NextFile)
+	add(p.can(canRead) && !p.doc.split, "split", k.Split)
+	add(p.can(canRead) && p.doc.split, "unified", k.Split)
+	add(p.can(canRead), "search", k.Search)
+	add(p.doc == nil && p.can(canReply), "back", k.Back)
+	add(true, p.words("all keys", "keys"), k.Help)
+	return hints
 }
 
 // answerHints says what the answers mean in this review.
-func (p *Pane) answerHints() []hint {
-	apply, reject := hint{"y", p.words("apply ticked", "apply")}, hint{"n", "reject"}
+func (p *Pane) answerHints() []key.Binding {
+	k := p.keys
+	yes, no := p.words("apply ticked", "apply"), "reject"
 	if p.doc == nil {
-		apply.does = "go on" // there are only warnings
-	}
-	if p.commentCount() > 0 {
-		reject.does = "send back"
+		yes = "go on" // there are only warnings
 	}
 	switch p.review.Purpose {
-	case event.ForViewing:
-		return []hint{{"esc", "close"}}
 	case event.ForCommand:
-		return []hint{{"y", "run"}, reject}
+		yes = "run"
 	case event.ForAccess:
-		return []hint{{"y", "allow"}, reject}
+		yes = "allow"
 	case event.ForTrust:
-		return []hint{{"y", "trust"}, {"n", "ignore them"}, {"esc", "ask next time"}}
+		return []key.Binding{keymap.Hint("trust", k.Apply), keymap.Hint("ignore them", k.Reject), keymap.Hint("ask next time", k.Back)}
 	case event.ForUndo:
-		return []hint{apply, {"n", "cancel"}}
+		no = "cancel"
 	case event.ForKeeping:
-		return []hint{{"y", p.words("keep ticked, put back the rest", "keep ticked")}, {"n", p.words("leave as it is", "close")}}
+		yes = p.words("keep ticked, put back the rest", "keep ticked")
+		no = p.words("leave as it is", "close")
 	case event.ForDraft:
-		if p.commentCount() == 0 {
-			reject.does = "discard"
-		}
+		no = "discard"
 	}
-	return []hint{apply, reject}
+	if p.doc != nil && p.request != nil && p.doc.tally().all() {
+		yes = "apply and run"
+	}
+	if p.sendsBack() {
+		no = "send back"
+	}
+	leave := keymap.Hint(no, k.Reject)
+	switch {
+	case p.standalone:
+		leave = keymap.Fixed("q", "quit")
+	case !p.can(canAnswer):
+		leave = keymap.Hint("close", k.Back)
+	}
+	if !p.can(canAnswer) {
+		return []key.Binding{leave}
+	}
+	return []key.Binding{keymap.Hint(yes, k.Apply), leave}
 }
 
 // words chooses by the width of the screen.

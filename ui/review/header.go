@@ -46,14 +46,14 @@ func (p *Pane) facts(terse bool) []paint.Span {
 			facts = append(facts, paint.Span{Text: long, Style: style})
 		}
 	}
-	if q := p.request; q != nil {
+	if q := p.request; q != nil && p.doc == nil {
 		add(len(q.texts) > 1, p.theme.Text, label.Count(len(q.texts), "line"), "")
 		add(q.unseen() > 0, p.theme.Warning, label.Count(q.unseen(), "line")+" not seen yet", fmt.Sprintf("%d unseen", q.unseen()))
 	}
 	if p.doc == nil {
 		return facts
 	}
-	t, comments := p.doc.tally(), p.commentCount()
+	t, comments := p.doc.tally(), p.openComments()
 	ticked, shortTicked := fmt.Sprintf("%d of %s ticked", t.ticked, label.Count(t.hunks, "hunk")), fmt.Sprintf("%d/%d ticked", t.ticked, t.hunks)
 	if t.partly > 0 {
 		ticked, shortTicked = fmt.Sprintf("%s, %d in part", ticked, t.partly), fmt.Sprintf("%d+%d~/%d ticked", t.ticked, t.partly, t.hunks)
@@ -72,10 +72,10 @@ const shortestName = 7
 
 // places says where the cursor is, in ever fewer words.
 func (p *Pane) places() []string {
-	if s := p.sheet(); s != nil && s.scrolls() {
-		return []string{fmt.Sprintf("%d%%", 100*s.bottom()/len(s.lines))}
+	if text := p.text(); text != nil {
+		return []string{text.Position()}
 	}
-	if p.doc == nil || p.overlay != nil {
+	if p.doc == nil {
 		return nil
 	}
 	f, row := p.doc.current(), p.doc.row(p.doc.cursor)

@@ -7,6 +7,10 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"sayso/agent/event"
+	"sayso/diffview/paint"
+	"sayso/ui/keymap"
+	"sayso/ui/pager"
+	"sayso/ui/typing"
 )
 
 // ability is a set of things that can be done in a review.
@@ -18,52 +22,39 @@ const (
 	canGrant
 	canRead // there is a diff
 	canTick
+	canComment
+	canTry
 	canJump // there are hunks, or parts of a command, to jump to
 )
 
-func (p *Pane) abilities() ability {
+func abilitiesOf(r event.Review, o Options) ability {
 	var can ability
-	switch p.review.Purpose {
-	case event.ForViewing:
-	case event.ForUndo, event.ForKeeping, event.ForTrust:
-		can = canAnswer
-	default:
-		can = canAnswer | canReply
-		if len(p.review.Rules) > 0 {
-			can |= canGrant
+	grant := func(more ability, holds bool) {
+		if holds {
+			can |= more
 		}
 	}
-	switch r := p.review; {
-	case len(r.Files) > 0 && r.Purpose == event.ForViewing:
-		can |= canRead | canJump
-	case len(r.Files) > 0:
-		can |= canRead | canJump | canTick
-	case r.Request != nil && len(r.Request.Spans) > 0:
-		can |= canJump
-	}
+	files := len(r.Files) > 0
+	answerable := r.Purpose != event.ForViewing
+	proposed := answerable && !o.Standalone && !slices.Contains([]event.Purpose{event.ForUndo, event.ForKeeping, event.ForTrust}, r.Purpose)
+	grant(canAnswer, answerable)
+	grant(canReply, proposed)
+	grant(canGrant, proposed && len(r.Rules) > 0)
+	grant(canRead|canJump, files)
+	grant(canJump, r.Request != nil && len(r.Request.Spans) > 0)
+	grant(canTick, files && answerable)
+	grant(canTry, files && answerable && !o.Standalone)
+	grant(canComment, files && (proposed || o.Comments || o.Standalone))
 	return can
 }
 
-func (p *Pane) can(needs ability) bool { return p.abilities()&needs == needs }
+func (p *Pane) can(needs ability) bool { return p.abilities&needs == needs }
 
-// action is a key and what it does.
+// action is what a key does.
 type action struct {
-	binding key.Binding
+	binding *key.Binding
 	needs   ability
 	do      func(*Pane) (Outcome, tea.Cmd)
-}
-
-// group is a heading of the help, with its actions.
-type group struct {
-	name    string
-	actions []action
-}
-
-func bind(needs ability, label, help string, do func(*Pane) (Outcome, tea.Cmd), keys ...string) action {
-	if len(keys) == 0 {
-		keys = []string{label}
-	}
-	return action{key.NewBinding(key.WithKeys(keys...), key.WithHelp(label, help)), needs, do}
 }
 
 // local adapts an action that stays inside the pane.
@@ -79,140 +70,170 @@ func with(do func(*Pane, int), direction int) func(*Pane) (Outcome, tea.Cmd) {
 	return local(func(p *Pane) { do(p, direction) })
 }
 
-func groups() []group {
-	return []group{
-		{"Decide", []action{
-			bind(canAnswer, "y", "apply what is ticked, or run the command", (*Pane).accept),
-			bind(canAnswer, "n", "reject all", (*Pane).reject),
-			bind(canReply, "r", "reject with a note; the model goes on", local((*Pane).askNote)),
-			bind(canGrant, "a", "yes, and stop asking; shows the rule first", local((*Pane).askGrant)),
-			bind(0, "esc", "close what is open, else back to the conversation", (*Pane).escape),
-		}},
-		{"Change", []action{
-			bind(canTick, "space", "tick or untick the hunk, or the range", local(func(p *Pane) { p.doc.toggle() }), " "),
-			bind(canTick, "x", "tick or untick the file", local(func(p *Pane) { p.doc.current().toggleAll() })),
-			bind(canTick, "X", "tick or untick every file", local(func(p *Pane) { p.doc.toggleEverything() })),
-			bind(canTick, "v", "start or drop a range of lines", local(func(p *Pane) { p.doc.toggleRange() })),
-			bind(canTick|canReply, "c", "comment on the line or range, or change the comment", local((*Pane).askComment)),
-			bind(canTick, "e", "edit the ticked result in your editor", (*Pane).edit),
-			bind(canTick, "u", "take back your edits to the file", local((*Pane).restoreProposal)),
-			bind(canTick, "t", "try a command on what is ticked", local((*Pane).askTrial)),
-		}},
-		{"Move", []action{
-			bind(0, "j", "down", with((*Pane).step, 1), "j", "down"),
-			bind(0, "k", "up", with((*Pane).step, -1), "k", "up"),
-			bind(0, "pgdown", "a page down", with((*Pane).page, 1), "pgdown", "ctrl+f"),
-			bind(0, "pgup", "a page up", with((*Pane).page, -1), "pgup", "ctrl+b"),
-			bind(0, "g", "to the top", with((*Pane).toEnd, -1), "g", "home"),
-			bind(0, "G", "to the bottom", with((*Pane).toEnd, 1), "G", "end"),
-			bind(canJump, "]", "next hunk, or part that needs approval", with((*Pane).jump, 1)),
-			bind(canJump, "[", "previous one", with((*Pane).jump, -1)),
-			bind(canRead, "tab", "next file", local(func(p *Pane) { p.doc.jumpFile(1) })),
-			bind(canRead, "shift+tab", "previous file", local(func(p *Pane) { p.doc.jumpFile(-1) })),
-			bind(canTick, "J", "scroll the trial's output down", with((*Pane).scrollTrial, 1), "J", "shift+down"),
-			bind(canTick, "K", "scroll the trial's output up", with((*Pane).scrollTrial, -1), "K", "shift+up"),
-		}},
-		{"Read", []action{
-			bind(canRead, "s", "split or unified", local((*Pane).flipSplit)),
-			bind(canRead, "+", "more context, up to the whole file", with((*Pane).changeContext, 1), "+", "="),
-			bind(canRead, "-", "less context", with((*Pane).changeContext, -1)),
-			bind(canRead, "/", "search", local((*Pane).askSearch)),
-			bind(canRead, "ctrl+n", "next match", with((*Pane).nextMatch, 1)),
-			bind(canRead, "ctrl+p", "previous match", with((*Pane).nextMatch, -1)),
-			bind(0, "?", "all keys", local((*Pane).toggleHelp)),
-		}},
+func (p *Pane) actions() []action {
+	k := p.keys
+	return []action{
+		{&k.Apply, canAnswer, (*Pane).accept},
+		{&k.Reject, canAnswer, (*Pane).reject},
+		{&k.SendBack, canReply, local((*Pane).askNote)},
+		{&k.Always, canGrant, local((*Pane).askGrant)},
+		{&k.Back, 0, (*Pane).escape},
+
+		{&k.Tick, canTick, local(func(p *Pane) { p.doc.toggle() })},
+		{&k.TickFile, canTick, local(func(p *Pane) { p.doc.current().toggleAll() })},
+		{&k.TickAll, canTick, local(func(p *Pane) { p.doc.toggleEverything() })},
+		{&k.Range, p.rangeNeeds(), local(func(p *Pane) { p.doc.toggleRange() })},
+		{&k.Comment, canComment, local((*Pane).askComment)},
+		{&k.Edit, canTick, (*Pane).edit},
+		{&k.Restore, canTick, local((*Pane).restoreProposal)},
+		{&k.Try, canTry, local((*Pane).askTrial)},
+
+		{&k.Down, 0, with((*Pane).step, 1)},
+		{&k.Up, 0, with((*Pane).step, -1)},
+		{&k.PageDown, 0, with((*Pane).page, 1)},
+		{&k.PageUp, 0, with((*Pane).page, -1)},
+		{&k.Top, 0, with((*Pane).toEnd, -1)},
+		{&k.Bottom, 0, with((*Pane).toEnd, 1)},
+		{&k.NextHunk, canJump, with((*Pane).jump, 1)},
+		{&k.PreviousHunk, canJump, with((*Pane).jump, -1)},
+		{&k.NextFile, canRead, local(func(p *Pane) { p.doc.jumpFile(1) })},
+		{&k.PreviousFile, canRead, local(func(p *Pane) { p.doc.jumpFile(-1) })},
+		{&k.OutputDown, canTry, with((*Pane).scrollOutput, 1)},
+		{&k.OutputUp, canTry, with((*Pane).scrollOutput, -1)},
+
+		{&k.Split, canRead, local((*Pane).flipSplit)},
+		{&k.MoreContext, canRead, with((*Pane).changeContext, 1)},
+		{&k.LessContext, canRead, with((*Pane).changeContext, -1)},
+		{&k.Search, canRead, local((*Pane).askSearch)},
+		{&k.NextMatch, canRead, with((*Pane).nextMatch, 1)},
+		{&k.PreviousMatch, canRead, with((*Pane).nextMatch, -1)},
+		{&k.Help, 0, local((*Pane).toggleHelp)},
 	}
 }
 
-// Keys returns every key of the review, with its help.
-func Keys() []key.Binding {
-	var bindings []key.Binding
-	for _, g := range groups() {
-		for _, a := range g.actions {
-			bindings = append(bindings, a.binding)
-		}
+// rangeNeeds lets a range be made if there is anything to do with one.
+func (p *Pane) rangeNeeds() ability {
+	if p.can(canComment) {
+		return canComment
 	}
-	return bindings
+	return canTick
 }
 
-// Keys returns the keys that work in this review.
-func (p *Pane) Keys() []key.Binding {
-	var bindings []key.Binding
-	for _, g := range groups() {
-		bindings = append(bindings, p.usable(g)...)
+// Keys returns the keys that work in this review, for the typing guard.
+func (p *Pane) Keys() typing.Keys {
+	k := p.keys
+	keys := typing.Keys{
+		Answers: []key.Binding{k.Apply, k.Reject, k.Always, k.Edit},
+		Moves:   []key.Binding{k.Down, k.Up, k.Top, k.Bottom, k.MoreContext, k.LessContext},
+		Fields:  []key.Binding{k.SendBack, k.Comment},
 	}
-	return bindings
-}
-
-func (p *Pane) usable(g group) []key.Binding {
-	var bindings []key.Binding
-	for _, a := range g.actions {
+	for _, a := range p.actions() {
 		if p.can(a.needs) {
-			bindings = append(bindings, a.binding)
+			keys.All = append(keys.All, *a.binding)
 		}
 	}
-	return bindings
+	return keys
 }
+
+func keyName(binding key.Binding) string { return binding.Help().Key }
 
 // key gives a key to the innermost thing that is open.
 func (p *Pane) key(msg tea.KeyMsg) (Outcome, tea.Cmd) {
-	name := msg.String()
+	k := p.keys
 	switch {
 	case p.answered || p.editing:
-		return Outcome{Leave: msg.Type == tea.KeyEsc}, nil
+		return Outcome{Leave: key.Matches(msg, k.Back)}, nil
 	case p.prompt != nil:
 		return p.promptKey(msg), nil
 	case msg.Paste:
 		return Outcome{}, nil
-	case p.question != noQuestion && slices.Contains(p.question.answers(), name):
-		return p.answerQuestion(name), nil
-	case name == "q" && (p.overlay != nil || p.review.Purpose == event.ForViewing):
-		return p.escape()
-	}
-	for _, g := range groups() {
-		for _, a := range g.actions {
-			if key.Matches(msg, a.binding) && p.ready(a, name) {
-				return a.do(p)
-			}
+	case p.question != nil:
+		if outcome, ok := p.answerQuestion(msg); ok {
+			return outcome, nil
 		}
+	}
+	for _, a := range p.actions() {
+		if key.Matches(msg, *a.binding) {
+			return p.act(a)
+		}
+	}
+	switch {
+	case msg.String() == "q" && (p.overlay != nil || p.standalone || !p.can(canAnswer)):
+		return p.quit()
+	case typing.OtherLayout(msg):
+		p.notice = LayoutHint
 	}
 	return Outcome{}, nil
 }
 
-// ready reports whether the action can be taken now. Only moving and leaving work under
+// LayoutHint answers a letter of another script.
+const LayoutHint = "The review's keys need a Latin keyboard layout."
+
+// act takes an action if it can be taken now. Only moving and leaving work under
 // help or a question, and only leaving before there is anything to see.
-func (p *Pane) ready(a action, name string) bool {
+func (p *Pane) act(a action) (Outcome, tea.Cmd) {
+	k := p.keys
 	switch {
-	case name == "esc":
-		return true
-	case !p.shown:
-		return false
-	case p.question != noQuestion:
-		return a.needs == 0 && name != "?"
-	case p.overlay != nil:
-		return a.needs == 0
+	case a.binding == &k.Back:
+	case !p.shown, p.question != nil && a.binding == &k.Help, (p.question != nil || p.overlay != nil) && a.needs != 0:
+		return Outcome{}, nil
+	case p.can(a.needs):
+	case p.can(canAnswer) && slices.Contains([]*key.Binding{&k.SendBack, &k.Comment, &k.Try, &k.Search}, a.binding):
+		p.refuseText(keyName(*a.binding) + " does nothing in this review.")
+		return Outcome{}, nil
+	default:
+		return Outcome{}, nil
 	}
-	return p.can(a.needs)
+	return a.do(p)
 }
 
 // escape closes the innermost thing that is open.
 func (p *Pane) escape() (Outcome, tea.Cmd) {
 	switch {
-	case p.overlay != nil || p.question != noQuestion:
-		p.overlay, p.question = nil, noQuestion
+	case p.overlay != nil || p.question != nil:
+		p.overlay = nil
+		p.question = nil
 	case p.doc != nil && p.doc.ranging:
 		p.doc.ranging = false
-	case p.doc != nil && p.doc.look.Query != "":
+	case p.searching():
 		p.doc.look.Query = ""
 	case p.trial.running():
 		p.trial.summary = "stopped"
-		return Outcome{Try: &event.Try{Review: p.review.ID}}, nil
-	case p.trial != nil && p.trial.open:
+		return Outcome{Send: event.Try{Review: p.review.ID}}, nil
+	case p.trying():
 		p.trial.open = false
-	case p.review.Purpose == event.ForKeeping:
-		return p.reject()
 	default:
-		return Outcome{Leave: true}, nil
+		return p.quit()
 	}
 	return Outcome{}, nil
+}
+
+// quit closes the help or, without that, leaves the review.
+func (p *Pane) quit() (Outcome, tea.Cmd) {
+	switch {
+	case p.overlay != nil:
+		p.overlay = nil
+		p.question = nil
+		return Outcome{}, nil
+	case p.standalone || p.review.Purpose == event.ForKeeping: // there is no coming back to these
+		return p.reject()
+	}
+	return Outcome{Leave: true}, nil
+}
+
+func (p *Pane) toggleHelp() {
+	if p.overlay != nil {
+		p.overlay = nil
+		return
+	}
+	works := map[*key.Binding]bool{}
+	for _, a := range p.actions() {
+		works[a.binding] = p.can(a.needs)
+	}
+	var sections []keymap.Section
+	for _, group := range p.keys.Groups() {
+		group.Actions = slices.DeleteFunc(group.Actions, func(a keymap.Action) bool { return !works[a.Binding] })
+		sections = append(sections, keymap.Section{Title: group.Title, Entries: group.Bindings()})
+	}
+	p.overlay = pager.New(func(theme *paint.Theme, width int) string { return keymap.Help(theme, width, sections...) })
 }

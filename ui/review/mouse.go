@@ -22,7 +22,7 @@ func (p *Pane) mouse(msg tea.MouseMsg) {
 	case tea.MouseButtonWheelDown:
 		p.wheel(msg.X, msg.Y, 1)
 	case tea.MouseButtonLeft:
-		if p.sheet() == nil && p.prompt == nil && p.question == noQuestion {
+		if p.text() == nil && p.prompt == nil && p.question == nil {
 			p.notice = ""
 			p.click(msg.X, msg.Y)
 		}
@@ -30,11 +30,13 @@ func (p *Pane) mouse(msg tea.MouseMsg) {
 }
 
 func (p *Pane) wheel(x, y, direction int) {
-	switch s := p.sheet(); {
-	case s != nil:
-		s.scroll(direction * wheelLines)
+	switch text := p.text(); {
+	case text != nil:
+		scroll(text, direction*wheelLines)
+	case p.areas.command.holds(x, y):
+		scroll(p.request.Pager, direction*wheelLines)
 	case p.areas.trial.holds(x, y):
-		p.scrollTrial(direction)
+		p.scrollOutput(direction)
 	case p.prompt != nil:
 		p.doc.slide(direction * wheelLines) // the cursor stays on the line that is being commented on
 	case p.areas.list.holds(x, y):

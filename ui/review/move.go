@@ -4,21 +4,27 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/charmbracelet/bubbles/key"
+
 	"sayso/diffview"
+	"sayso/ui/keymap"
 	"sayso/ui/label"
+	"sayso/ui/pager"
 )
 
-// sheet returns the plain text that moving keys scroll, or nil if they move in the diff.
-func (p *Pane) sheet() *sheet {
-	if p.overlay == nil && p.request != nil {
-		return &p.request.sheet
+// text returns the plain text that moving keys scroll, or nil if they move in the diff.
+func (p *Pane) text() *pager.Pager {
+	if p.overlay == nil && p.doc == nil && p.request != nil {
+		return p.request.Pager
 	}
 	return p.overlay
 }
 
+func scroll(text *pager.Pager, lines int) { text.SetYOffset(text.YOffset + lines) }
+
 func (p *Pane) step(direction int) {
-	if s := p.sheet(); s != nil {
-		s.scroll(direction)
+	if text := p.text(); text != nil {
+		scroll(text, direction)
 		return
 	}
 	p.doc.step(direction)
@@ -26,16 +32,16 @@ func (p *Pane) step(direction int) {
 
 func (p *Pane) page(direction int) {
 	lines := direction * max(1, p.areas.main.height-1)
-	if s := p.sheet(); s != nil {
-		s.scroll(lines)
+	if text := p.text(); text != nil {
+		scroll(text, lines)
 	} else if !p.doc.scroll(lines) {
 		p.doc.toEnd(direction)
 	}
 }
 
 func (p *Pane) toEnd(direction int) {
-	if s := p.sheet(); s != nil {
-		s.scroll(direction * len(s.lines))
+	if text := p.text(); text != nil {
+		scroll(text, direction*text.TotalLineCount())
 		return
 	}
 	p.doc.toEnd(direction)
@@ -43,7 +49,7 @@ func (p *Pane) toEnd(direction int) {
 
 func (p *Pane) jump(direction int) {
 	switch {
-	case p.request != nil:
+	case p.doc == nil:
 		p.request.jump(direction)
 	case p.doc.jumpHunk(direction):
 	case direction > 0:
@@ -91,20 +97,23 @@ func (p *Pane) askSearch() {
 			p.nextMatch(1)
 		}
 	}
-	p.ask(&prompt{label: "Search", hints: []hint{{"enter", "keep"}, {"esc", "cancel"}, {"ctrl+n", "next"}, {"ctrl+p", "previous"}},
-		changed: search,
-		stepped: p.nextMatch,
-		cancel:  func() { search("") },
-		submit:  func(string) Outcome { return Outcome{} },
+	p.ask(&prompt{label: "Search", enter: "keep",
+		moreHints: []key.Binding{keymap.Hint("next", p.keys.NextMatch), keymap.Hint("previous", p.keys.PreviousMatch)},
+		changed:   search,
+		stepped:   p.nextMatch,
+		cancel:    func() { search("") },
+		submit:    func(string) Outcome { return Outcome{} },
 	}, "")
 }
+
+func (p *Pane) searching() bool { return p.doc != nil && p.doc.look.Query != "" }
 
 func (d *document) matches(s spot) bool { return d.files[s.file].Matches(d.row(s), d.look.Query) }
 
 func (p *Pane) nextMatch(direction int) {
 	d := p.doc
 	if d.look.Query == "" {
-		p.notice = "/ starts a search."
+		p.notice = keyName(p.keys.Search) + " starts a search."
 		return
 	}
 	found, ok := d.seek(d.cursor, direction, d.matches)
@@ -119,7 +128,7 @@ func (p *Pane) nextMatch(direction int) {
 		}
 	}
 	if !ok {
-		p.notice = "No match in the lines shown; + shows more."
+		p.notice = "No match in the lines shown; " + keyName(p.keys.MoreContext) + " shows more."
 		return
 	}
 	d.ranging = d.ranging && found.file == d.cursor.file

@@ -12,6 +12,8 @@ import (
 
 	"sayso/agent/event"
 	"sayso/diffview/paint"
+	"sayso/ui/keymap"
+	"sayso/ui/pager"
 )
 
 // Outcome is what a message asks of the pane's owner. At most one field is set.
@@ -19,8 +21,9 @@ type Outcome struct {
 	Verdict *event.Verdict
 	// Leave asks to go back to the conversation. The review stays as it is.
 	Leave bool
-	Try   *event.Try
-	Edit  *Edit
+	// Send is for the agent.
+	Send event.Command
+	Edit *Edit
 }
 
 // Edit asks for the terminal to be handed to Cmd. Done makes the message that the pane then needs.
@@ -33,10 +36,14 @@ type Edit struct {
 type Pane struct {
 	review        event.Review
 	theme         *paint.Theme
+	keys          *keymap.Review
+	abilities     ability
+	standalone    bool
 	width, height int
 	areas         areas
+	keyLine       keyLine
 
-	// Once loaded, a review has either a document or, when there are no files, a request.
+	// Once loaded, a review has a document if there are files, and a request if there is a command or are no files.
 	doc     *document
 	request *request
 	// shown is set once that has been drawn. No answer is taken before.
@@ -46,8 +53,8 @@ type Pane struct {
 
 	prompt *prompt
 	// question is what is being confirmed, and overlay what stands in place of the diff meanwhile or as help.
-	question question
-	overlay  *sheet
+	question *question
+	overlay  *pager.Pager
 	trial    *trial
 	// notice answers the last key.
 	notice string
@@ -63,26 +70,40 @@ type message struct {
 	apply func() (Outcome, tea.Cmd)
 }
 
-// Background is what came before a review. The zero value is nothing.
-type Background struct {
+// Options is what a review needs beside its content.
+type Options struct {
+	Theme *paint.Theme
+	Keys  *keymap.Map
 	// Said is what the model said with its changes, in markdown.
 	Said string
 	// Earlier is where the user got to when these changes were last shown.
 	Earlier *Progress
+	// Comments allows comments on changes that no model proposed.
+	Comments bool
+	// Standalone is for a review with no model behind it. It takes comments, and a no only leaves it.
+	Standalone bool
 }
 
 // New opens a review. The command prepares what it shows.
-func New(r event.Review, theme *paint.Theme, b Background) (*Pane, tea.Cmd) {
-	p := &Pane{review: r, theme: theme}
+func New(r event.Review, o Options) (*Pane, tea.Cmd) {
+	p := &Pane{review: r, theme: o.Theme, keys: &o.Keys.Review, abilities: abilitiesOf(r, o), standalone: o.Standalone}
 	return p, func() tea.Msg {
-		if len(r.Files) == 0 {
-			loaded := newRequest(r)
-			return p.then(func() { p.request = loaded })
+		var (
+			doc     *document
+			request *request
+		)
+		if len(r.Files) > 0 {
+			doc = newDocument(o.Earlier.restoreChoices(r))
+			doc.preface = newPreface(o.Said)
+			o.Earlier.restoreView(doc)
 		}
-		loaded := newDocument(b.Earlier.restoreChoices(r))
-		loaded.preface = newPreface(b.Said)
-		b.Earlier.restoreView(loaded)
-		return p.then(func() { p.doc = loaded })
+		if len(r.Files) == 0 || r.Request != nil {
+			request = newRequest(r)
+		}
+		return p.then(func() {
+			p.doc = doc
+			p.request = request
+		})
 	}
 }
 
@@ -158,22 +179,6 @@ func (p *Pane) SetTheme(theme *paint.Theme) {
 		p.prompt.field.SetTheme(theme)
 	}
 	p.arrange()
-}
-
-// HasWork reports whether dropping the review would lose comments or hand edits.
-func (p *Pane) HasWork() bool {
-	if p.prompt != nil && p.prompt.precious && p.prompt.field.Value() != "" {
-		return true
-	}
-	if p.doc == nil {
-		return len(p.review.Notes) > 0
-	}
-	for _, f := range p.doc.files {
-		if f.proposal != nil {
-			return true
-		}
-	}
-	return p.commentCount() > 0
 }
 
 // Close removes the pane's temporary files.

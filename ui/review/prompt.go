@@ -1,27 +1,34 @@
 package review
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
 	"sayso/diffview"
 	"sayso/diffview/paint"
 	"sayso/ui/field"
+	"sayso/ui/keymap"
 )
 
 // prompt is a text field above the footer.
 type prompt struct {
 	label string
-	hints []hint
+	// enter says what that key does.
+	enter string
 	field *field.Field
-	// precious marks text that the user would be sorry to lose.
-	precious bool
-	submit   func(text string) Outcome
+	// prose marks text that the user would be sorry to lose, and removable a comment that no text would remove.
+	prose, removable bool
+	// refusal says why the text will be of no use.
+	refusal string
+	submit  func(text string) Outcome
 	// These may be nil.
-	changed func(text string)
-	stepped func(direction int)
-	cancel  func()
+	moreHints []key.Binding
+	changed   func(text string)
+	stepped   func(direction int)
+	cancel    func()
 }
 
 func (p *Pane) ask(q *prompt, text string) {
@@ -30,8 +37,25 @@ func (p *Pane) ask(q *prompt, text string) {
 	p.prompt = q
 }
 
+// refuseText stands in for a field that cannot be had. The user may already be typing for it, and that must answer nothing.
+func (p *Pane) refuseText(why string) {
+	p.ask(&prompt{label: "Ignored", refusal: why, submit: func(string) Outcome { return Outcome{} }}, "")
+}
+
+func (q *prompt) hints() []key.Binding {
+	if q.refusal != "" {
+		return []key.Binding{keymap.Fixed("esc", "close")}
+	}
+	hints := []key.Binding{keymap.Fixed("enter", q.enter)}
+	if q.removable {
+		hints = append(hints, keymap.Fixed("ctrl+u enter", "remove"))
+	}
+	return slices.Concat(hints, q.moreHints, []key.Binding{keymap.Fixed("esc", "cancel")})
+}
+
 func (p *Pane) promptKey(msg tea.KeyMsg) Outcome {
 	q := p.prompt
+	typed := msg.Runes != nil && !msg.Alt
 	switch {
 	case msg.Type == tea.KeyEnter && !msg.Alt:
 		p.prompt = nil
@@ -41,9 +65,9 @@ func (p *Pane) promptKey(msg tea.KeyMsg) Outcome {
 		if q.cancel != nil {
 			q.cancel()
 		}
-	case msg.Type == tea.KeyCtrlN && q.stepped != nil:
+	case q.stepped != nil && !typed && key.Matches(msg, p.keys.NextMatch):
 		q.stepped(1)
-	case msg.Type == tea.KeyCtrlP && q.stepped != nil:
+	case q.stepped != nil && !typed && key.Matches(msg, p.keys.PreviousMatch):
 		q.stepped(-1)
 	default:
 		before := q.field.Value()

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"sayso/agent/event"
+	"sayso/ui/review"
 )
 
 func command(line string, spans ...event.Span) event.Review {
@@ -29,9 +30,9 @@ func TestDiscardingADraftIsConfirmed(t *testing.T) {
 func TestUndoTakesNoWords(t *testing.T) {
 	r := shopFor(event.ForUndo)
 	r.Rules = []string{"edit(**)"}
-	u := open(t, r, 160, 24).sees("y apply", "n cancel").misses("comment", "note", "always").press("c r a")
-	if _, _, typing := u.pane.Cursor(); typing {
-		t.Fatal("a field is open")
+	u := open(t, r, 160, 24).sees("y apply", "n cancel").misses("comment", "note", "always")
+	for _, key := range []string{"c", "r"} {
+		u.press(key).sees(key + " does nothing").types("why not").press("enter").undecided().misses("why not")
 	}
 	u.press("x y").applied("format.go", format)
 }
@@ -44,7 +45,8 @@ func TestKeepingPutsBackWhatIsUnticked(t *testing.T) {
 		t.Error("the new file is not taken away")
 	}
 	for _, key := range []string{"n", "esc"} {
-		open(t, r, 80, 24).press("x " + key).applied()
+		open(t, r, 80, 24).press(key).applied()
+		open(t, r, 80, 24).press("x " + key).undecided().press("y").applied()
 	}
 }
 
@@ -62,7 +64,7 @@ func TestOnlyWarnings(t *testing.T) {
 	for i := range 40 {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("file%d.go: changed since", i))
 	}
-	open(t, r, 80, 24).sees("! file0.go").press("space x ] tab e t s / G").sees("! file39.go").press("n").applied()
+	open(t, r, 80, 24).sees("! file0.go").press("space x ] tab e t esc s / esc G").sees("! file39.go").press("n").applied()
 }
 
 func TestManyWarningsCanAllBeReadAboveTheDiff(t *testing.T) {
@@ -133,4 +135,26 @@ func TestHiddenCharactersAreShownAndNeverSent(t *testing.T) {
 			t.Errorf("the terminal would get %q", raw)
 		}
 	}
+}
+
+func TestOneYesAnswersADraftAndItsCommit(t *testing.T) {
+	r := shopFor(event.ForDraft)
+	r.Request = &event.Request{Text: "git commit -F - <<EOF\n" + numbered(9) + "EOF", Reason: "It commits."}
+	for _, width := range []int{80, 160} {
+		u := open(t, r, width, 24).sees("sum := 0", "It commits.", "git commit", "y apply and run").misses("line 9.")
+		u.press("J J J").sees("line 9.").press("space").misses("and run").press("space y").applied("cart.go", cartAfter, "format.go", format)
+	}
+}
+
+func TestAReviewWithNoModel(t *testing.T) {
+	alone := review.Options{Standalone: true}
+	u := openWith(t, shopFor(event.ForViewing), 80, 24, alone).sees("q quit", "c comment").press("v j").comment("why?").press("y n")
+	if u.undecided().press("q"); !u.left || len(u.pane.Work().Notes) != 1 {
+		t.Errorf("left: %v, with %+v", u.left, u.pane.Work().Notes)
+	}
+	u = openWith(t, shopFor(event.ForKeeping), 160, 24, alone).misses("note", "try").press("space q").sees("drop your ticks")
+	if u.left || !u.press("y").undecided().left {
+		t.Error("q should ask, and then leave")
+	}
+	openWith(t, shop(), 80, 24, alone).comment("why?").press("tab x y").applied("cart.go", cartAfter)
 }

@@ -8,7 +8,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"sayso/agent/event"
-	"sayso/ui/review"
+	"sayso/ui/keymap"
 )
 
 func distant(at ...int) event.Review {
@@ -99,8 +99,10 @@ func TestHelpListsTheKeysThatWork(t *testing.T) {
 	r := shop()
 	r.Rules = []string{"edit(**)"}
 	u := open(t, r, 160, 45).press("?")
-	for _, binding := range review.Keys() {
-		u.sees(binding.Help().Desc)
+	for _, group := range keymap.Default().Review.Groups() {
+		for _, action := range group.Actions {
+			u.sees(action.Help().Desc[:min(len(action.Help().Desc), 30)])
+		}
 	}
 	u.press("?").sees("cart.go")
 	open(t, command("ls"), 80, 45).press("?").sees("reject with a note").misses("untick", "stop asking")

@@ -9,40 +9,45 @@ import (
 	"sayso/agent/event"
 	"sayso/diffview"
 	"sayso/diffview/paint"
+	"sayso/ui/pager"
 )
 
-// request is a review without files: a command, another action, or only warnings.
+// request is a command or another action. In a review without files, it holds the warnings too.
 type request struct {
 	event.Request
-	sheet
-	warnings []string
-	texts    []string
-	tokens   [][]paint.Token
+	*pager.Pager
+	warnings  []string
+	belowDiff bool
+	texts     []string
+	tokens    [][]paint.Token
 
-	// marks holds the lines of the sheet that point at a Span.
+	// marks holds the lines of the pager that point at a Span.
 	marks []int
-	// rows tells, for each line of the sheet, which line of the text ends there, or -1.
+	// rows tells, for each line of the pager, which line of the text ends there, or -1.
 	rows []int
 	seen []bool
 }
 
 // newRequest highlights a command, which takes time if it is long.
 func newRequest(r event.Review) *request {
-	q := &request{warnings: r.Warnings}
-	q.layout = q.draw
+	q := &request{belowDiff: len(r.Files) > 0}
+	q.Pager = pager.New(q.draw)
+	if !q.belowDiff {
+		q.warnings = r.Warnings
+	}
 	if r.Request == nil {
 		return q
 	}
 	q.Request = *r.Request
 	q.texts = strings.Split(strings.TrimSuffix(q.Text, "\n"), "\n")
 	q.seen = make([]bool, len(q.texts))
-	if r.Purpose == event.ForCommand {
+	if r.Purpose == event.ForCommand || r.Purpose == event.ForDraft {
 		q.tokens = paint.Highlight("bash", q.texts)
 	}
 	return q
 }
 
-func (q *request) draw(theme *paint.Theme, width int) []paint.Line {
+func (q *request) draw(theme *paint.Theme, width int) string {
 	lines := warningLines(q.warnings, theme, width)
 	if q.Reason != "" {
 		lines = append(lines, prose(q.Reason, theme.Text, width)...)
@@ -50,26 +55,31 @@ func (q *request) draw(theme *paint.Theme, width int) []paint.Line {
 	if len(q.texts) == 0 && len(lines) == 0 {
 		lines = prose("There is nothing to show.", theme.Dim, width)
 	}
-	if len(q.texts) > 0 && len(lines) > 0 {
+	if len(q.texts) > 0 && len(lines) > 0 && !q.belowDiff {
 		lines = append(lines, nil)
 	}
-	q.marks, q.rows = nil, slices.Repeat([]int{-1}, len(lines))
+	q.marks = nil
+	q.rows = slices.Repeat([]int{-1}, len(lines))
+	add := func(line paint.Line) {
+		lines = append(lines, line)
+		q.rows = append(q.rows, -1)
+	}
 	offset := 0
 	for i, text := range q.texts {
 		gutter := q.gutter(i)
 		blank := paint.Spaces(paint.Width(gutter) - 2)
 		for _, piece := range diffview.Wrap(theme.Reveal(q.colour(theme, i, offset)), width-paint.Width(gutter)) {
-			lines, q.rows = append(lines, append(paint.Line{{Text: gutter, Style: theme.Faint}}, piece...)), append(q.rows, -1)
+			add(append(paint.Line{{Text: gutter, Style: theme.Faint}}, piece...))
 			if carets := carets(piece); carets != "" {
 				q.marks = append(q.marks, len(lines)-1)
-				lines, q.rows = append(lines, paint.Line{{Text: blank + "  " + carets, Style: theme.Warning.Bold()}}), append(q.rows, -1)
+				add(paint.Line{{Text: blank + "  " + carets, Style: theme.Warning.Bold()}})
 			}
 			gutter = blank + "↪ "
 		}
 		q.rows[len(q.rows)-1] = i
 		offset += len(text) + 1
 	}
-	return lines
+	return render(lines)
 }
 
 func (q *request) gutter(line int) string {
@@ -111,22 +121,27 @@ func carets(line paint.Line) string {
 func (q *request) jump(direction int) {
 	i, _ := slices.BinarySearch(q.marks, q.bottom()-1)
 	if direction < 0 {
-		i, _ = slices.BinarySearch(q.marks, q.top)
+		i, _ = slices.BinarySearch(q.marks, q.YOffset)
 		i--
 	}
 	if i >= 0 && i < len(q.marks) {
-		q.scroll(q.marks[i] - q.height/3 - q.top)
+		q.SetYOffset(q.marks[i] - q.Height/3)
 	}
 }
 
 // view draws the window, and records which lines have now been seen.
 func (q *request) view() []string {
-	for _, line := range q.rows[q.top:q.bottom()] {
+	for _, line := range q.rows[q.YOffset:q.bottom()] {
 		if line >= 0 {
 			q.seen[line] = true
 		}
 	}
-	return q.sheet.view()
+	return q.Rows()
 }
+
+// bottom is the index of the first line below the window.
+func (q *request) bottom() int { return q.YOffset + q.VisibleLineCount() }
+
+func (q *request) scrolls() bool { return q != nil && q.TotalLineCount() > q.Height }
 
 func (q *request) unseen() int { return len(q.seen) - count(q.seen) }

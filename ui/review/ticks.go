@@ -11,6 +11,8 @@ type tally struct{ hunks, ticked, partly, unseen int }
 
 func (t tally) touched() int { return t.ticked + t.partly }
 
+func (t tally) all() bool { return t.ticked == t.hunks }
+
 func (t *tally) add(h hunk) {
 	t.hunks++
 	switch h.tick() {

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -9,6 +10,7 @@ import (
 	"sayso/diffview/diff"
 	"sayso/diffview/paint"
 	"sayso/ui/label"
+	"sayso/ui/pager"
 )
 
 const (
@@ -21,8 +23,8 @@ const (
 // trial is a command run on the ticked content, with its output.
 type trial struct {
 	command string
-	// ticks is what each file had ticked when the command started.
-	ticks map[*file]diff.Selection
+	// files is what the ticks gave when the command started.
+	files map[string]diff.File
 	// summary is empty while the command runs.
 	summary string
 	open    bool
@@ -30,127 +32,111 @@ type trial struct {
 	// The last of the lines is still being written.
 	lines   []string
 	dropped int
-	// back is how many lines the view is scrolled up from the end.
-	back int
+	output  *pager.Pager
 }
 
 func (p *Pane) askTrial() {
 	switch {
 	case p.review.NoTrial != "":
-		p.notice = "Nothing can be tried here: " + p.review.NoTrial
+		p.refuseText("Nothing can be tried here: " + p.review.NoTrial)
 		return
 	case p.trial.running():
-		p.notice = "A command is still running; esc stops it."
+		p.refuseText("A command is still running.")
 		return
 	}
 	offer := p.review.Trial
 	if p.trial != nil {
 		offer = p.trial.command
 	}
-	p.ask(&prompt{label: "Try", hints: []hint{{"enter", "run on what is ticked"}, {"esc", "cancel"}}, submit: p.startTrial}, offer)
+	p.ask(&prompt{label: "Try", enter: "run on what is ticked", submit: p.startTrial}, offer)
 }
 
 func (p *Pane) startTrial(command string) Outcome {
 	if command == "" {
 		return Outcome{}
 	}
-	p.trial = &trial{command: command, ticks: map[*file]diff.Selection{}, open: true, lines: []string{""}}
-	for _, f := range p.doc.files {
-		p.trial.ticks[f] = diff.Selection{Old: slices.Clone(f.ticks.Old), New: slices.Clone(f.ticks.New), Rest: f.ticks.Rest}
-	}
-	// Every file is named, as the command may run on a draft that holds the unticked ones too.
-	files := map[string]diff.File{}
-	for _, f := range p.doc.files {
+	t := &trial{command: command, files: p.doc.results(), open: true, lines: []string{""}}
+	t.output = pager.New(t.layOut)
+	t.output.Follow = true
+	p.trial = t
+	return Outcome{Send: event.Try{Review: p.review.ID, Command: command, Files: t.files}}
+}
+
+// results names every file, as a command may run on a draft that holds the unticked ones too.
+func (d *document) results() map[string]diff.File {
+	files := make(map[string]diff.File, len(d.files))
+	for _, f := range d.files {
 		files[f.Path] = f.result()
 	}
-	return Outcome{Try: &event.Try{Review: p.review.ID, Command: command, Files: files}}
+	return files
 }
+
+func (p *Pane) trying() bool { return p.trial != nil && p.trial.open }
 
 func (t *trial) running() bool { return t != nil && t.summary == "" }
 
-// outdated reports whether the files are no longer what the command ran on.
-func (t *trial) outdated(files []*file) bool {
-	return slices.ContainsFunc(files, func(f *file) bool {
-		was, ok := t.ticks[f]
-		return !ok || was.Rest != f.ticks.Rest || !slices.Equal(was.Old, f.ticks.Old) || !slices.Equal(was.New, f.ticks.New)
-	})
-}
-
 func (t *trial) add(out event.TrialOutput) {
 	t.summary = out.Summary
-	had := len(t.lines)
-	text := t.lines[had-1] + out.Text
-	t.lines = t.lines[:had-1]
+	last := len(t.lines) - 1
+	text := t.lines[last] + out.Text
+	t.lines = t.lines[:last]
 	for line := range strings.SplitSeq(text, "\n") {
 		for len(line) > longestLine {
 			cut := longestLine
 			for cut > longestLine-utf8.UTFMax && !utf8.RuneStart(line[cut]) {
 				cut--
 			}
-			t.lines, line = append(t.lines, strings.Clone(line[:cut])), line[cut:]
+			t.lines = append(t.lines, strings.Clone(line[:cut]))
+			line = line[cut:]
 		}
 		t.lines = append(t.lines, strings.Clone(line))
 	}
-	if t.back > 0 {
-		t.back += len(t.lines) - had
-	}
 	if extra := len(t.lines) - keptLines; extra > 0 {
-		t.lines, t.dropped = slices.Delete(t.lines, 0, extra), t.dropped+extra
+		t.lines = slices.Delete(t.lines, 0, extra)
+		t.dropped += extra
+		if !t.output.AtBottom() {
+			t.output.ScrollUp(extra) // what is being read stays in its place
+		}
 	}
+	t.output.Changed()
 }
 
-func (p *Pane) scrollTrial(direction int) {
-	if p.trial != nil {
+// scrollOutput scrolls a trial's output or, without one, the command below the diff.
+func (p *Pane) scrollOutput(direction int) {
+	switch {
+	case p.request != nil && !p.trying():
+		scroll(p.request.Pager, direction*wheelLines)
+	case p.trial != nil:
 		p.trial.open = true
-		p.trial.back = max(0, p.trial.back-direction*wheelLines)
+		scroll(p.trial.output, direction*wheelLines)
 	}
 }
 
-func (t *trial) view(theme *paint.Theme, width, height int, outdated bool) []string {
+// view draws the output under a line of status. ticked is what the ticks give now.
+func (t *trial) view(theme *paint.Theme, width, height int, ticked map[string]diff.File) []string {
 	status := paint.Span{Text: paint.OneLine(t.summary), Style: theme.Text.Bold()}
 	if t.running() {
 		status = paint.Span{Text: "running…", Style: theme.Accent}
 	}
 	verdict := paint.Line{{Text: " · ", Style: theme.Dim}, status}
 	command := paint.Line{{Text: "$ " + paint.OneLine(t.command), Style: theme.Code}}.Truncate(max(width/3, width-verdict.Width()))
-	lines := []paint.Line{append(command, verdict...)}
-	if outdated {
-		lines = append(lines, paint.Line{{Text: "! ticks changed since; t tries again", Style: theme.Warning}})
+	lines := []string{append(command, verdict...).Truncate(width).Render()}
+	if !maps.EqualFunc(t.files, ticked, diff.File.Equal) {
+		lines = append(lines, paint.Line{{Text: "! ticks changed since", Style: theme.Warning}}.Truncate(width).Render())
 	}
-	lines = append(lines, t.output(theme, width, max(0, height-len(lines)))...)
-	rendered := make([]string, len(lines))
-	for i, line := range lines {
-		rendered[i] = line.Truncate(width).Render()
-	}
-	return rendered
+	t.output.Fit(theme, width, height-len(lines))
+	return append(lines, t.output.Rows()...)
 }
 
-// output wraps only the lines in view, working up from the last of them.
-func (t *trial) output(theme *paint.Theme, width, height int) []paint.Line {
-	all := t.lines
-	if all[len(all)-1] == "" {
-		all = all[:len(all)-1]
-	}
-	wrap := func(text string) []paint.Line {
-		return paint.Line{{Text: paint.ExpandTabs(paint.Clean(text))}}.Break(width)
-	}
-	var head []paint.Line
-	if t.dropped > 0 {
-		head = []paint.Line{{{Text: "··· " + label.Count(t.dropped, "earlier line") + " left out", Style: theme.Dim}}}
-	}
-	end := max(0, len(all)-t.back)
+func (t *trial) layOut(theme *paint.Theme, width int) string {
 	var lines []paint.Line
-	start := end
-	for ; start > 0 && len(lines) < height; start-- {
-		lines = append(wrap(all[start-1]), lines...)
+	if t.dropped > 0 {
+		lines = append(lines, paint.Line{{Text: "··· " + label.Count(t.dropped, "earlier line") + " left out", Style: theme.Dim}}.Truncate(width))
 	}
-	if len(lines) >= height {
-		return lines[len(lines)-height:]
+	for i, text := range t.lines {
+		if text != "" || i < len(t.lines)-1 {
+			lines = append(lines, paint.Line{{Text: paint.ExpandTabs(paint.Clean(text))}}.Break(width)...)
+		}
 	}
-	// The top is in view: fill the rest from below, and scroll no further.
-	for lines = append(head, lines...); end < len(all) && len(lines) < height; end++ {
-		lines = append(lines, wrap(all[end])...)
-	}
-	t.back = min(t.back, len(all)-end+len(head))
-	return lines[:min(len(lines), height)]
+	return render(lines)
 }

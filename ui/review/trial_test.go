@@ -33,7 +33,7 @@ func TestTryingWhatIsTicked(t *testing.T) {
 }
 
 func TestEscStopsATrial(t *testing.T) {
-	u := open(t, tryable(), 80, 24).press("t enter t").sees("still running").press("esc").sees("stopped")
+	u := open(t, tryable(), 80, 24).press("t enter t").sees("still running").types("pytest").press("esc esc").undecided().sees("stopped")
 	u.send(event.TrialOutput{Review: "r1", Text: "late"}).sees("stopped").misses("late")
 	if stop := u.tries[len(u.tries)-1]; len(u.tries) != 2 || stop.Command != "" || stop.Review != "r1" {
 		t.Errorf("tries %+v", u.tries)
@@ -50,7 +50,12 @@ func TestTrialOutputIsBoundedAndScrolls(t *testing.T) {
 func TestWhereNothingCanBeTried(t *testing.T) {
 	r := tryable()
 	r.NoTrial = "user namespaces are turned off"
-	if u := open(t, r, 80, 24).press("t").sees(r.NoTrial).press("enter"); len(u.tries) > 0 {
-		t.Errorf("tries %+v", u.tries)
+	r.Rules = []string{"edit(**)"}
+	for _, command := range []string{"pytest", "make test"} {
+		u := open(t, r, 80, 24).press("t").types(command).sees(r.NoTrial).press("enter").undecided()
+		if len(u.tries) > 0 {
+			t.Errorf("tries %+v", u.tries)
+		}
+		u.press("y").decided()
 	}
 }

@@ -1,6 +1,7 @@
 package review_test
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"sayso/agent/event"
 	"sayso/diffview/diff"
 	"sayso/diffview/paint"
+	"sayso/ui/keymap"
 	"sayso/ui/review"
 )
 
@@ -24,6 +26,7 @@ type user struct {
 
 	verdict *event.Verdict
 	tries   []event.Try
+	asks    []event.Ask
 	left    bool
 }
 
@@ -32,7 +35,18 @@ func open(t testing.TB, r event.Review, width, height int) *user {
 }
 
 func openIn(t testing.TB, r event.Review, width, height int, theme *paint.Theme) *user {
-	pane, cmd := review.New(r, theme, review.Background{})
+	return openWith(t, r, width, height, review.Options{Theme: theme})
+}
+
+// usual fills in the options that a test does not care about.
+func usual(o review.Options) review.Options {
+	o.Theme = cmp.Or(o.Theme, paint.NewTheme(true, paint.TrueColour))
+	o.Keys = cmp.Or(o.Keys, keymap.Default())
+	return o
+}
+
+func openWith(t testing.TB, r event.Review, width, height int, o review.Options) *user {
+	pane, cmd := review.New(r, usual(o))
 	t.Cleanup(pane.Close)
 	u := &user{t: t, pane: pane}
 	u.resize(width, height)
@@ -80,8 +94,13 @@ func (u *user) send(msg tea.Msg) *user {
 	switch {
 	case outcome.Verdict != nil:
 		u.verdict = outcome.Verdict
-	case outcome.Try != nil:
-		u.tries = append(u.tries, *outcome.Try)
+	case outcome.Send != nil:
+		switch sent := outcome.Send.(type) {
+		case event.Try:
+			u.tries = append(u.tries, sent)
+		case event.Ask:
+			u.asks = append(u.asks, sent)
+		}
 	case outcome.Edit != nil:
 		u.send(outcome.Edit.Done(outcome.Edit.Cmd.Run()))
 	case outcome.Leave:

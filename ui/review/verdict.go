@@ -1,101 +1,107 @@
 package review
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
 	"sayso/agent/event"
-	"sayso/diffview"
-	"sayso/diffview/diff"
 	"sayso/diffview/paint"
+	"sayso/ui/keymap"
+	"sayso/ui/pager"
 )
 
 // question is a second step that an answer needs.
-type question int
-
-const (
-	noQuestion question = iota
-	grantQuestion
-	discardQuestion
-)
-
-// answers lists the keys that settle the question.
-func (q question) answers() []string {
-	if q == grantQuestion {
-		return []string{"s", "p"}
-	}
-	return []string{"y", "n"}
+type question struct {
+	// text is empty if the overlay puts the question.
+	text    string
+	answers []answer
 }
 
-func (p *Pane) answerQuestion(name string) Outcome {
-	p.question, p.overlay = noQuestion, nil
-	switch name {
-	case "s":
-		return p.approve(event.ThisSession)
-	case "p":
-		return p.approve(event.ThisProject)
-	case "y":
-		return p.decide(event.Verdict{Choice: event.Discard})
+// answer is a key that ends a question.
+type answer struct {
+	binding key.Binding
+	does    string
+	do      func() Outcome
+}
+
+func (p *Pane) answerQuestion(msg tea.KeyMsg) (Outcome, bool) {
+	answers := p.question.answers
+	i := slices.IndexFunc(answers, func(a answer) bool { return key.Matches(msg, a.binding) })
+	if i < 0 {
+		return Outcome{}, false
 	}
-	return Outcome{}
+	p.question = nil
+	p.overlay = nil
+	return answers[i].do(), true
 }
 
 func (p *Pane) accept() (Outcome, tea.Cmd) {
-	if p.nothingTicked() && p.review.Purpose != event.ForKeeping {
+	switch {
+	case !p.nothingTicked() || p.review.Purpose == event.ForKeeping:
+		return p.decide(event.Verdict{Choice: event.Apply}), nil
+	case p.review.Purpose == event.ForDraft || p.sendsBack() || p.doc.edited():
 		return p.reject()
 	}
-	return p.approve(""), nil
+	return p.discard(), nil // the unticks say just this
 }
 
 func (p *Pane) nothingTicked() bool { return p.doc != nil && p.doc.tally().touched() == 0 }
 
-func (p *Pane) approve(grant event.Scope) Outcome {
-	return p.decide(event.Verdict{Choice: event.Apply, Grant: grant})
-}
+// sendsBack reports whether a no has the model go on.
+func (p *Pane) sendsBack() bool { return p.can(canReply) && p.openComments() > 0 }
 
 func (p *Pane) reject() (Outcome, tea.Cmd) {
 	switch {
-	case p.commentCount() > 0:
+	case !p.can(canAnswer):
+		return Outcome{Leave: true}, nil
+	case p.sendsBack():
 		return p.decide(event.Verdict{Choice: event.SendBack}), nil
 	case p.review.Purpose == event.ForDraft:
-		p.question = discardQuestion
-		return Outcome{}, nil
+		p.confirmDiscard("Discard the whole draft?", "discard")
+	case p.choicesMade() && p.can(canReply):
+		p.confirmDiscard("Reject all, and drop your ticks and edits?", "reject")
+	case p.choicesMade():
+		p.confirmDiscard("Close the review, and drop your ticks and edits?", "close")
+	case p.searching() && p.can(canReply): // in most pagers, n is the next match
+		p.confirmDiscard("Reject all? The next match is "+keyName(p.keys.NextMatch)+".", "reject")
+	default:
+		return p.discard(), nil
 	}
-	return p.decide(event.Verdict{Choice: event.Discard}), nil
+	return Outcome{}, nil
+}
+
+func (p *Pane) confirmDiscard(text, does string) {
+	p.question = &question{text, []answer{
+		{p.keys.Apply, does, p.discard},
+		{p.keys.Reject, "go back", func() Outcome { return Outcome{} }},
+	}}
+}
+
+func (p *Pane) discard() Outcome {
+	if p.standalone {
+		return Outcome{Leave: true}
+	}
+	return p.decide(event.Verdict{Choice: event.Discard})
 }
 
 func (p *Pane) decide(v event.Verdict) Outcome {
 	v.ID = p.review.ID
-	v.Work = event.Work{Files: p.ticked(), Notes: p.comments()}
+	v.Work = p.Work()
 	p.answered = true
 	return Outcome{Verdict: &v}
 }
 
-// ticked returns the content that the ticks give. A file with none is left out, and so left
-// alone, unless the change is on disk already and has to be put back.
-func (p *Pane) ticked() map[string]diff.File {
-	if p.doc == nil {
-		return nil
-	}
-	files := map[string]diff.File{}
-	for _, f := range p.doc.files {
-		if f.tick() != diffview.Unticked || f.proposal != nil || p.review.Purpose == event.ForKeeping {
-			files[f.Path] = f.result()
-		}
-	}
-	return files
-}
-
 func (p *Pane) askNote() {
-	p.ask(&prompt{label: "Note for the model", hints: []hint{{"enter", "reject and send"}, {"esc", "cancel"}}, precious: true,
-		submit: func(note string) Outcome {
-			if note == "" && p.commentCount() == 0 {
-				p.notice = "Nothing was sent: a note needs words. n rejects without any."
-				return Outcome{}
-			}
-			return p.decide(event.Verdict{Choice: event.SendBack, Message: note})
-		}}, "")
+	p.ask(&prompt{label: "Note for the model", enter: "reject and send", prose: true, submit: func(note string) Outcome {
+		if note == "" && !p.sendsBack() {
+			p.notice = "Nothing was sent: a note needs words. " + keyName(p.keys.Reject) + " rejects without any."
+			return Outcome{}
+		}
+		return p.decide(event.Verdict{Choice: event.SendBack, Message: note})
+	}}, "")
 }
 
 func (p *Pane) askGrant() {
@@ -103,16 +109,25 @@ func (p *Pane) askGrant() {
 		p.notice = "Nothing is ticked, so there is nothing to say yes to."
 		return
 	}
-	p.question = grantQuestion
-	p.overlay = &sheet{layout: func(theme *paint.Theme, width int) []paint.Line {
-		lines := prose("Yes to this, and from now on allow without asking:", theme.Text.Bold(), width)
-		lines = append(lines, nil)
-		for _, rule := range p.review.Rules {
-			for text := range strings.SplitSeq(rule, "\n") {
-				lines = append(lines, indent("   ", theme.Reveal(paint.Line{{Text: text, Style: theme.Accent.Bold()}}).Break(width-3))...)
-			}
+	grant := func(key string, scope event.Scope) answer {
+		return answer{keymap.Fixed(key, ""), p.words("for this ", "") + string(scope), func() Outcome {
+			return p.decide(event.Verdict{Choice: event.Apply, Grant: scope})
+		}}
+	}
+	p.question = &question{answers: []answer{grant("s", event.ThisSession), grant("p", event.ThisProject)}}
+	p.overlay = pager.New(p.grantDialog)
+}
+
+func (p *Pane) grantDialog(theme *paint.Theme, width int) string {
+	box := theme.Styles.Box
+	width -= box.GetHorizontalFrameSize()
+	lines := append(prose("Yes to this, and from now on allow without asking:", theme.Text.Bold(), width), nil)
+	for _, rule := range p.review.Rules {
+		for text := range strings.SplitSeq(rule, "\n") {
+			lines = append(lines, indent("  ", theme.Reveal(paint.Line{{Text: text, Style: theme.Accent.Bold()}}).Break(width-2))...)
 		}
-		lines = append(lines, nil)
-		return append(lines, prose("/permissions lists what you have allowed, and takes it back.", theme.Dim, width)...)
-	}}
+	}
+	lines = append(lines, nil)
+	lines = append(lines, prose("/permissions lists what you have allowed, and takes it back.", theme.Dim, width)...)
+	return box.Render(render(lines))
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/lipgloss"
+
 	"sayso/diffview/paint"
 )
 
@@ -26,8 +28,22 @@ func (a area) holds(x, y int) bool {
 	return a.x <= x && x < a.x+a.width && a.y <= y && y < a.y+a.height
 }
 
+// takeTop gives up some lines at the top, and returns them.
+func (a *area) takeTop(height int) area {
+	top := area{a.x, a.y, a.width, height}
+	a.y += height
+	a.height -= height
+	return top
+}
+
+// takeBottom gives up some lines at the bottom and one for a rule above them, and returns the former.
+func (a *area) takeBottom(height int) area {
+	a.height -= height + 1
+	return area{a.x, a.y + a.height + 1, a.width, height}
+}
+
 // areas divides the screen between the header and the footer.
-type areas struct{ strip, list, main, trial area }
+type areas struct{ strip, list, main, trial, command area }
 
 func (p *Pane) tooSmall() bool { return p.width < leastWidth || p.height < leastHeight }
 
@@ -37,41 +53,44 @@ func (p *Pane) arrange() {
 		p.shown = false
 		return
 	}
-	a := areas{main: area{0, 1, p.width, p.height - 1 - len(p.footer())}}
-	if s := p.sheet(); s != nil {
+	p.areas = areas{main: area{0, 1, p.width, p.height - 1 - len(p.footer())}}
+	main := &p.areas.main
+	switch text := p.text(); {
+	case text != nil:
 		if p.height >= roomyHeight {
-			a.main.y, a.main.height = 2, a.main.height-1
+			main.takeTop(1)
 		}
-		p.areas = a
-		s.fit(p.theme, a.main.width, a.main.height)
-		return
+		text.Fit(p.theme, main.width-2, main.height)
+	case p.doc != nil:
+		p.arrangeDiff()
 	}
-	if p.doc == nil {
-		p.areas = a
-		return
+}
+
+func (p *Pane) arrangeDiff() {
+	a := &p.areas
+	if q := p.request; q != nil && a.main.height >= 3 {
+		q.Fit(p.theme, p.width-2, q.Height)
+		a.command = a.main.takeBottom(min(q.TotalLineCount(), a.main.height/3))
+		q.Fit(p.theme, p.width-2, a.command.height)
 	}
-	trying := p.trial != nil && p.trial.open
-	beside := trying && p.width >= wideFrom
+	beside := p.trying() && p.width >= wideFrom
 	switch {
 	case len(p.doc.files) == 1:
 	case p.width >= listFrom && !beside:
 		a.list = area{0, 1, p.listWidth(), a.main.height}
-		a.main.x, a.main.width = a.list.width+1, p.width-a.list.width-1
+		a.main.x = a.list.width + 1
+		a.main.width -= a.main.x
 	case p.height >= roomyHeight:
-		a.strip = area{0, 1, p.width, 1}
-		a.main.y, a.main.height = 2, a.main.height-1
+		a.strip = a.main.takeTop(1)
 	}
 	switch {
 	case beside:
 		width := p.width * 2 / 5
-		a.main.width -= width + 2
+		a.main.width -= width + 1
 		a.trial = area{p.width - width, a.main.y, width, a.main.height}
-	case trying && a.main.height >= 4:
-		height := max(2, a.main.height*2/5)
-		a.main.height -= height + 1
-		a.trial = area{a.main.x + 1, a.main.y + a.main.height + 1, a.main.width - 1, height}
+	case p.trying() && a.main.height >= 4:
+		a.trial = a.main.takeBottom(max(2, a.main.height*2/5))
 	}
-	p.areas = a
 	p.doc.fit(p.theme, a.main.width, a.main.height, p.width >= wideFrom && !beside)
 }
 
@@ -87,55 +106,51 @@ func (p *Pane) View() []string {
 		return lines
 	}
 	body := p.body() // first, as the header counts what it shows as seen
-	lines := append(make([]string, 0, p.height), p.header().Render())
-	lines = append(lines, body...)
-	for _, line := range p.footer() {
-		lines = append(lines, line.Truncate(p.width).Render())
-	}
-	return lines
+	return slices.Concat([]string{p.header().Render()}, body, p.footer())
 }
 
 // ShortView is View without the rows that a short request leaves empty, for the bottom of the screen.
 func (p *Pane) ShortView() []string {
 	lines := p.View()
-	if p.request == nil || p.overlay != nil || p.tooSmall() {
+	if p.request == nil || p.doc != nil || p.overlay != nil || p.tooSmall() {
 		return lines
 	}
 	main := p.areas.main
-	return slices.Delete(lines, main.y+min(len(p.request.lines)+1, main.height), main.y+main.height)
+	return slices.Delete(lines, main.y+min(p.request.TotalLineCount()+1, main.height), main.y+main.height)
 }
 
 func (p *Pane) body() []string {
 	a := p.areas
-	switch {
-	case p.overlay != nil:
-		p.shown = true
-		return append(make([]string, a.main.y-1), fill(p.overlay.view(), a.main.height)...)
-	case p.request != nil:
-		p.shown = true
-		return append(make([]string, a.main.y-1), fill(p.request.view(), a.main.height)...)
-	case p.doc == nil:
-		return fill([]string{p.theme.Dim.Render(" Preparing…")}, a.main.height)
+	if !p.Ready() {
+		return fill([]string{p.theme.Styles.Dim.Render(" Preparing…")}, a.main.height)
 	}
 	p.shown = true
+	switch {
+	case p.overlay != nil:
+		return append(make([]string, a.main.y-1), inset(p.overlay.Rows())...)
+	case p.doc == nil:
+		return append(make([]string, a.main.y-1), inset(p.request.view())...)
+	}
 	lines := fill(p.doc.view(), a.main.height)
 	if a.trial.height > 0 {
-		output := fill(p.trial.view(p.theme, a.trial.width, a.trial.height, p.trial.outdated(p.doc.files)), a.trial.height)
-		for i := range output {
-			output[i] = " " + output[i]
-		}
+		output := inset(fill(p.trial.view(p.theme, a.trial.width-1, a.trial.height, p.doc.results()), a.trial.height))
 		if a.trial.y == a.main.y {
 			lines = p.sideBySide(lines, a.main.width, output)
 		} else {
-			lines = append(append(lines, p.theme.Border.Render(strings.Repeat("─", a.main.width))), output...)
+			lines = append(lines, p.underRule(output, a.main.width)...)
 		}
 	}
 	if a.list.height > 0 {
 		lines = p.sideBySide(fill(p.list(), a.list.height), a.list.width, lines)
 	}
 	if a.strip.height > 0 {
-		lines = append([]string{p.strip().Render()}, lines...)
+		lines = slices.Insert(lines, 0, p.strip().Render())
 	}
+	if a.command.height > 0 {
+		lines = append(lines, p.underRule(inset(p.request.view()), p.width)...)
+	}
+	// No answer is taken for a command that there is no room for.
+	p.shown = p.request == nil || a.command.height > 0
 	return lines
 }
 
@@ -144,8 +159,29 @@ func fill(lines []string, height int) []string {
 	return append(lines, make([]string, max(0, height-len(lines)))...)[:height]
 }
 
+func inset(lines []string) []string {
+	for i, line := range lines {
+		lines[i] = " " + line
+	}
+	return lines
+}
+
+func render(lines []paint.Line) string {
+	rendered := make([]string, len(lines))
+	for i, line := range lines {
+		rendered[i] = line.Render()
+	}
+	return strings.Join(rendered, "\n")
+}
+
+func (p *Pane) underRule(lines []string, width int) []string {
+	block := lipgloss.PlaceHorizontal(width, lipgloss.Left, strings.Join(lines, "\n"))
+	return strings.Split(p.theme.Styles.Lines.BorderTop(true).Render(block), "\n")
+}
+
+// sideBySide joins row by row, as Lip Gloss would measure and pad every row of the diff again.
 func (p *Pane) sideBySide(left []string, width int, right []string) []string {
-	border := p.theme.Border.Render("│")
+	border := p.theme.Styles.Border.Render(lipgloss.NormalBorder().Left)
 	for i := range left {
 		left[i] = paint.Fit(left[i], width) + border + right[i]
 	}

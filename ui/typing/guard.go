@@ -4,7 +4,6 @@ package typing
 
 import (
 	"slices"
-	"strings"
 	"time"
 	"unicode"
 
@@ -17,23 +16,33 @@ const (
 	Pause = 500 * time.Millisecond
 	// Hold is how long a first letter waits for a second.
 	Hold = 250 * time.Millisecond
+	// reading is the pause after a move which shows that the user is looking at the review.
+	reading = time.Second
 )
 
-// The review's characters. Those that only change the view, or open a field, decide nothing, so they need not wait.
-const (
-	moves      = "jkgG+-="
-	openFields = "rc"
-	answers    = "ynae"
-)
+// Keys sorts the keys of a review by what a stray one would do.
+type Keys struct {
+	// All holds every key that works.
+	All []key.Binding
+	// Answers decide the review, or hand the keyboard to something else.
+	Answers []key.Binding
+	// Moves only change the view and Fields open a text field, so they need not wait.
+	Moves, Fields []key.Binding
+}
 
 // Guard watches the first keys of a review that opened by itself. The zero value lets all through.
 type Guard struct {
-	armed    bool
-	bindings []key.Binding
-	held     *tea.KeyMsg
+	// Permanent keeps the guard up, for a question that has no prompt behind it to take over the typing.
+	Permanent bool
+
+	armed bool
+	keys  Keys
+	held  *tea.KeyMsg
 	// moved holds the movement keys just typed, in case they turn out to begin a word.
 	moved []tea.KeyMsg
-	last  time.Time
+	// typing is set while keys follow closely on some that were ruled to be text.
+	typing bool
+	last   time.Time
 }
 
 // Ruling says where keys go.
@@ -45,14 +54,16 @@ type Ruling struct {
 }
 
 // Arm starts to watch a review that has these keys.
-func (g *Guard) Arm(bindings []key.Binding) { *g = Guard{armed: true, bindings: bindings} }
+func (g *Guard) Arm(keys Keys) { *g = Guard{Permanent: g.Permanent, armed: true, keys: keys} }
 
-// Disarm stops watching, and returns the key that was held, if any.
+// Disarm stops watching, unless the guard is Permanent, and returns the key that was held, if any.
 func (g *Guard) Disarm() (held []tea.KeyMsg) {
 	if g.held != nil {
 		held = append(held, *g.held)
 	}
-	*g = Guard{}
+	g.held = nil
+	g.moved = nil
+	g.armed = g.armed && g.Permanent
 	return held
 }
 
@@ -66,54 +77,67 @@ func (g *Guard) Release(now time.Time) []tea.KeyMsg {
 
 // Key rules on a key.
 func (g *Guard) Key(msg tea.KeyMsg, now time.Time) Ruling {
+	pause := now.Sub(g.last)
+	g.last = now
+	if g.held == nil && len(g.moved) > 0 && pause >= reading {
+		g.Disarm()
+	}
 	if !g.armed {
 		return Ruling{Meant: []tea.KeyMsg{msg}}
 	}
-	quick := now.Sub(g.last) < Hold
-	if g.last = now; !quick {
+	quick := pause < Hold
+	if !quick {
 		g.moved = nil
+		g.typing = false
 	}
-	if g.held != nil {
-		if quick && continuesText(*g.held, msg) {
-			moved := g.moved
-			return Ruling{Typed: slices.Concat(moved, g.Disarm(), []tea.KeyMsg{msg})}
-		}
-		return Ruling{Meant: append(g.Disarm(), msg)}
-	}
-	bound := key.Matches(msg, g.bindings...)
+	bound := key.Matches(msg, g.keys.All...)
 	switch {
-	case isCharacter(msg) && !bound:
+	case g.typing && isText(msg), g.held != nil && quick && g.continuesText(msg), g.held == nil && isCharacter(msg) && !bound:
+		g.typing = true
 		moved := g.moved
-		g.Disarm()
-		return Ruling{Typed: append(moved, msg)}
+		return Ruling{Typed: slices.Concat(moved, g.Disarm(), []tea.KeyMsg{msg})}
+	case g.held != nil:
+		return Ruling{Meant: append(g.Disarm(), msg)}
 	case !bound:
 		// A key that does nothing, such as enter, does not show that the user has seen the review.
-	case isOneOf(msg, moves), msg.Type == tea.KeySpace && len(g.moved) > 0:
-		g.moved = append(g.moved, msg)
-	case isLetter(msg) && !isOneOf(msg, openFields):
+	case g.mustWait(msg):
 		g.held = &msg
 		return Ruling{Held: true}
+	case isCharacter(msg) && key.Matches(msg, g.keys.Moves...), msg.Type == tea.KeySpace && len(g.moved) > 0:
+		g.moved = append(g.moved, msg)
 	default:
 		g.Disarm()
 	}
 	return Ruling{Meant: []tea.KeyMsg{msg}}
 }
 
-// continuesText reports whether two quick keys read as the start of a sentence.
-func continuesText(first, second tea.KeyMsg) bool {
-	if isOneOf(first, answers) {
+func (g *Guard) mustWait(msg tea.KeyMsg) bool {
+	return isText(msg) && key.Matches(msg, g.keys.Answers...) || g.beginsWord(msg)
+}
+
+// continuesText reports whether the held key and a quick second one read as the start of a sentence.
+func (g *Guard) continuesText(second tea.KeyMsg) bool {
+	if key.Matches(*g.held, g.keys.Answers...) {
 		// Nothing that one could type follows an answer, as in "a bug" or "n/a".
-		return second.Type == tea.KeyRunes || second.Type == tea.KeySpace || second.Type == tea.KeyBackspace
+		return isText(second)
 	}
-	return isLetter(second) && !isOneOf(second, moves+openFields)
+	return g.mustWait(second) && second.Type == tea.KeyRunes
+}
+
+// beginsWord reports whether the key is a letter that neither moves nor opens a field.
+func (g *Guard) beginsWord(msg tea.KeyMsg) bool {
+	return isCharacter(msg) && unicode.IsLetter(msg.Runes[0]) && !key.Matches(msg, g.keys.Moves...) && !key.Matches(msg, g.keys.Fields...)
 }
 
 func isCharacter(msg tea.KeyMsg) bool {
 	return msg.Type == tea.KeyRunes && !msg.Alt && len(msg.Runes) > 0
 }
 
-func isLetter(msg tea.KeyMsg) bool { return isCharacter(msg) && unicode.IsLetter(msg.Runes[0]) }
+func isText(msg tea.KeyMsg) bool {
+	return isCharacter(msg) || msg.Type == tea.KeySpace || msg.Type == tea.KeyBackspace
+}
 
-func isOneOf(msg tea.KeyMsg, characters string) bool {
-	return isCharacter(msg) && strings.ContainsRune(characters, msg.Runes[0])
+// OtherLayout reports whether the key is a letter of another script than the Latin one.
+func OtherLayout(msg tea.KeyMsg) bool {
+	return isCharacter(msg) && !msg.Paste && unicode.IsLetter(msg.Runes[0]) && !unicode.Is(unicode.Latin, msg.Runes[0])
 }
