@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
 	"sayso/ui/field"
+	"sayso/ui/keymap"
 )
 
 // A search that takes longer than slowSearch waits for searchPause in the typing, so that keys echo at once.
@@ -69,16 +71,19 @@ func (m *model) stepFind(step int) {
 	}
 }
 
-func (m *model) findHints() []string {
-	const leave = "esc close"
+func (m *model) findStatus() string {
 	current, total := m.transcript.Found()
 	switch {
 	case m.find.Value() == "":
-		return []string{leave}
+		return ""
 	case m.find.Value() != m.find.searched:
-		return []string{"searching…", leave}
+		return "searching…"
 	case total == 0:
-		return []string{"no match", leave}
+		return "no match"
 	}
-	return []string{fmt.Sprintf("%d of %d", current, total), "↑ earlier", "↓ later", leave}
+	return fmt.Sprintf("%d of %d", current, total)
+}
+
+func (m *model) findHints() []key.Binding {
+	return []key.Binding{keymap.Fixed("↑", "earlier"), keymap.Fixed("↓", "later"), keymap.Fixed("esc", "close")}
 }

@@ -29,7 +29,7 @@ type frame struct {
 // area is a rectangle of the screen.
 type area struct{ x, y, width, height int }
 
-type areas struct{ transcript, activity area }
+type areas struct{ transcript, activity, overlay area }
 
 func (a area) holds(msg tea.MouseMsg) bool {
 	return msg.X >= a.x && msg.X < a.x+a.width && msg.Y >= a.y && msg.Y < a.y+a.height
@@ -48,11 +48,9 @@ func (m *model) View() string {
 	case m.waiting.shown: // it knows its own least size, under which it takes no answer
 		f = m.reviewScreen()
 	case m.width < minWidth || m.height < minHeight:
-		for _, row := range plain(fmt.Sprintf("Too small: sayso needs %dx%d.", minWidth, minHeight), m.theme.Warning).Wrap(m.width) {
-			f.lines = append(f.lines, row.Render())
-		}
+		f.lines = strings.Split(m.theme.Styles.Warning.Width(m.width).Render(fmt.Sprintf("Too small: sayso needs %dx%d.", minWidth, minHeight)), "\n")
 	case m.overlay != nil:
-		f = m.overlay.frame()
+		f = m.overlayScreen()
 	default:
 		f = m.conversation()
 	}
@@ -61,17 +59,30 @@ func (m *model) View() string {
 
 // reviewScreen keeps the conversation in view above a short question, as it says why the model asks.
 func (m *model) reviewScreen() frame {
-	const leastRoom = 6
 	pane := cmp.Or(m.waiting.former, m.waiting.pane)
 	lines := pane.ShortView()
-	room := m.height - len(lines)
-	if room >= leastRoom {
-		lines = append(m.panes(room), lines...)
-	} else {
-		m.areas, lines = areas{}, append(make([]string, room), lines...)
-	}
 	x, y, typing := pane.Cursor()
-	return frame{lines, x, y, typing}
+	return frame{append(m.backdrop(m.height-len(lines), true), lines...), x, y, typing}
+}
+
+func (m *model) overlayScreen() frame {
+	f := m.overlay.frame()
+	above := m.backdrop(m.height-len(f.lines), false)
+	m.areas.overlay.y = len(above)
+	return frame{append(above, f.lines...), f.x, f.y + len(above), f.caret}
+}
+
+// backdrop fills the rows above a dialog, with the conversation if they are enough for that.
+func (m *model) backdrop(height int, ruled bool) []string {
+	const least = 6
+	switch {
+	case height < least:
+		m.areas = areas{}
+		return make([]string, max(height, 0))
+	case ruled:
+		return m.panes(height)
+	}
+	return m.panes(height + 1)[:height]
 }
 
 // panes returns the transcript and the event pane, above a rule.
@@ -144,12 +155,26 @@ func (m *model) wideBody(height int) []string {
 	left := m.width - side - 3
 	m.areas.activity = area{left + 2, 0, side, height}
 	m.activity.SetSize(side, height)
-	divider := m.theme.Border.Render("│") + " "
+	// Lip Gloss would measure and pad every row of both panes for each frame of a streaming answer.
 	lines := m.transcriptColumn(left, height)
-	for i, row := range m.activity.View() {
-		lines[i] = paint.Fit(lines[i], left) + divider + row
+	for i, row := range m.sidebar.render(m.theme, m.activity.View()) {
+		lines[i] = paint.Fit(lines[i], left) + row
 	}
 	return lines
+}
+
+// sidebar draws the event pane's border, again only when the pane has changed.
+type sidebar struct {
+	theme          *paint.Theme
+	rows, rendered []string
+}
+
+func (s *sidebar) render(theme *paint.Theme, rows []string) []string {
+	if theme != s.theme || !slices.Equal(rows, s.rows) {
+		bordered := theme.Styles.Lines.BorderLeft(true).PaddingLeft(1).Render(strings.Join(rows, "\n"))
+		*s = sidebar{theme, rows, strings.Split(bordered, "\n")}
+	}
+	return s.rendered
 }
 
 // transcriptColumn returns the header above the transcript.
@@ -185,12 +210,12 @@ func (m *model) header(width int) string {
 // banner returns the line that says what waits for the user, if anything does.
 func (m *model) banner() []string {
 	var what, short, how string
-	style := m.theme.Warning
+	k, style := &m.Keys.Conversation, m.theme.Warning
 	switch {
 	case m.waiting.open() && m.waiting.pane.Ready():
-		what, short, how = m.waiting.about+".", "A review waits.", "ctrl+t opens it"
+		what, short, how = m.waiting.about+".", "A review waits.", k.Review.Help().Key+" opens it"
 	case m.planReady && m.composer.Empty() && m.focus == onComposer:
-		what, short, how, style = "Happy with the plan?", "Happy?", "enter goes on with it in ask mode", m.theme.Accent
+		what, short, how, style = "Happy with the plan?", "Happy?", k.Send.Help().Key+" goes on with it in ask mode", m.theme.Accent
 	default:
 		return nil
 	}
@@ -206,7 +231,7 @@ func (m *model) notes() []string {
 	for i, text := range slices.Backward(m.state.Queued) {
 		lead := " queued: "
 		if i == len(m.state.Queued)-1 {
-			lead = " queued (↑ takes it back): "
+			lead = " queued (" + m.Keys.Conversation.Up.Help().Key + " takes it back): "
 		}
 		start := strings.ToValidUTF8(text[:min(len(text), 4*m.width)], "")
 		lines = append(lines, paint.Line{{Text: lead, Style: m.theme.Dim}, {Text: paint.OneLine(start)}}.Truncate(m.width-margin).Render())

@@ -3,6 +3,7 @@ package ui
 import (
 	"time"
 
+	"github.com/charmbracelet/bubbles/spinner"
 	tea "github.com/charmbracelet/bubbletea"
 
 	"sayso/agent/event"
@@ -48,7 +49,8 @@ type model struct {
 	// draftProgress is how far the user got in a draft's review that was put off.
 	draftProgress *review.Progress
 	// areas is where the last frame put the panes, for the mouse.
-	areas areas
+	areas   areas
+	sidebar sidebar
 
 	state        event.State
 	session      string
@@ -72,6 +74,7 @@ func newModel(o Options) *model {
 		theme:      theme,
 		transcript: transcript.New(theme),
 		activity:   activity.New(theme, &o.Keys.List),
+		status:     status{spinner: spinner.New(spinner.WithSpinner(spinner.Spinner{Frames: spinner.MiniDot.Frames, FPS: time.Second / 8}))},
 		find:       finder{Field: field.New(theme)},
 	}
 	m.composer = composer.New(theme, &o.Keys.Conversation, composer.Options{Commands: m.offeredCommands(), History: o.Services.History, Files: o.Services.Files})
@@ -106,10 +109,12 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		m.resize(msg.Width, msg.Height)
 	case mailMsg:
-		m.activity.SetNow(time.Now())
+		m.activity.SetNow(time.Now(), m.status.spinner.View())
 		for _, e := range m.mail.take() {
 			m.onEvent(e)
 		}
+	case spinner.TickMsg:
+		m.spin(msg)
 	case doMsg:
 		msg(m)
 	case terminal.BackgroundMsg:
@@ -123,7 +128,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.updateOverlay(msg)
 	}
 	m.considerReview()
-	m.keepTime()
+	m.keepSpinning()
 	return m, m.flush()
 }
 

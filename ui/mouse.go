@@ -15,7 +15,7 @@ func (m *model) onMouse(msg tea.MouseMsg) {
 	case m.waiting.shown:
 		m.updateReview(msg)
 	case m.overlay != nil:
-		m.updateOverlay(msg)
+		m.updateOverlay(m.areas.overlay.relative(msg))
 	case msg.Action != tea.MouseActionPress:
 	case m.areas.activity.holds(msg):
 		m.pointAtActivity(msg)

@@ -10,7 +10,7 @@ import (
 	"sayso/ui/setup"
 )
 
-// overlay is a pane that takes the whole screen for a while.
+// overlay is a pane that takes the keys for a while. It stands at the bottom, under as much of the conversation as fits.
 type overlay interface {
 	// update acts on a message, and closes the overlay when it is done.
 	update(m *model, msg tea.Msg)
@@ -59,15 +59,14 @@ func (c choice) update(m *model, msg tea.Msg) {
 	}
 }
 
-func (c choice) resize(width, height int) { c.SetSize(width-2*margin, height) }
+func (c choice) resize(width, height int) { c.SetSize(width, height) }
 func (c choice) Close()                   {}
 
 func (c choice) frame() frame { return pickerFrame(c.Picker) }
 
 func pickerFrame(p *picker.Picker) frame {
-	lines := indent(p.View())
 	x, y := p.Cursor()
-	return frame{lines, margin + x, y, true}
+	return frame{p.View(), x, y, true}
 }
 
 // viewer shows changes that there is nothing to decide about.
@@ -121,5 +120,5 @@ func (s modelSetup) update(m *model, msg tea.Msg) {
 	}
 }
 
-func (s modelSetup) resize(width, height int) { s.SetSize(width-2*margin, height) }
+func (s modelSetup) resize(width, height int) { s.SetSize(width, height) }
 func (s modelSetup) frame() frame             { return pickerFrame(s.Picker) }

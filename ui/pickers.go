@@ -8,6 +8,7 @@ import (
 
 	"sayso/agent/event"
 	"sayso/config"
+	"sayso/ui/keymap"
 	"sayso/ui/label"
 	"sayso/ui/picker"
 	"sayso/ui/terminal"
@@ -126,7 +127,7 @@ func (m *model) pickRule() {
 		m.transcript.Print("Rules from settings and flags", strings.Join(m.Services.Rules, "\n"))
 	}
 	if len(granted) == 0 {
-		m.flash("You have granted no rule. `a` in a review grants one.")
+		m.flash("You have granted no rule. " + m.Keys.Review.Always.Help().Key + " in a review grants one.")
 		return
 	}
 	var choices []picker.Item
@@ -134,7 +135,7 @@ func (m *model) pickRule() {
 		choices = append(choices, picker.Item{Label: rule.Rule, Detail: "allowed for this " + string(rule.Scope)})
 	}
 	m.choose("Rules that you granted", choices, func(i int) { m.Agent.Send(event.Revoke{Rule: granted[i].Rule}) },
-		picker.Hint("enter remove the rule  esc close"))
+		picker.Hints(keymap.Fixed("enter", "remove the rule"), keymap.Fixed("esc", "close")))
 }
 
 func (m *model) pickJob() {
@@ -151,7 +152,7 @@ func (m *model) pickJob() {
 			}
 			return func(m *model) { m.transcript.Apply(notice) }
 		})
-	}, picker.Hint("enter stop the job  esc close"))
+	}, picker.Hints(keymap.Fixed("enter", "stop the job"), keymap.Fixed("esc", "close")))
 }
 
 // copyAnswer copies the last answer or, given "code" or a number, one of its code blocks.

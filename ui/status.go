@@ -1,14 +1,21 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
+
+	"github.com/charmbracelet/bubbles/key"
+	"github.com/charmbracelet/bubbles/spinner"
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/lipgloss"
+	"github.com/charmbracelet/x/ansi"
 
 	"sayso/agent/event"
 	"sayso/config"
 	"sayso/diffview/paint"
+	"sayso/ui/keymap"
 	"sayso/ui/label"
 )
 
@@ -35,7 +42,8 @@ type status struct {
 	flash      string
 	flashes    int
 	confirming confirmation
-	ticking    bool
+	spinner    spinner.Model
+	spinning   bool
 }
 
 // follow works out from the events what the agent is doing.
@@ -89,142 +97,137 @@ func (m *model) confirm(what confirmation, question string) {
 	m.status.confirming = what
 }
 
-// keepTime turns the spinners while there is work. When there is none, nothing wakes up.
-func (m *model) keepTime() {
-	if m.status.ticking || !m.state.Busy || m.waiting.open() {
-		return
+// keepSpinning starts the spinner when there is work. When there is none, nothing wakes up.
+func (m *model) keepSpinning() {
+	if !m.status.spinning && m.working() {
+		m.status.spinning = true
+		m.do(m.status.spinner.Tick)
 	}
-	m.status.ticking = true
-	m.after(label.SpinnerStep, func(m *model) {
-		m.status.ticking = false
-		m.activity.SetNow(time.Now())
-	})
+}
+
+func (m *model) working() bool { return m.state.Busy && !m.waiting.open() }
+
+func (m *model) spin(tick spinner.TickMsg) {
+	var next tea.Cmd
+	m.status.spinner, next = m.status.spinner.Update(tick)
+	m.activity.SetNow(tick.Time, m.status.spinner.View())
+	if m.status.spinning = m.working(); m.status.spinning {
+		m.do(next)
+	}
 }
 
 // statusLines returns the status line or, wrapped in its place, a flash.
-func (m *model) statusLines() (lines []string) {
+func (m *model) statusLines() []string {
 	const most = 3
 	if m.status.flash == "" {
 		return []string{m.statusLine()}
 	}
-	rows := plain(m.status.flash, m.theme.Warning).Wrap(m.width - margin)
-	for _, row := range rows[:min(len(rows), most)] {
-		lines = append(lines, " "+row.Render())
-	}
-	return lines
+	return strings.Split(m.theme.Styles.Warning.Width(m.width).PaddingLeft(margin).MaxHeight(most).Render(m.status.flash), "\n")
 }
 
-// statusLine puts the standing facts on the left, and what is happening on the right.
+// statusLine puts the standing facts on the left, and on the right what is happening and the keys that bear on it.
 func (m *model) statusLine() string {
-	width := m.width - 2*margin
-	now, hints := m.happening()
-	facts := m.facts()
-	// What matters least goes first: the general hints, then the facts from the end.
 	const gap = 3
-	fits := func() bool {
-		return m.joined(facts).Width()+gap+now.Width()+paint.Width(strings.Join(hints, "  ")) <= width
+	s, width := m.theme.Styles, m.width-2*margin
+	now, hints := m.happening(), m.hints()
+	// The facts give way, from the end, to a pane's own keys, but to only one of the general ones.
+	kept := hints
+	if m.focus != onActivity && m.focus != onFind {
+		kept = hints[len(hints)-1:]
 	}
-	for !fits() && len(hints) > 1 && !m.hasPaneKeys() {
-		hints = hints[:len(hints)-1]
-	}
-	for !fits() && len(facts) > 1 {
+	room := width - gap - lipgloss.Width(now+keymap.Footer(m.theme, width, kept...))
+	facts, separator := m.facts(), s.Faint.Render(" · ")
+	for len(facts) > 1 && lipgloss.Width(strings.Join(facts, separator)) > room {
 		facts = facts[:len(facts)-1]
 	}
-	// A pane's own keys outlast the facts, and the last of them, the way out, stays.
-	for !fits() && len(hints) > 1 {
-		hints = slices.Delete(hints, len(hints)-2, len(hints)-1)
-	}
-	left := m.joined(facts)
-	right := append(now, paint.Span{Text: strings.Join(hints, "  "), Style: m.theme.Dim}).Truncate(max(1, width-left.Width()-1))
-	return " " + append(left.Pad(width-right.Width(), paint.Style{}), right...).Truncate(width).Render()
-}
-
-func (m *model) hasPaneKeys() bool { return m.focus == onActivity || m.focus == onFind }
-
-func (m *model) joined(facts []paint.Span) (line paint.Line) {
-	for i, fact := range facts {
-		if i > 0 {
-			line = append(line, paint.Span{Text: " · ", Style: m.theme.Faint})
-		}
-		line = append(line, fact)
-	}
-	return line
+	left := strings.Join(facts, separator) + " "
+	room = width - lipgloss.Width(left)
+	right := now + keymap.Footer(m.theme, room-gap+1-lipgloss.Width(now), hints...)
+	return s.Text.PaddingLeft(margin).MaxWidth(m.width - margin).Render(left + lipgloss.PlaceHorizontal(room, lipgloss.Right, right))
 }
 
 // facts returns the mode, model and tokens, the most important first.
-func (m *model) facts() []paint.Span {
-	s, dim := m.state, m.theme.Dim
-	mode := paint.Span{Text: string(s.Mode), Style: m.theme.Accent.Bold()}
-	if s.Mode == config.ModeEdit || s.Mode == config.ModeAuto {
-		mode.Style = m.theme.Warning.Bold()
+func (m *model) facts() []string {
+	state, dim := m.state, m.theme.Styles.Dim.Render
+	mode, style := string(state.Mode), m.theme.Styles.Accent
+	if state.Mode == config.ModeEdit || state.Mode == config.ModeAuto {
+		style = m.theme.Styles.Warning
 	}
-	if d := s.Draft; d.Files > 0 {
-		mode.Text += fmt.Sprintf(" (%s +%d -%d)", label.Count(d.Files, "file"), d.Added, d.Removed)
+	if d := state.Draft; d.Files > 0 {
+		mode += fmt.Sprintf(" (%s +%d -%d)", label.Count(d.Files, "file"), d.Added, d.Removed)
 	}
-	if s.Model == "" {
-		return []paint.Span{mode, {Text: "no model", Style: dim}}
+	facts := []string{style.Bold(true).Render(mode)}
+	if state.Model == "" {
+		return append(facts, dim("no model"))
 	}
-	name := plain(paint.OneLine(strings.TrimSpace(s.Model+" "+s.Effort)), dim).Truncate(max(16, m.width/4)).Text()
-	facts := []paint.Span{mode, {Text: name, Style: dim}, m.contextUse()}
-	if u := s.Usage; u.InputTokens+u.OutputTokens > 0 {
-		tokens := label.Tokens(u.InputTokens) + " in " + label.Tokens(u.OutputTokens) + " out"
-		facts = append(facts, paint.Span{Text: tokens, Style: dim})
+	name := paint.OneLine(strings.TrimSpace(state.Model + " " + state.Effort))
+	facts = append(facts, dim(ansi.Truncate(name, max(16, m.width/4), "…")), m.contextUse())
+	if u := state.Usage; u.InputTokens+u.OutputTokens > 0 {
+		facts = append(facts, dim(label.Tokens(u.InputTokens), "in", label.Tokens(u.OutputTokens), "out"))
 	}
-	if s.Usage.Cost > 0 {
-		facts = append(facts, paint.Span{Text: label.Cost(s.Usage.Cost), Style: dim})
+	if state.Usage.Cost > 0 {
+		facts = append(facts, dim(label.Cost(state.Usage.Cost)))
 	}
-	if s.Usage.CachedTokens > 0 {
-		facts = append(facts, paint.Span{Text: label.Tokens(s.Usage.CachedTokens) + " cached", Style: dim})
+	if state.Usage.CachedTokens > 0 {
+		facts = append(facts, dim(label.Tokens(state.Usage.CachedTokens), "cached"))
 	}
 	return facts
 }
 
 // contextUse marks an estimate with ~ and an assumed window with ?.
-func (m *model) contextUse() paint.Span {
+func (m *model) contextUse() string {
 	use := m.state.Context
 	percent := use.Tokens * 100 / max(1, use.Window)
-	span := paint.Span{Text: fmt.Sprintf("%d%% of %s", percent, label.Tokens(use.Window)), Style: m.theme.Dim}
+	text := fmt.Sprintf("%d%% of %s", percent, label.Tokens(use.Window))
 	if use.Estimated {
-		span.Text = "~" + span.Text
+		text = "~" + text
 	}
 	if use.Assumed {
-		span.Text += "?"
+		text += "?"
 	}
 	if percent >= 70 {
-		span.Style = m.theme.Warning
+		return m.theme.Styles.Warning.Render(text)
 	}
-	return span
+	return m.theme.Styles.Dim.Render(text)
 }
 
-// happening returns what is going on, and the keys that bear on it, the most important first.
-func (m *model) happening() (now paint.Line, hints []string) {
-	hints = []string{"? help", "shift+tab mode", "ctrl+o events"}
+// hints returns the keys that matter now. The last is the one to keep.
+func (m *model) hints() []key.Binding {
+	k := &m.Keys.Conversation
+	general := []key.Binding{keymap.Hint("mode", k.NextMode), keymap.Hint("events", k.Events)}
 	switch {
 	case m.focus == onActivity:
-		return nil, strings.Split(m.activity.Hints(), "  ")
+		return m.activity.Hints()
 	case m.focus == onFind:
-		return nil, m.findHints()
+		return m.findHints()
 	case m.waiting.open() && m.waiting.purpose == event.ForDraft:
-		return nil, []string{"esc keep for later"}
+		return []key.Binding{keymap.Hint("keep for later", k.Stop)}
 	case m.waiting.open() && m.waiting.purpose == event.ForUndo:
-		return nil, []string{"esc cancel"}
+		return []key.Binding{keymap.Hint("cancel", k.Stop)}
 	case m.waiting.open():
-		return nil, []string{"esc reject"}
-	case !m.state.Busy:
-		if m.state.Draft.Files > 0 {
-			hints = slices.Insert(hints, 0, "/diff review")
-		}
-		return nil, hints
+		return []key.Binding{keymap.Hint("reject", k.Stop)}
+	case m.state.Busy:
+		return append(general, keymap.Hint("stop", k.Stop))
+	case m.state.Draft.Files > 0:
+		return []key.Binding{keymap.Hint("help", k.Help), keymap.Fixed("/diff", "review")}
 	}
-	s, clock := m.status, time.Now()
-	text := s.doing
-	if text == "" {
-		text = "working"
+	return append(general, keymap.Hint("help", k.Help))
+}
+
+// happening says what is going on.
+func (m *model) happening() string {
+	if m.focus == onFind {
+		return m.theme.Styles.Dim.PaddingRight(2).Render(m.findStatus())
 	}
-	if left := s.until.Sub(clock); left > 0 {
+	if m.focus == onActivity || !m.working() {
+		return ""
+	}
+	s := &m.status
+	text := cmp.Or(s.doing, "working")
+	if left := time.Until(s.until); left > 0 {
 		text += " in " + (left + time.Second - 1).Truncate(time.Second).String()
-	} else if took := clock.Sub(s.since); took >= 2*time.Second {
+	} else if took := time.Since(s.since); took >= 2*time.Second {
 		text += " " + took.Truncate(time.Second).String()
 	}
-	return plain(label.Spinner(clock.Sub(s.since))+" "+text+"  ", m.theme.Accent), append([]string{"esc stop"}, hints[1:]...)
+	return m.theme.Styles.Accent.PaddingRight(2).Render(s.spinner.View(), text)
 }

@@ -20,6 +20,7 @@ type Model struct {
 	keys          *keymap.List
 	width, height int
 	now           time.Time
+	spinner       string
 
 	calls []*call
 	open  map[string]*call
@@ -59,19 +60,16 @@ func (m *Model) SetSize(width, height int) { m.width, m.height = max(width, 0), 
 // SetTheme changes the colours.
 func (m *Model) SetTheme(theme *paint.Theme) { m.theme = theme }
 
-// SetNow gives the time, which turns the spinner and counts how long calls have run.
-func (m *Model) SetNow(now time.Time) {
+// SetNow gives the time, which counts how long calls have run, and the sign of one that is running.
+func (m *Model) SetNow(now time.Time, spinner string) {
 	m.now = now
+	m.spinner = spinner
 	for _, c := range m.open {
 		if c.started.IsZero() {
 			c.started = now
 		}
 	}
 }
-
-// Running reports whether a call is at work, so that the pane changes with the time.
-// Nothing runs while a review waits.
-func (m *Model) Running() bool { return len(m.open) > 0 && !m.reviewing() }
 
 func (m *Model) reviewing() bool {
 	for _, c := range m.open {
@@ -117,7 +115,7 @@ func (m *Model) Apply(e event.Event) {
 }
 
 func (m *Model) load(history []event.Event) {
-	*m = Model{theme: m.theme, keys: m.keys, width: m.width, height: m.height, focused: m.focused, open: map[string]*call{}}
+	*m = Model{theme: m.theme, keys: m.keys, spinner: m.spinner, width: m.width, height: m.height, focused: m.focused, open: map[string]*call{}}
 	for _, past := range history {
 		m.Apply(past)
 	}

@@ -91,8 +91,8 @@ func session() []event.Event {
 
 func TestScreens(t *testing.T) {
 	m := pane(56, 20, session()...)
-	m.SetNow(noon)
-	m.SetNow(noon.Add(3400 * time.Millisecond))
+	m.SetNow(noon, "⠧")
+	m.SetNow(noon.Add(3400*time.Millisecond), "⠧")
 	painttest.Golden(t, "wide", m.View())
 	painttest.Golden(t, "strip", m.Strip(80, 3))
 	m.SetSize(34, 20)
@@ -107,27 +107,23 @@ func TestScreens(t *testing.T) {
 
 func TestLifeOfACall(t *testing.T) {
 	m := pane(56, 6, finished("grep", "earlier", event.Done, "", 1)...)
-	if m.Apply(event.RunStart{}); m.Running() || m.Strip(80, 4) != nil {
+	if m.Apply(event.RunStart{}); m.Strip(80, 4) != nil {
 		t.Fatal("a new turn has something to show")
 	}
 	m.Apply(event.ToolStart{ID: "1", Name: "bash", Target: "make"})
-	m.SetNow(noon)
+	m.SetNow(noon, "⠧")
 	m.Apply(event.ReviewOpen{Review: event.Review{ID: "r", Calls: []string{"1"}}})
-	if shows(t, m, "in review"); m.Running() {
-		t.Error("it runs while in review")
-	}
+	shows(t, m, "in review")
 	m.Apply(event.ReviewClose{ID: "r"})
-	m.SetNow(noon.Add(time.Minute))
-	m.SetNow(noon.Add(time.Minute + 2*time.Second))
-	if shows(t, m, "2.0s"); !m.Running() || len(m.Strip(80, 4)) != 1 {
+	m.SetNow(noon.Add(time.Minute), "⠧")
+	m.SetNow(noon.Add(time.Minute+2*time.Second), "⠧")
+	if shows(t, m, "2.0s"); len(m.Strip(80, 4)) != 1 {
 		t.Error("it does not run after the review")
 	}
 	m.Apply(event.ToolEnd{ID: "1", Status: event.Failed, ErrorKind: "permission"})
-	if shows(t, m, "refused"); m.Running() {
-		t.Error("it runs after its end")
-	}
+	shows(t, m, "refused")
 	m.Apply(event.Loaded{History: []event.Event{event.ToolStart{ID: "2", Name: "bash"}}})
-	if shows(t, m, "interrupted") != 1 || m.Running() {
+	if shows(t, m, "interrupted") != 1 {
 		t.Error("a call runs in a loaded session")
 	}
 }
@@ -217,7 +213,7 @@ func TestAnyUseKeepsTheScreenWhole(t *testing.T) {
 	m, width, height := activity.New(theme, &keymap.Default().List), 0, 0
 	actions := []func(){
 		func() { width, height = random.IntN(60), random.IntN(20); m.SetSize(width, height) },
-		func() { click(m, random.IntN(22)-1) }, func() { m.SetNow(noon.Add(time.Duration(random.Int32()))) }, m.Focus, m.Focus, m.Blur,
+		func() { click(m, random.IntN(22)-1) }, func() { m.SetNow(noon.Add(time.Duration(random.Int32())), "⠧") }, m.Focus, m.Focus, m.Blur,
 	}
 	for range 2000 {
 		m.Apply(events[random.IntN(len(events))])

@@ -7,6 +7,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"sayso/agent/event"
+	"sayso/ui/keymap"
 )
 
 // Outcome is what the pane asks of the root after a key or click.
@@ -20,20 +21,14 @@ type Outcome struct {
 // allTheWay is a move that reaches either end.
 const allTheWay = 1 << 30
 
-// Hints returns the keys that matter now, as plain text for the footer.
-func (m *Model) Hints() string {
-	switch {
-	case m.detail != nil:
-		return "↑↓ scroll  g/G start/end  esc close"
-	case len(m.calls)+len(m.files.list) == 0:
-		return "esc back"
-	case len(m.calls) == 0 || len(m.files.list) == 0:
-		return "↑↓ move  enter open  esc back"
-	case m.cursor < len(m.calls):
-		return "↑↓ move  enter open  tab files  esc back"
-	default:
-		return "↑↓ move  enter open  tab calls  esc back"
+// Hints returns the keys that matter now, for the footer.
+func (m *Model) Hints() []key.Binding {
+	if m.detail != nil {
+		return []key.Binding{keymap.Fixed("↑↓", "scroll"), keymap.Hint("start, end", m.keys.Top, m.keys.Bottom), keymap.Hint("close", m.keys.Back)}
 	}
+	other := keymap.Hint("calls or files", m.keys.Switch)
+	other.SetEnabled(len(m.calls) > 0 && len(m.files.list) > 0)
+	return []key.Binding{keymap.Fixed("↑↓", "move"), keymap.Hint("open", m.keys.Open), other, keymap.Hint("back", m.keys.Back)}
 }
 
 // Focus shows the cursor, on the latest call.
@@ -53,6 +48,15 @@ func (m *Model) Detail() bool { return m.detail != nil }
 // Update handles a key or mouse message while the pane is focused.
 func (m *Model) Update(msg tea.Msg) Outcome {
 	if !m.focused {
+		return Outcome{}
+	}
+	if pressed, ok := msg.(tea.KeyMsg); m.detail != nil && ok && key.Matches(pressed, m.keys.Back) {
+		m.detail = nil
+		return Outcome{}
+	}
+	if m.detail != nil {
+		m.fitDetail()
+		m.detail.Scroll(msg, m.keys)
 		return Outcome{}
 	}
 	switch msg := msg.(type) {
@@ -79,10 +83,6 @@ func (m *Model) press(msg tea.KeyMsg) Outcome {
 		m.move(-allTheWay)
 	case key.Matches(msg, m.keys.Bottom):
 		m.move(allTheWay)
-	case m.detail != nil:
-		if key.Matches(msg, m.keys.Back) {
-			m.detail = nil
-		}
 	case key.Matches(msg, m.keys.Switch):
 		if m.cursor < len(m.calls) && len(m.files.list) > 0 {
 			m.cursor = len(m.calls)
@@ -99,16 +99,12 @@ func (m *Model) press(msg tea.KeyMsg) Outcome {
 
 // point handles the mouse. A click selects a row, and a click on the selected row opens it.
 func (m *Model) point(msg tea.MouseMsg) Outcome {
-	notch := 1
-	if m.detail != nil {
-		notch = 3
-	}
 	switch {
 	case msg.Button == tea.MouseButtonWheelUp:
-		m.move(-notch)
+		m.move(-1)
 	case msg.Button == tea.MouseButtonWheelDown:
-		m.move(notch)
-	case msg.Button == tea.MouseButtonLeft && msg.Action == tea.MouseActionPress && m.detail == nil:
+		m.move(1)
+	case msg.Button == tea.MouseButtonLeft && msg.Action == tea.MouseActionPress:
 		rows := m.rows()
 		if msg.Y < 0 || msg.Y >= len(rows) || rows[msg.Y].cursor == noCursor {
 			break
@@ -122,17 +118,13 @@ func (m *Model) point(msg tea.MouseMsg) Outcome {
 }
 
 func (m *Model) move(by int) {
-	if m.detail != nil {
-		m.scrollDetail(by)
-		return
-	}
 	m.cursor = max(min(m.cursor+by, len(m.calls)+len(m.files.list)-1), 0)
 }
 
 func (m *Model) openSelected() Outcome {
 	switch file := m.cursor - len(m.calls); {
 	case file < 0:
-		m.detail = newDetail(m.calls[m.cursor])
+		m.openDetail(m.calls[m.cursor])
 	case file < len(m.files.list):
 		return Outcome{Inspect: slices.Clone(m.files.list[file].changes)}
 	}

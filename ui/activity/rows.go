@@ -44,7 +44,7 @@ func (m *Model) statusOf(c *call) status {
 	if !c.started.IsZero() {
 		running = max(m.now.Sub(c.started), 0)
 	}
-	s := status{sign: paint.Span{Text: label.Spinner(running), Style: t.Accent}}
+	s := status{sign: paint.Span{Text: m.spinner, Style: t.Accent}}
 	if running >= time.Second {
 		s.took = label.Duration(running)
 	}

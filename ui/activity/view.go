@@ -17,13 +17,10 @@ const noCursor = -1
 
 // View returns exactly as many rows as the pane is high: the lists, or the detail that is open.
 func (m *Model) View() []string {
-	view := make([]string, m.height)
 	if m.detail != nil {
-		for y, line := range m.detailLines() {
-			view[y] = line.Truncate(m.width).Render()
-		}
-		return view
+		return m.detailView()
 	}
+	view := make([]string, m.height)
 	for y, r := range m.rows() {
 		view[y] = r.line.Truncate(m.width).Render()
 	}

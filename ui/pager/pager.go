@@ -2,6 +2,7 @@
 package pager
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -62,7 +63,9 @@ func (p *Pager) Scroll(msg tea.Msg, keys *keymap.List) {
 // Rows returns exactly as many rows as the pager is high.
 func (p *Pager) Rows() []string {
 	rows := make([]string, p.Height)
-	copy(rows, strings.Split(p.View(), "\n"))
+	if p.Width > 0 {
+		copy(rows, strings.Split(p.View(), "\n"))
+	}
 	return rows
 }
 
@@ -72,4 +75,17 @@ func (p *Pager) Position() string {
 		return ""
 	}
 	return fmt.Sprintf("%d-%d of %d", p.YOffset+1, p.YOffset+p.VisibleLineCount(), p.TotalLineCount())
+}
+
+// Section lays out outside text under a title, wrapped, and with its hidden characters shown.
+func Section(theme *paint.Theme, width int, title, text string) string {
+	rows := []string{theme.Reveal(paint.Line{{Text: title, Style: theme.Accent.Bold()}}).Truncate(width).Render()}
+	for line := range strings.Lines(cmp.Or(text, "(empty)")) {
+		margin := paint.Span{Text: "  "}
+		for _, row := range theme.Reveal(paint.Line{{Text: strings.TrimRight(line, "\r\n")}}).Wrap(width - 2) {
+			rows = append(rows, append(paint.Line{margin}, row...).Render())
+			margin = paint.Span{Text: "↳ ", Style: theme.Faint}
+		}
+	}
+	return strings.Join(rows, "\n")
 }

@@ -13,6 +13,7 @@ import (
 	"sayso/agent/llm"
 	"sayso/config"
 	"sayso/diffview/paint"
+	"sayso/ui/keymap"
 	"sayso/ui/picker"
 )
 
@@ -122,7 +123,7 @@ func (f *Flow) show(title string, items []picker.Item, answer func(picker.Outcom
 
 // wait shows a note while work runs off the event loop, then goes on with what that returns.
 func (f *Flow) wait(note string, work func(context.Context) func() tea.Cmd) tea.Cmd {
-	f.show("Set up a model", nil, nil, picker.Note(note), picker.FreeText(""), picker.Hint("esc back"))
+	f.show("Set up a model", nil, nil, picker.Note(note), picker.FreeText(""), picker.Hints(keymap.Fixed("esc", "back")))
 	ctx, cancel := context.WithCancel(context.Background())
 	from := f.Picker
 	f.cancel = cancel
@@ -156,7 +157,7 @@ func (f *Flow) askProvider() tea.Cmd {
 		case p.BaseURL == "":
 			return f.askAddress(p, addressNote, "")
 		case !p.HasKey && !p.Local && p.KeyEnv != "":
-			return f.askKey("Set " + p.KeyEnv + " instead to keep it out of sayso's hands.")
+			return f.askKey("Set " + p.KeyEnv + " instead if sayso should not store it.")
 		}
 		return f.listModels()
 	}, picker.Note(note))
@@ -231,7 +232,7 @@ func (f *Flow) askModel(models []string, listing error) tea.Cmd {
 	items = append(items, picker.Item{Label: "Another provider…"}, picker.Item{Label: "Another key…"})
 	options := []picker.Option{picker.FreeText("search, or type a model's name"), picker.Preselect(slices.Index(models, f.current))}
 	if listing != nil {
-		options = append(options, picker.Note("The list could not be had: "+listing.Error()+"\nType a model's name to go on without it."))
+		options = append(options, picker.Note("The models could not be listed: "+listing.Error()+"\nType a model's name to go on without it."))
 	}
 	f.show("Choose a model from "+f.server.name(), items, func(answer picker.Outcome) tea.Cmd {
 		switch answer.Index {
