@@ -122,7 +122,8 @@ func (m *model) statusLines() []string {
 	if m.status.flash == "" {
 		return []string{m.statusLine()}
 	}
-	return strings.Split(m.theme.Styles.Warning.Width(m.width).PaddingLeft(margin).MaxHeight(most).Render(m.status.flash), "\n")
+	text := strings.Join(paint.WrapText(m.status.flash, m.width-margin), "\n")
+	return strings.Split(m.theme.Styles.Warning.PaddingLeft(margin).MaxHeight(most).Render(text), "\n")
 }
 
 // statusLine puts the standing facts on the left, and on the right what is happening and the keys that bear on it.

@@ -1,5 +1,7 @@
 package paint
 
+import "strings"
+
 // Wrap splits the line into rows of at most width columns, at spaces and between
 // wide characters, and inside a word only if it is longer than a row. The spaces at
 // a break are dropped. There is always one row, and a row holds at least one character.
@@ -77,4 +79,15 @@ func (c *cutter) take(start, end int) {
 		c.rest = c.rest[1:]
 	}
 	c.taken = append(c.taken, c.rest.Slice(start-c.offset, end-c.offset))
+}
+
+// WrapText cleans outside text and wraps it into plain rows. Lip Gloss would also break at the dashes of a --flag.
+func WrapText(text string, width int) []string {
+	var rows []string
+	for line := range strings.Lines(Clean(text)) {
+		for _, row := range (Line{{Text: ExpandTabs(strings.TrimSuffix(line, "\n"))}}).Wrap(width) {
+			rows = append(rows, row.Text())
+		}
+	}
+	return rows
 }

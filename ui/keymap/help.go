@@ -1,6 +1,7 @@
 package keymap
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -97,8 +98,8 @@ func (s Section) view(theme *paint.Theme, width int) string {
 	var rows []key.Binding
 	for _, entry := range s.Entries {
 		name := paint.Line{{Text: paint.OneLine(entry.Help().Key)}}.Truncate(nameWidth)
-		for _, row := range (paint.Line{{Text: paint.OneLine(entry.Help().Desc)}}).Wrap(width - nameWidth - 1) {
-			rows = append(rows, Fixed(name.Pad(nameWidth, theme.Text).Text(), row.Text()))
+		for _, row := range paint.WrapText(cmp.Or(entry.Help().Desc, " "), width-nameWidth-1) {
+			rows = append(rows, Fixed(name.Pad(nameWidth, theme.Text).Text(), row))
 			name = nil
 		}
 	}

@@ -28,7 +28,7 @@ func (p *Picker) SetSize(width, height int) {
 	p.noteRows = nil
 	room := height - fixedRows - min(len(p.items), fewestRows)
 	if p.note != "" && room > 0 {
-		p.noteRows = strings.Split(p.theme.Styles.Text.Width(p.width).Render(paint.Clean(p.note)), "\n")
+		p.noteRows = paint.WrapText(p.note, p.width)
 		if len(p.noteRows) > room {
 			p.noteRows = append(p.noteRows[:room-1], fmt.Sprintf("… %d more lines", len(p.noteRows)-room+1))
 		}

@@ -79,12 +79,9 @@ type canvas struct {
 func (c canvas) paragraph(sign paint.Span, text string, style paint.Style) []paint.Line {
 	var rows []paint.Line
 	margin := paint.Span{Text: paint.Spaces(paint.Width(sign.Text))}
-	for line := range strings.Lines(paint.Clean(text)) {
-		whole := paint.Line{{Text: paint.ExpandTabs(strings.TrimSuffix(line, "\n")), Style: style}}
-		for _, row := range whole.Wrap(c.width - len(margin.Text)) {
-			rows = append(rows, append(paint.Line{sign}, row...))
-			sign = margin
-		}
+	for _, row := range paint.WrapText(text, c.width-len(margin.Text)) {
+		rows = append(rows, paint.Line{sign, {Text: row, Style: style}})
+		sign = margin
 	}
 	return rows
 }
