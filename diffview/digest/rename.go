@@ -59,7 +59,15 @@ func (b *builder) findRenames() {
 			same[k] = append(same[k], i)
 		}
 		for _, i := range created {
-			if k := key(i, b.files[i].After); len(same[k]) > 0 && take(match{from: same[k][0], to: i}) {
+			k := key(i, b.files[i].After)
+			if len(same[k]) == 0 {
+				continue
+			}
+			near := same[k][:min(len(same[k]), maxSharers)]
+			slices.SortStableFunc(near, func(x, y int) int {
+				return cmp.Compare(b.nearness(match{from: y, to: i}), b.nearness(match{from: x, to: i}))
+			})
+			if take(match{from: near[0], to: i}) {
 				same[k] = same[k][1:]
 			}
 		}
@@ -112,9 +120,15 @@ func (b *builder) similarFiles(deleted, created []int) []match {
 		}
 	}
 	slices.SortFunc(matches, func(x, y match) int {
-		return cmp.Or(cmp.Compare(y.likeness, x.likeness), cmp.Compare(x.to, y.to), cmp.Compare(x.from, y.from))
+		return cmp.Or(cmp.Compare(y.likeness, x.likeness), cmp.Compare(b.nearness(y), b.nearness(x)), cmp.Compare(x.to, y.to), cmp.Compare(x.from, y.from))
 	})
 	return matches
+}
+
+// nearness counts the bytes with which the two paths both start, and both end.
+func (b *builder) nearness(m match) int {
+	head, tail := commonEnds(b.files[m.from].Path, b.files[m.to].Path)
+	return head + tail
 }
 
 // rename folds the lines that two files share. It reports false if they also differ in type or encoding.

@@ -4,8 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-
-	"sayso/diffview/diff"
+	"strings"
 )
 
 const (
@@ -15,45 +14,67 @@ const (
 	leadingRules = 32
 )
 
-// rule is a substitution that explains some edits.
+// rule is the substitutions that explain some edits. It has several where names that were renamed together share lines.
 type rule struct {
-	substitution
+	steps []substitution
 	// votes counts the edits that it could explain, and edits holds those that it does.
 	votes int
 	edits []*edit
 }
 
-// replay reports whether the substitution turns the old line into the new, and whether spacing must change too.
-func (e *edit) replay(s substitution) (ok, respaced bool) {
-	line := e.before()
-	if s.ofEnds() {
-		return line.End == s.from && e.after() == diff.Line{Text: line.Text, End: s.to}, false
+func describeSteps(steps []substitution) string {
+	texts := make([]string, len(steps))
+	for i, s := range steps {
+		texts[i] = s.String()
 	}
-	if !hasTokens(line.Text, s.from) {
-		return false, false
-	}
-	if line.Text, _ = s.apply(line.Text); line == e.after() {
-		return true, false
-	}
-	respaced = e.respaces(line)
-	return respaced, respaced
+	return strings.Join(texts, " · ")
 }
 
-func (e *edit) guesses() []substitution {
+// replay returns in how many places the steps change the old line, or 0 if that does not give the new one,
+// and whether spacing must change too.
+func (e *edit) replay(steps []substitution) (places int, respaced bool) {
+	line := e.before()
+	for _, s := range steps {
+		if !s.occursIn(line) {
+			return 0, false
+		}
+		var n int
+		line, n = s.apply(line)
+		places += n
+	}
+	switch {
+	case line == e.after():
+		return places, false
+	case e.respaces(line):
+		return places, true
+	}
+	return 0, false
+}
+
+// guesses returns steps that may explain the edit, the plainest first.
+func (e *edit) guesses() [][]substitution {
 	before, after := e.before(), e.after()
 	if before.End != after.End && before.End != "" && after.End != "" {
-		return []substitution{{before.End, after.End}}
+		return [][]substitution{{{before.End, after.End}}}
 	}
-	return guesses(before.Text, after.Text)
+	var all [][]substitution
+	if swaps := tokenSwaps(before.Text, after.Text); len(swaps) > 0 {
+		slices.SortFunc(swaps, func(a, b substitution) int { return cmp.Compare(a.from, b.from) })
+		all = append(all, swaps)
+	}
+	for _, s := range spanSwaps(before.Text, after.Text) {
+		all = append(all, []substitution{s})
+	}
+	return all
 }
 
 func (e *edit) adopt(r *rule) bool {
-	ok, respaced := e.replay(r.substitution)
-	if ok {
+	places, respaced := e.replay(r.steps)
+	if places > 0 {
 		e.rule = r
 		e.respaced = respaced
 	}
-	return ok
+	return places > 0
 }
 
 // drop makes the edit show after all.
@@ -69,8 +90,10 @@ func (b *builder) foldRepeats(edits []*edit) {
 	leading := rules[:min(len(rules), leadingRules)]
 	for _, e := range edits {
 		// A line's own guesses miss a substitution of several tokens that it has twice.
-		if e.rule == nil || e.rule.votes < minRepeats {
-			_ = slices.ContainsFunc(leading, e.adopt)
+		for _, r := range leading {
+			if e.rule != nil && e.rule.votes >= r.votes || e.adopt(r) {
+				break
+			}
 		}
 		if e.rule != nil {
 			e.rule.edits = append(e.rule.edits, e)
@@ -78,7 +101,7 @@ func (b *builder) foldRepeats(edits []*edit) {
 	}
 	var kept []*rule
 	for _, r := range rules {
-		if len(r.edits) >= minRepeats && !slices.ContainsFunc(kept[:min(len(kept), leadingRules)], r.resembles) {
+		if len(r.edits) >= minRepeats && !r.resembles(kept[:min(len(kept), leadingRules)], leading) {
 			kept = append(kept, r)
 		} else {
 			r.edits = nil
@@ -102,19 +125,24 @@ func (b *builder) foldRepeats(edits []*edit) {
 // vote gives each edit the commonest of its guesses that hold. It returns the rules with enough votes, commonest first.
 func vote(edits []*edit) []*rule {
 	var rules []*rule
-	known := map[substitution]*rule{}
+	known := map[[maxSteps]substitution]*rule{}
 	holding := make([][]*rule, len(edits))
 	for i, e := range edits {
-		for _, s := range e.guesses() {
-			if ok, _ := e.replay(s); !ok || slices.Contains(holding[i], known[s]) {
+		for _, steps := range e.guesses() {
+			var key [maxSteps]substitution
+			copy(key[:], steps)
+			if slices.Contains(holding[i], known[key]) {
 				continue
 			}
-			if known[s] == nil {
-				known[s] = &rule{substitution: s}
-				rules = append(rules, known[s])
+			if places, _ := e.replay(steps); places == 0 {
+				continue
 			}
-			known[s].votes++
-			holding[i] = append(holding[i], known[s])
+			if known[key] == nil {
+				known[key] = &rule{steps: steps}
+				rules = append(rules, known[key])
+			}
+			known[key].votes++
+			holding[i] = append(holding[i], known[key])
 		}
 	}
 	byVotes := func(a, b *rule) int { return cmp.Compare(b.votes, a.votes) }
@@ -128,14 +156,32 @@ func vote(edits []*edit) []*rule {
 	return rules
 }
 
-// resembles reports whether r does something else to the words that a commoner rule replaces. That is
-// what a slip looks like, however often it was made.
-func (r *rule) resembles(commoner *rule) bool {
-	return commoner.votes > r.votes && letters(commoner.from) > 0 && hasTokens(r.from, commoner.from)
+// resembles reports whether r does something else, or something more, to the words that a commoner rule replaces.
+// That is what a slip looks like, however often it was made. Steps that are each a repeat of their own are no slip.
+func (r *rule) resembles(kept, leading []*rule) bool {
+	isRepeat := func(s substitution) bool {
+		return slices.ContainsFunc(leading, func(other *rule) bool { return other != r && slices.Contains(other.steps, s) })
+	}
+	for _, commoner := range kept {
+		for _, s := range r.steps {
+			if commoner.votes <= r.votes || !commoner.touches(s.from) {
+				continue
+			}
+			if !slices.Contains(commoner.steps, s) || slices.ContainsFunc(r.steps, func(s substitution) bool { return !isRepeat(s) }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
-// strays reports whether the edit changes what the rule replaces, but not only as the rule does.
-func (e *edit) strays(r *rule) bool { return letters(r.from) > 0 && hasTokens(e.before().Text, r.from) }
+// touches reports whether the text has words that the rule replaces.
+func (r *rule) touches(text string) bool {
+	return slices.ContainsFunc(r.steps, func(s substitution) bool { return letters(s.from) > 0 && hasTokens(text, s.from) })
+}
+
+// strays reports whether an edit that shows has words that the rule replaces.
+func (e *edit) strays(r *rule) bool { return r.touches(e.before().Text) }
 
 // foldRule folds the rule's edits that are in place. Those inside a rename or a move go on that row.
 func (b *builder) foldRule(r *rule) {
@@ -157,11 +203,11 @@ func (b *builder) foldRule(r *rule) {
 		if e != example {
 			fold.Spans = append(fold.Spans, e.span())
 		}
-		_, n := r.apply(e.before().Text)
-		places += max(n, 1)
+		n, _ := e.replay(r.steps)
+		places += n
 		respaced = respaced || e.respaced
 	}
-	fold.Summary = fmt.Sprintf("%s · %d places in %s", r.substitution, places, plural(len(b.pathsOf(fold)), "file"))
+	fold.Summary = fmt.Sprintf("%s · %d places in %s", describeSteps(r.steps), places, plural(len(b.pathsOf(fold)), "file"))
 	if respaced {
 		fold.Summary += andSpacing
 	}

@@ -4,20 +4,23 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"sayso/diffview/diff"
 )
 
-// maxSide is the most bytes on either side of a substitution, so that a row can say all of it.
-const maxSide = 80
+// A row must say all that it does, so it has at most maxSteps substitutions, with maxSide bytes on either side.
+const (
+	maxSteps = 3
+	maxSide  = 80
+)
 
 // substitution replaces every occurrence of some whole tokens in a line. Or it replaces the line's end.
 type substitution struct{ from, to string }
 
 var endNames = map[string]string{"\n": "LF", "\r\n": "CRLF", "\r": "CR"}
 
-func (s substitution) ofEnds() bool { return endNames[s.from] != "" }
-
 func (s substitution) String() string {
-	if s.ofEnds() {
+	if endNames[s.from] != "" {
 		return "line ends " + endNames[s.from] + " → " + endNames[s.to]
 	}
 	return display(s.from) + " → " + display(s.to)
@@ -72,21 +75,28 @@ func indexTokens(text, tokens string, start int) int {
 
 func hasTokens(text, tokens string) bool { return indexTokens(text, tokens, 0) >= 0 }
 
-// apply returns the text with the substitution made, and in how many places.
-func (s substitution) apply(text string) (result string, places int) {
+func (s substitution) occursIn(line diff.Line) bool {
+	return line.End == s.from || hasTokens(line.Text, s.from)
+}
+
+// apply returns the line with the substitution made, and in how many places.
+func (s substitution) apply(line diff.Line) (result diff.Line, places int) {
+	if line.End == s.from {
+		return diff.Line{Text: line.Text, End: s.to}, 1
+	}
 	var out strings.Builder
 	done := 0
-	for at := indexTokens(text, s.from, 0); at >= 0; at = indexTokens(text, s.from, done) {
-		out.WriteString(text[done:at])
+	for at := indexTokens(line.Text, s.from, 0); at >= 0; at = indexTokens(line.Text, s.from, done) {
+		out.WriteString(line.Text[done:at])
 		out.WriteString(s.to)
 		done = at + len(s.from)
 		places++
 	}
-	return out.String() + text[done:], places
+	return diff.Line{Text: out.String() + line.Text[done:], End: line.End}, places
 }
 
-// guesses returns substitutions that may turn one line into the other, the most telling first.
-func guesses(before, after string) []substitution {
+// spanSwaps returns substitutions of all that lies between the common start and end of two lines.
+func spanSwaps(before, after string) []substitution {
 	before, after = strings.Trim(before, " \t"), strings.Trim(after, " \t")
 	start, tail := commonEnds(before, after)
 	// between takes what differs, with more of the common text on its left and right.
@@ -105,12 +115,35 @@ func guesses(before, after string) []substitution {
 	} else {
 		all = append(all, substitution{strings.Trim(middle.from, " \t"), strings.Trim(middle.to, " \t")})
 	}
-	// The first token that differs, for a line that has it twice or was aligned anew.
-	x, y := strings.TrimLeft(before[start:], " \t"), strings.TrimLeft(after[start:], " \t")
-	all = append(all, substitution{x[:nextBoundary(x, 0, +1)], y[:nextBoundary(y, 0, +1)]})
-	return slices.DeleteFunc(slices.Compact(all), func(s substitution) bool {
-		return isBlank(s.from) || isBlank(s.to) || len(s.from) > maxSide || len(s.to) > maxSide || sameButForSpace(s.from, s.to)
-	})
+	return slices.DeleteFunc(all, func(s substitution) bool { return !s.fitsRow() })
+}
+
+func (s substitution) fitsRow() bool {
+	return !isBlank(s.from) && !isBlank(s.to) && len(s.from) <= maxSide && len(s.to) <= maxSide && !sameButForSpace(s.from, s.to)
+}
+
+// tokenSwaps compares two lines token for token, whatever the space between them, and returns each way in which they
+// differ. It returns nothing if there are several and one is not of a name: that is a change of logic, not a rename.
+func tokenSwaps(before, after string) []substitution {
+	var swaps []substitution
+	next := func(text *string) string {
+		rest := strings.TrimLeft(*text, " \t")
+		size := nextBoundary(rest, 0, +1)
+		*text = rest[size:]
+		return rest[:size]
+	}
+	for before != "" || after != "" {
+		if s := (substitution{next(&before), next(&after)}); s.from != s.to && !slices.Contains(swaps, s) {
+			if swaps = append(swaps, s); !s.fitsRow() || len(swaps) > maxSteps {
+				return nil
+			}
+		}
+	}
+	isName := func(token string) bool { return isWord(token[0]) && !isDigit(token[0]) }
+	if len(swaps) > 1 && slices.ContainsFunc(swaps, func(s substitution) bool { return !isName(s.from) || !isName(s.to) }) {
+		return nil
+	}
+	return swaps
 }
 
 // commonEnds returns the bytes of whole tokens with which two lines both start, and both end.

@@ -8,7 +8,7 @@ import (
 	"sayso/diffview/diff"
 )
 
-// maxRules is the most substitutions that the row of a rename or a move names.
+// maxRules is the most rules that the row of a rename or a move names.
 const maxRules = 3
 
 // transfer is a rename or a move in the making.
@@ -72,8 +72,14 @@ func (t *transfer) edits() [][]*edit {
 // finish hides the edits that the row can name, and lists the others.
 func (t *transfer) finish() {
 	rules := t.rules()
+	var said []substitution
 	for _, r := range rules {
-		t.Summary += " · " + r.String()
+		for _, s := range r.steps {
+			if !slices.Contains(said, s) {
+				said = append(said, s)
+				t.Summary += " · " + s.String()
+			}
+		}
 	}
 	respaced := false
 	for _, e := range t.pending {
@@ -95,23 +101,22 @@ func (t *transfer) finish() {
 func (t *transfer) rules() []*rule {
 	var rules []*rule
 	uses := map[*rule]int{}
-	ruleOf := map[int]*rule{}
+	stepsOf := map[int][]substitution{}
 	for _, e := range t.pending {
-		// Mark now what is in doubt as hidden, to test it below.
 		e.mark(Mark{t.Fold, e.explained()})
 		if e.rule != nil {
 			if uses[e.rule]++; uses[e.rule] == 1 {
 				rules = append(rules, e.rule)
 			}
-			ruleOf[e.Old] = e.rule
+			stepsOf[e.Old] = e.rule.steps
 		}
 	}
 	slices.SortStableFunc(rules, func(a, b *rule) int { return cmp.Compare(uses[b], uses[a]) })
 	return slices.DeleteFunc(rules[:min(len(rules), maxRules)], func(r *rule) bool {
 		for i := t.Spans[0].OldStart; i < t.Spans[0].OldEnd; i++ {
-			line := t.from.lines[i]
 			// The row would claim a change that this line does not have.
-			if t.from.marks[i] == (Mark{t.Fold, true}) && ruleOf[i] != r && (line.End == r.from || hasTokens(line.Text, r.from)) {
+			missed := func(s substitution) bool { return s.occursIn(t.from.lines[i]) && !slices.Contains(stepsOf[i], s) }
+			if t.from.marks[i] == (Mark{t.Fold, true}) && slices.ContainsFunc(r.steps, missed) {
 				return true
 			}
 		}
