@@ -49,7 +49,7 @@ func Commands(dirs Dirs, workspace string) ([]UserCommand, error) {
 	return slices.SortedFunc(maps.Values(byName), func(a, b UserCommand) int { return cmp.Compare(a.Name, b.Name) }), err
 }
 
-func readCommands(byName map[string]UserCommand, dir string, read func(path string) (string, error)) error {
+func readCommands(byName map[string]UserCommand, dir string, read readFunc) error {
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -102,4 +103,24 @@ func TestCommands(t *testing.T) {
 		"fix-tests", "Fix the tests", "# Fix the tests\nAll of them.\n\na.go",
 		"review", "Review a file", "Review a.go, then a.go again.",
 	})
+}
+
+func TestInstructionsImportMarkdownOfTheProject(t *testing.T) {
+	got, err := instructions(tree(t, map[string]string{
+		"repo/CLAUDE.md":     "@docs/style.md\nSee (@docs/style.md), `@quoted.md`, me@mail.md, @missing.md, @.env and @../outside.md.\n```\n@quoted.md\n```",
+		"repo/docs/style.md": "Tabs. @names.md @../CLAUDE.md", "repo/docs/names.md": "Short names.",
+		"repo/names.md": "wrong folder", "repo/quoted.md": "quoted", "repo/mail.md": "mail", "repo/.env": "KEY=1", "outside.md": "outside",
+	}))
+	equal(t, got[1:], []string{"Tabs. @names.md @../CLAUDE.md", "Short names."})
+	fails(t, err, "outside.md", "not read")
+}
+
+func TestImportsAreLimited(t *testing.T) {
+	files := map[string]string{"repo/AGENTS.md": "@0.md"}
+	for i := range 30 {
+		files[fmt.Sprintf("repo/%d.md", i)] = fmt.Sprintf("@%d.md", i+1)
+	}
+	got, err := instructions(tree(t, files))
+	equal(t, len(got), 21)
+	fails(t, err, "more than 20")
 }

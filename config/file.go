@@ -112,7 +112,7 @@ func (themeName) clean(text string) (string, error) {
 
 func (variableName) clean(text string) (string, error) {
 	name := strings.Trim(text, "${}%")
-	if !isVariableName(name) || len(name) > 30 && name != strings.ToUpper(name) {
+	if !validName.MatchString(name) || len(name) > 30 && name != strings.ToUpper(name) {
 		// The text is not quoted, as it is most likely the key itself.
 		return "", errors.New("give the name of the variable that holds the key, such as WORK_KEY, not the key")
 	}

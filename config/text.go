@@ -2,16 +2,15 @@ package config
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
 )
 
 // maxFileBytes bounds every file that this package reads.
@@ -59,7 +58,7 @@ func ReadWithin(root, path string) (string, error) {
 	}
 	rel, err := filepath.Rel(root, target)
 	if err != nil || !filepath.IsLocal(rel) {
-		return "", fmt.Errorf("%s is a link that leads out of the project, so it is not read", path)
+		return "", fmt.Errorf("%s is a link or an import that leads out of the project, so it is not read", path)
 	}
 	// Inside the project too there is what no repository brought: .env, or a token in .git/config.
 	if !sameKind(path, target) {
@@ -75,12 +74,9 @@ func sameKind(link, target string) bool {
 }
 
 func decode(data []byte) string {
-	if order := utf16Order(data); order != nil {
-		units := make([]uint16, len(data)/2)
-		for i := range units {
-			units[i] = order.Uint16(data[2*i:])
-		}
-		return string(utf16.Decode(units))
+	if order, ok := utf16Order(data); ok {
+		text, _ := unicode.UTF16(order, unicode.IgnoreBOM).NewDecoder().Bytes(data[:len(data)&^1]) // It replaces what is invalid.
+		return string(text)
 	}
 	// Bytes that are not UTF-8 are most often what a Western Windows editor saved.
 	var text strings.Builder
@@ -96,15 +92,12 @@ func decode(data []byte) string {
 }
 
 // utf16Order knows UTF-16 by its mark, or by two ASCII characters at its start.
-func utf16Order(data []byte) binary.ByteOrder {
+func utf16Order(data []byte) (order unicode.Endianness, ok bool) {
 	unmarked := func(high int) bool {
 		return len(data) >= 4 && data[high] == 0 && data[high+2] == 0 && data[1-high] != 0 && data[3-high] != 0
 	}
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), unmarked(1):
-		return binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), unmarked(0):
-		return binary.BigEndian
+	if bytes.HasPrefix(data, []byte{0xff, 0xfe}) || unmarked(1) {
+		return unicode.LittleEndian, true
 	}
-	return nil
+	return unicode.BigEndian, bytes.HasPrefix(data, []byte{0xfe, 0xff}) || unmarked(0)
 }

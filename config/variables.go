@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -12,24 +13,15 @@ type expander struct {
 	err    error
 }
 
-func (x *expander) text(s string) string {
-	var out strings.Builder
-	for {
-		before, rest, _ := strings.Cut(s, "${")
-		inside, after, closed := strings.Cut(rest, "}")
-		if !closed {
-			return out.String() + s
-		}
-		out.WriteString(before + x.value(inside))
-		s = after
-	}
-}
+var (
+	validName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	reference = regexp.MustCompile(`\$\{[A-Za-z_]\w*(:-[^}]*)?\}`)
+)
+
+func (x *expander) text(s string) string { return reference.ReplaceAllStringFunc(s, x.value) }
 
 func (x *expander) value(reference string) string {
-	name, fallback, hasFallback := strings.Cut(reference, ":-")
-	if !isVariableName(name) {
-		return "${" + reference + "}"
-	}
+	name, fallback, hasFallback := strings.Cut(reference[len("${"):len(reference)-1], ":-")
 	if value := strings.TrimSpace(x.getenv(name)); value != "" {
 		return value
 	}
@@ -48,13 +40,4 @@ func (x *expander) values(table map[string]string) map[string]string {
 		expanded[name] = x.text(value)
 	}
 	return expanded
-}
-
-func isVariableName(name string) bool {
-	for i, c := range name {
-		if c != '_' && (c < 'A' || c > 'Z') && (c < 'a' || c > 'z') && (i == 0 || c < '0' || c > '9') {
-			return false
-		}
-	}
-	return name != ""
 }
