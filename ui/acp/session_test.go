@@ -71,6 +71,26 @@ func TestALoadedSessionLooksAsItDidAndGoesOn(t *testing.T) {
 	e.wantIn(string(p.model.Requests()[3].Body), "fix it", "Reading.", "and now?")
 }
 
+func TestWithoutAFolderEverySessionIsListed(t *testing.T) {
+	p := newProject(t, nil, scripted.Reply{Text: "One"}, scripted.Reply{Text: "Two"})
+	e := p.open()
+	e.finish(e.prompt("first"))
+	first := p.dir
+	p.dir = t.TempDir()
+	e.session = e.newSession().SessionId
+	e.finish(e.prompt("second"))
+
+	var list sdk.ListSessionsResponse
+	e.result(e.request("session/list", sdk.ListSessionsRequest{}), &list)
+	got := map[string]string{}
+	for _, session := range list.Sessions {
+		got[*session.Title] = filepath.Base(session.Cwd)
+	}
+	if len(got) != 2 || got["first"] != filepath.Base(first) || got["second"] != filepath.Base(p.dir) {
+		t.Errorf("listed %v", got)
+	}
+}
+
 func TestSessionsRunSideBySideAndAreCancelledApart(t *testing.T) {
 	release := make(chan struct{})
 	e := newProject(t, nil, scripted.Reply{Text: "First", Hold: make(chan struct{})}, scripted.Reply{Text: "Second", Hold: release}).open()

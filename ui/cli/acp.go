@@ -45,7 +45,7 @@ func (inv *invocation) serveEditor() error {
 		Out:     os.Stdout,
 		Log:     os.Stderr,
 		Start:   inv.startForEditor,
-		List:    inv.listForEditor,
+		List:    listForEditor,
 	})
 	if ctx.Err() != nil {
 		return exitCode(headless.Interrupted)
@@ -95,19 +95,37 @@ func (inv *invocation) startForEditor(request acp.Request) (acp.Started, error) 
 	}, nil
 }
 
-func (inv *invocation) listForEditor(dir string) ([]acp.Saved, error) {
+// listForEditor returns the sessions of a folder or, without one, of all: the latest first.
+func listForEditor(dir string) ([]acp.Saved, error) {
+	folders, err := sessionFolders(dir)
+	if err != nil {
+		return nil, err
+	}
+	var saved []acp.Saved
+	for _, folder := range folders {
+		summaries, err := folder.List()
+		if err != nil {
+			return nil, err
+		}
+		for _, s := range summaries {
+			saved = append(saved, acp.Saved{ID: s.ID, Dir: cmp.Or(dir, folder.Workspace()), Title: s.Title, Updated: s.Updated})
+		}
+	}
+	slices.SortStableFunc(saved, func(a, b acp.Saved) int { return b.Updated.Compare(a.Updated) })
+	return saved, nil
+}
+
+func sessionFolders(dir string) ([]session.Folder, error) {
 	dirs, err := config.UserDirs(os.Getenv)
 	if err != nil {
 		return nil, err
 	}
-	ws, err := workspace.Open(cmp.Or(dir, inv.dir), workspace.Options{})
+	if dir == "" {
+		return session.All(dirs.Data)
+	}
+	ws, err := workspace.Open(dir, workspace.Options{})
 	if err != nil {
 		return nil, err
 	}
-	summaries, err := session.In(dirs.Data, ws.Root()).List()
-	saved := make([]acp.Saved, len(summaries))
-	for i, s := range summaries {
-		saved[i] = acp.Saved{ID: s.ID, Dir: cmp.Or(dir, ws.Root()), Title: s.Title, Updated: s.Updated}
-	}
-	return saved, err
+	return []session.Folder{session.In(dirs.Data, ws.Root())}, nil
 }

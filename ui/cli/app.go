@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -101,27 +100,6 @@ func (a *app) warnings() []string {
 		warnings = append(warnings, err.Error())
 	}
 	return warnings
-}
-
-// openLog returns the session that the flags name, or a new one.
-func (a *app) openLog() (*session.Log, error) {
-	id := a.resume
-	if a.last {
-		var err error
-		if id, err = a.sessions.Last(); errors.Is(err, session.ErrNone) {
-			return nil, usagef("%w: start one without -c", err)
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	if id == "" {
-		return a.sessions.New(), nil
-	}
-	log, err := a.sessions.Open(id)
-	if err != nil {
-		return nil, usageError{err}
-	}
-	return log, nil
 }
 
 // environment returns what commands and MCP servers inherit: everything but the providers' keys.
