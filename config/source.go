@@ -57,7 +57,7 @@ func (s *source) origin(key ...string) string {
 	return s.path
 }
 
-// syntaxError adds the place, and the mend for the slips that people make most.
+// syntaxError adds the place, and the fix for the slips that people make most.
 func (s *source) syntaxError(err error) error {
 	var fault *toml.DecodeError
 	if !errors.As(err, &fault) {

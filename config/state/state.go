@@ -74,5 +74,5 @@ func unsaved(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("cannot save in sayso's data folder: %w. Mend that folder, or set XDG_DATA_HOME", err)
+	return fmt.Errorf("cannot save in sayso's data folder: %w. Fix that folder, or set XDG_DATA_HOME", err)
 }

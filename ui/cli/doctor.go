@@ -20,25 +20,25 @@ func (inv *invocation) doctorCommand() *cobra.Command {
 }
 
 func (inv *invocation) runDoctor() error {
-	var patient doctor.Patient
+	var setup doctor.Setup
 	a, err := inv.open()
 	var debugLog io.WriteCloser
 	if err == nil {
 		debugLog, err = a.openDebugLog()
 	}
 	if debugLog != nil {
-		patient.Debug = debugLog
+		setup.Debug = debugLog
 		defer debugLog.Close()
 	}
-	if patient.SettingsErr = err; err == nil {
-		patient.Dirs, patient.Warnings, patient.Workspace = a.dirs, a.warnings(), a.ws.Root()
-		patient.Endpoint, patient.EndpointErr = a.settings.Endpoint("", "", "")
-		patient.Shell = a.newShell()
-		defer patient.Shell.Close()
+	if setup.SettingsErr = err; err == nil {
+		setup.Dirs, setup.Warnings, setup.Workspace = a.dirs, a.warnings(), a.ws.Root()
+		setup.Endpoint, setup.EndpointErr = a.settings.Endpoint("", "", "")
+		setup.Shell = a.newShell()
+		defer setup.Shell.Close()
 	}
 	ctx, stop := interruptible()
 	defer stop()
-	switch healthy := doctor.Examine(ctx, patient, os.Stdout); {
+	switch healthy := doctor.Check(ctx, setup, os.Stdout); {
 	case ctx.Err() != nil:
 		return exitCode(headless.Interrupted)
 	case !healthy:

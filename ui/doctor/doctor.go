@@ -1,4 +1,4 @@
-// Package doctor checks the whole chain from settings to a tool call, and says how to mend each link.
+// Package doctor checks the whole chain from settings to a tool call, and says how to fix each link.
 package doctor
 
 import (
@@ -22,8 +22,8 @@ import (
 	"sayso/tools/shell"
 )
 
-// Patient is what there is to examine. With a SettingsErr, the rest is empty.
-type Patient struct {
+// Setup is what there is to check. With a SettingsErr, the rest is empty.
+type Setup struct {
 	SettingsErr error
 	Warnings    []string
 	Dirs        config.Dirs
@@ -58,8 +58,8 @@ func (r *report) fail(check, format string, args ...any) {
 	r.line("FAIL", check, format, args...)
 }
 
-// Examine writes a line for each check, and reports whether none failed.
-func Examine(ctx context.Context, p Patient, out io.Writer) bool {
+// Check writes a line for each check, and reports whether none failed.
+func Check(ctx context.Context, p Setup, out io.Writer) bool {
 	r := &report{out: out, interrupted: ctx.Err}
 	if p.SettingsErr != nil {
 		r.fail("settings", "%v", p.SettingsErr)
@@ -101,7 +101,7 @@ func (r *report) checkStorage(dir string) {
 		err = cmp.Or(err, probe.Close(), os.Remove(probe.Name()))
 	}
 	if err != nil {
-		r.fail("storage", "sessions and undo data cannot be saved: %v. Mend that folder, or set XDG_DATA_HOME.", err)
+		r.fail("storage", "sessions and undo data cannot be saved: %v. Fix that folder, or set XDG_DATA_HOME.", err)
 		return
 	}
 	r.ok("storage", "%s", dir)
