@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net"
 	"net/url"
 	"slices"
 	"strings"
@@ -105,8 +106,9 @@ func (s *Settings) followEnvironment() {
 			continue
 		}
 		p := &s.providers[i]
-		baseURL, err := addressFrom(raw, builtIn.BaseURLPath)
+		baseURL, err := addressInVariable(builtIn, raw)
 		switch {
+		case builtIn.Local && baseURL == builtIn.BaseURL: // It tells the server where to listen, and sayso nothing new.
 		case err != nil:
 			p.moved, p.fault = true, fmt.Errorf("%s: %w", builtIn.BaseURLEnv, err)
 		case p.moved && baseURL != p.BaseURL:
@@ -124,6 +126,39 @@ func (s *Settings) addressVariable(p Provider) string {
 		return ""
 	}
 	return strings.TrimSpace(s.sources.Getenv(p.BaseURLEnv))
+}
+
+// addressInVariable reads a provider's variable as the vendor's own tools do: those of Anthropic and Ollama have no /v1.
+func addressInVariable(p Provider, raw string) (string, error) {
+	if p.Name != "anthropic" && p.Name != "ollama" {
+		return addressFrom(raw, p.BaseURLPath)
+	}
+	if raw = strings.Trim(raw, `"'`); p.Name == "ollama" && !strings.Contains(raw, "://") {
+		raw = ollamaAddress(raw)
+	}
+	baseURL, err := CleanBaseURL(raw)
+	if err != nil {
+		return "", err
+	}
+	u, _ := url.Parse(baseURL) // It has been cleaned.
+	u.Path = strings.TrimSuffix(u.Path, "/v1") + "/v1"
+	return u.String(), nil
+}
+
+// ollamaAddress completes an OLLAMA_HOST that has no scheme. The host or the port may be missing too.
+func ollamaAddress(raw string) string {
+	address, path, _ := strings.Cut(raw, "/")
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		host = strings.Trim(address, "[]")
+	}
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "localhost"
+	}
+	if address == "ollama.com" { // The hosted service, whose key must not go out in the clear.
+		return "https://" + raw
+	}
+	return "http://" + net.JoinHostPort(host, cmp.Or(port, "11434")) + "/" + path
 }
 
 // addressFrom cleans an address, and gives it a path if it has none.

@@ -62,10 +62,10 @@ type Quirks struct {
 	EffortObject bool
 	// CacheKeyField is the chat field that keeps a session on one prompt cache.
 	CacheKeyField string
-	// CacheMarkModels lists, with spaces between, prefixes of the models that cache only when asked.
-	CacheMarkModels string
-	// ThinkTagModels likewise lists the models that take their reasoning back in <think> tags.
-	ThinkTagModels string
+	// CacheMarks says that the server passes cache markers on to the models that need them.
+	CacheMarks bool
+	// QuotaIsRate says that insufficient_quota is a limit on tokens a minute, which passes.
+	QuotaIsRate bool
 	// WholeCalls says that the server is silent for as long as the model writes a call.
 	WholeCalls bool
 	// Body is a JSON object of fields that every chat request needs.

@@ -142,3 +142,21 @@ func TestKeyVariablesAreKeptFromCommands(t *testing.T) {
 		}
 	}
 }
+
+func TestVendorsVariablesMoveTheirProviders(t *testing.T) {
+	for _, c := range []struct{ provider, variable, value, want string }{
+		{"anthropic", "ANTHROPIC_BASE_URL", "http://127.0.0.1:9000", "http://127.0.0.1:9000/v1 anthropic m anthropic-key"},
+		{"anthropic", "ANTHROPIC_BASE_URL", "https://gw.example.com/api/anthropic/", "https://gw.example.com/api/anthropic/v1 anthropic m anthropic-key"},
+		{"anthropic", "ANTHROPIC_BASE_URL", "https://gw.example.com/v1/messages", "https://gw.example.com/v1 anthropic m anthropic-key"},
+		{"ollama", "OLLAMA_HOST", "gpu.example.com:9000", "http://gpu.example.com:9000/v1 chat m"},
+		{"ollama", "OLLAMA_HOST", "gpu.example.com", "http://gpu.example.com:11434/v1 chat m"},
+		{"ollama", "OLLAMA_HOST", "https://gpu.example.com/ollama", "https://gpu.example.com/ollama/v1 chat m"},
+		{"ollama", "OLLAMA_HOST", "ollama.com", "https://ollama.com/v1 chat m"},
+		{"ollama", "OLLAMA_HOST", "::1", "http://[::1]:11434/v1 chat m"},
+		{"ollama", "OLLAMA_HOST", `":9000"`, local + " chat m"},
+		{"ollama", "OLLAMA_HOST", "0.0.0.0", ollama + " chat m"},
+	} {
+		s := setup{env: withKeys(variables{c.variable: c.value}), flags: config.Flags{Provider: c.provider, Model: "m"}}
+		equal(t, brief(s.endpoint(t)), c.provider+" "+c.want)
+	}
+}

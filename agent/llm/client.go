@@ -37,6 +37,8 @@ type Delta struct {
 	// Calling names the tool whose arguments are arriving, and ArgumentBytes counts them so far.
 	Calling       string
 	ArgumentBytes int
+	// Path is the file that the call is about, once the start of its arguments has named one.
+	Path string
 }
 
 // Reply is a model's finished answer.
@@ -45,7 +47,14 @@ type Reply struct {
 	Usage   Usage
 	// Truncated is set when the model ran into its output limit.
 	Truncated bool
+	// Unfinished is set when the reply has no calls and yet is no answer. It must not end a turn as a success.
+	Unfinished *Unfinished
+	// Notices tell the user, once each, what was left out or lowered for the server to take the request.
+	Notices []string
 }
+
+// Unfinished gives the user the Cause, and the model a Prompt with which to ask it again.
+type Unfinished struct{ Cause, Prompt string }
 
 // Usage is what the server counted. Zero means that it did not say.
 type Usage struct {

@@ -31,7 +31,7 @@ func (m Message) EstimateTokens() int {
 		case part.Call != nil:
 			total += framingTokens + tokensIn(len(part.Call.Name)+len(part.Call.Arguments))
 		case part.Result != nil:
-			total += tokensIn(len(part.Result.Output))
+			total += tokensIn(len(part.Result.Output)) + tokensPerImage*len(part.Result.Images)
 		case part.Type == TextPart:
 			total += tokensIn(len(part.Text))
 		}

@@ -4,6 +4,7 @@ package llm
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -50,7 +51,7 @@ type Part struct {
 	Result *Result  `json:"result,omitempty"`
 }
 
-// Image is a picture attached by the user.
+// Image is a picture attached by the user, or read by a tool.
 type Image struct {
 	MediaType string `json:"media_type"`
 	Data      []byte `json:"data"`
@@ -72,9 +73,10 @@ type Call struct {
 
 // Result answers the call whose ID it names.
 type Result struct {
-	CallID string `json:"call_id"`
-	Output string `json:"output"`
-	Failed bool   `json:"failed,omitempty"`
+	CallID string  `json:"call_id"`
+	Output string  `json:"output"`
+	Failed bool    `json:"failed,omitempty"`
+	Images []Image `json:"images,omitempty"`
 }
 
 // Text makes a message that holds only text.
@@ -97,6 +99,11 @@ func (m Message) Calls() []*Call {
 		}
 	}
 	return calls
+}
+
+// HasImages reports whether the message, or a result in it, holds an image.
+func (m Message) HasImages() bool {
+	return slices.ContainsFunc(m.Parts, func(p Part) bool { return p.Image != nil || p.Result != nil && len(p.Result.Images) > 0 })
 }
 
 func (m Message) join(kind PartType) string {

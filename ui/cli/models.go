@@ -57,13 +57,16 @@ func (m *models) connect(provider, model, effort string) (agent.Model, error) {
 		return agent.Model{}, err
 	}
 	return agent.Model{
-		Provider:  endpoint.Provider,
-		Name:      endpoint.Model,
-		Effort:    endpoint.Effort,
-		Key:       endpoint.Key,
-		Client:    connect.New(endpoint, m.debug),
-		Window:    endpoint.ContextWindow,
-		AskWindow: func(ctx context.Context) (int, error) { return connect.Window(ctx, endpoint) },
+		Provider: endpoint.Provider,
+		Name:     endpoint.Model,
+		Effort:   endpoint.Effort,
+		Key:      endpoint.Key,
+		Client:   connect.New(endpoint, m.debug),
+		Window:   endpoint.ContextWindow,
+		AskWindow: func(ctx context.Context) (int, error) {
+			told, err := connect.Window(ctx, endpoint)
+			return cmp.Or(told, config.FamilyOf(endpoint.Model).Window), err
+		},
 	}, nil
 }
 

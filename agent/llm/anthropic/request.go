@@ -5,10 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"regexp"
-	"strconv"
 	"strings"
-	"sync"
 
 	"sayso/agent/llm"
 	"sayso/agent/llm/wire"
@@ -16,9 +13,11 @@ import (
 )
 
 const (
-	// The API demands a limit. Current models allow at least this; an older one names its own in an error.
+	// The API demands a limit. This is for a model of no known family; one that allows less names its own in an error.
 	defaultMaxOutput = 32000
+	usualWindow      = 200_000
 	leastBudget      = 1024
+	adaptive         = "adaptive"
 	ephemeral        = `{"type":"ephemeral"}`
 )
 
@@ -28,20 +27,26 @@ func New(e config.Endpoint, debug io.Writer) llm.Client {
 }
 
 type request struct {
-	Model        string            `json:"model"`
-	Stream       bool              `json:"stream"`
-	MaxTokens    int               `json:"max_tokens"`
-	Thinking     thinking          `json:"thinking,omitzero"`
-	OutputConfig map[string]string `json:"output_config,omitempty"`
-	Tools        []tool            `json:"tools,omitempty"`
-	System       []block           `json:"system,omitempty"`
-	Messages     []message         `json:"messages"`
+	Model     string       `json:"model"`
+	Stream    bool         `json:"stream"`
+	MaxTokens int          `json:"max_tokens"`
+	Thinking  thinking     `json:"thinking,omitzero"`
+	Output    outputConfig `json:"output_config,omitzero"`
+	Tools     []tool       `json:"tools,omitempty"`
+	System    []block      `json:"system,omitempty"`
+	Messages  []message    `json:"messages"`
 }
 
 type tool struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description"`
 	Schema      json.RawMessage `json:"input_schema"`
+	// Without Eager the server is silent until a long argument is whole, which looks like a stall.
+	Eager bool `json:"eager_input_streaming,omitempty"`
+}
+
+type outputConfig struct {
+	Effort string `json:"effort"`
 }
 
 type thinking struct {
@@ -64,7 +69,7 @@ type block struct {
 	Name         string          `json:"name,omitempty"`
 	Input        json.RawMessage `json:"input,omitempty"`
 	CallID       string          `json:"tool_use_id,omitempty"`
-	Output       string          `json:"content,omitempty"`
+	Output       any             `json:"content,omitempty"` // A string, or blocks.
 	Failed       bool            `json:"is_error,omitempty"`
 	CacheControl json.RawMessage `json:"cache_control,omitempty"`
 }
@@ -84,37 +89,50 @@ func open(ctx context.Context, a *wire.Attempt) (wire.Stream, error) {
 	if strings.TrimSpace(a.System) != "" {
 		r.System = []block{{Type: "text", Text: a.System, CacheControl: mark}}
 	}
+	eager := len(a.Tools) > 0 && !a.Complained("eager_input_streaming")
 	for _, spec := range a.Tools {
-		r.Tools = append(r.Tools, tool{spec.Name, spec.Description, spec.Parameters})
+		r.Tools = append(r.Tools, tool{spec.Name, spec.Description, spec.Parameters, eager})
 	}
-	switch {
-	case a.Effort == "":
-	case a.Effort == "none":
-		r.Thinking = thinking{Type: "disabled"}
-	case !a.Complained("adaptive", "support the effort", "output_config: extra", ".display"):
-		// Without display, newer models send their reasoning signed but empty.
-		r.Thinking = thinking{Type: "adaptive", Display: "summarized"}
-		r.OutputConfig = map[string]string{"effort": a.Effort}
-	case r.MaxTokens > leastBudget:
-		r.Thinking = thinking{Type: "enabled", Budget: budget(a.Effort, r.MaxTokens)}
+	if r.Thinking = thinkingFor(a, r.MaxTokens); r.Thinking.Type == adaptive {
+		r.Output.Effort = a.Effort
 	}
 	return a.Post(ctx, "/messages", r)
 }
 
-var allowedPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\d+), which is the maximum`) })
+func thinkingFor(a *wire.Attempt, limit int) thinking {
+	// Without display, newer models send their reasoning, and their notes between calls, signed but empty.
+	shown := thinking{Type: adaptive, Display: "summarized"}
+	switch a.Effort {
+	case "none":
+		return thinking{Type: "disabled"}
+	case "":
+		if a.Family.Thinks && !a.Complained("thinking", adaptive, "display") {
+			return shown
+		}
+		return thinking{}
+	}
+	if a.Complained("display") {
+		shown.Display = ""
+	}
+	switch {
+	case !a.Complained(adaptive, "support the effort", "output_config: extra"):
+		return shown
+	case limit > leastBudget:
+		return thinking{Type: "enabled", Budget: budget(a.Effort, limit)}
+	}
+	return thinking{}
+}
 
 func maxOutput(a *wire.Attempt) int {
-	limit := a.MaxOutput
-	if limit == 0 {
-		limit = defaultMaxOutput
-		if a.ContextWindow > 0 {
-			limit = max(1, min(limit, a.ContextWindow/4))
-		}
+	if a.MaxOutput > 0 {
+		return a.MaxOutput
 	}
-	if complaint := a.Complaint("which is the maximum allowed"); complaint != "" {
-		if match := allowedPattern().FindStringSubmatch(complaint); match != nil {
-			limit, _ = strconv.Atoi(match[1])
-		}
+	limit := defaultMaxOutput
+	if a.Family.MaxOutput > 0 && !a.Complained("max_tokens") {
+		limit = a.Family.MaxOutput
+	}
+	if a.ContextWindow > 0 && a.ContextWindow < usualWindow {
+		return max(1, min(limit, a.ContextWindow/4))
 	}
 	return limit
 }
@@ -148,16 +166,23 @@ func messages(turns []wire.Turn, mark json.RawMessage) (out []message) {
 	return out
 }
 
-func user(turn wire.Turn) []block {
-	var blocks []block
+func user(turn wire.Turn) (blocks []block) {
 	for _, result := range turn.Results {
-		blocks = append(blocks, block{Type: "tool_result", CallID: result.CallID, Output: result.Output, Failed: result.Failed})
+		b := block{Type: "tool_result", CallID: result.CallID, Output: result.Output, Failed: result.Failed}
+		if len(result.Images) > 0 {
+			b.Output = content(result.Images, result.Output)
+		}
+		blocks = append(blocks, b)
 	}
-	for _, image := range turn.Images {
+	return append(blocks, content(turn.Images, turn.Text)...)
+}
+
+func content(images []llm.Image, text string) (blocks []block) {
+	for _, image := range images {
 		blocks = append(blocks, block{Type: "image", Source: &source{"base64", image.MediaType, image.Data}})
 	}
-	if turn.Text != "" {
-		blocks = append(blocks, block{Type: "text", Text: turn.Text})
+	if text != "" {
+		blocks = append(blocks, block{Type: "text", Text: text})
 	}
 	return blocks
 }

@@ -55,6 +55,7 @@ func messages(a *wire.Attempt) []message {
 			out = append(out, assistant(a, turn))
 			continue
 		}
+		turn = turn.ImagesApart()
 		for _, result := range turn.Results {
 			m := newMessage(openai.ChatMessageRoleTool, result.Output)
 			m.ToolCallID = result.CallID
@@ -68,7 +69,7 @@ func messages(a *wire.Attempt) []message {
 		}
 		out = append(out, user(turn))
 	}
-	if among(a.Model, a.Quirks.CacheMarkModels) && !a.Complained("cache_control") {
+	if a.Quirks.CacheMarks && a.Family.CacheMarks && !a.Complained("cache_control") {
 		out[0].markForCache()
 		out[len(out)-1].markForCache()
 	}
@@ -127,7 +128,7 @@ func assistant(a *wire.Attempt, turn wire.Turn) message {
 
 func (m *message) putReasoning(a *wire.Attempt, turn wire.Turn, form string) {
 	switch {
-	case form == asTags || among(a.Model, a.Quirks.ThinkTagModels):
+	case form == asTags || a.Family.ThinkTags:
 		m.Content = openTag + turn.Reasoning + closeTag + turn.Text
 	case form == asParts:
 		parts := []any{map[string]any{"type": "thinking", "thinking": []openai.ChatMessagePart{textPart(turn.Reasoning)}}}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"slices"
 	"strings"
 
 	openai "github.com/sashabaranov/go-openai"
@@ -74,9 +73,4 @@ func limitField(a *wire.Attempt) string {
 		return second
 	}
 	return ""
-}
-
-// among reports whether the model has one of the prefixes, which have spaces between them.
-func among(model, prefixes string) bool {
-	return slices.ContainsFunc(strings.Fields(prefixes), func(prefix string) bool { return strings.HasPrefix(model, prefix) })
 }

@@ -38,6 +38,18 @@ func TestErrorsNameCauseAndHint(t *testing.T) {
 		{404, "{\"object\":\"error\",\"message\":\"The model `m` does not exist.\"}", llm.UnknownModel, "does not exist"},
 		{400, `{"error":{"message":"m is not a valid model ID"}}`, llm.UnknownModel, "/model"},
 		{429, `{"error":{"message":"Out.","details":[{"quotaId":"GenerateRequestsPerDayPerProject"}]}}`, llm.Quota, "Add credit"},
+		{402, `{"error":{"message":"Held.","metadata":{"reason":"in_flight_budget_exhausted"}}}`, llm.Transient, "limiting the rate"},
+		{429, `{"error":{"code":"insufficient_quota","message":"You exceeded your current quota. See https://help.aliyun.com/zh/model-studio/error-code#token-limit"}}`, llm.Transient, "limiting the rate"},
+		{429, `{"type":"error","error":{"type":"rate_limit_error","message":"You will regain access on 2027-02-01.","details":{"error_code":"enforced_spend_limit_reached"}}}`, llm.Quota, "2027-02-01"},
+		{429, `{"error":{"message":"Rate limit exceeded: free-models-per-day","code":429}}`, llm.Quota, "free-models-per-day"},
+		{429, `{"error":{"message":"Request too large for gpt-4o on tokens per min (TPM): Limit 30000, Requested 342389"}}`, llm.Overflow, "account's limit of tokens a minute"},
+		{429, `{"error":{"message":"Rate limit reached for gpt-4o on tokens per min (TPM): Limit 30000, Used 29000, Requested 2000"}}`, llm.Transient, "limiting the rate"},
+		{413, `{"error":{"code":"rate_limit_exceeded","message":"Request too large for model m on tokens per minute (TPM): Limit 8000, Requested 14137"}}`, llm.Overflow, "!context window"},
+		{413, `{"type":"error","error":{"type":"request_too_large","message":"Request exceeds the maximum size"}}`, llm.Overflow, "the request is larger than"},
+		{402, `{"error":{"message":"You requested up to 65536 tokens, but can only afford 90"}}`, llm.Quota, "max_output"},
+		{400, `{"error":{"code":"content_policy_violation","message":"No."}}`, llm.Refused, "Reword"},
+		{404, `{"error":{"message":"No endpoints found that support image input"}}`, llm.Refused, "image input"},
+		{407, "Proxy Authentication Required", llm.Refused, "HTTPS_PROXY"},
 		{404, `{"error":"route /v1/models not found"}`, llm.WrongAddress, "Check the base URL"},
 		{404, "404 page not found", llm.WrongAddress, "Check the base URL"},
 		{200, `{"error":"Unexpected endpoint or method."}`, llm.WrongAddress, "Check the base URL"},
@@ -77,6 +89,9 @@ func TestOverflowGivesTheWindow(t *testing.T) {
 		"request (5000 tokens) exceeds the available context size (4096 tokens), try more":       4096,
 		"The input token count (1200000) exceeds the maximum number of tokens allowed (1048576)": 1048576,
 		"This model's maximum prompt length is 131072 but the request contains 140000 tokens.":   131072,
+		"invalid params, context window exceeds limit":                                           0,
+		"prompt token count of 70211 exceeds the limit of 64000":                                 64000,
+		"Request too large for m on tokens per minute (TPM): Limit 8000, Requested 14137":        8000,
 		"Please reduce the length of the messages or completion.":                                0,
 		"Prompt contains 40000 tokens, too large for model with 32768 maximum context length":    32768,
 		"Your request exceeded model token limit: 262144":                                        262144,
@@ -112,6 +127,8 @@ func TestErrorsInsideAStream(t *testing.T) {
 		"nothing":               {"chat", sse("[DONE]"), llm.Transient, "without a reply"},
 		"responses, an event":   {"responses", sse(`{"type":"error","code":"insufficient_quota","message":"boom"}`), llm.Quota, "boom"},
 		"responses, failed":     {"responses", sse(`{"type":"response.failed","response":{"error":{"code":"server_error","message":"boom"}}}`), llm.Transient, "boom"},
+		"responses, a policy":   {"responses", sse(`{"type":"response.failed","response":{"error":{"code":"bio_policy","message":"boom"}}}`), llm.Refused, "boom"},
+		"responses, an echo":    {"responses", sse(`{"type":"response.failed","response":{"object":"response","instructions":"credit balance","error":{"message":"boom"}}}`), llm.Transient, "boom"},
 		"anthropic, overloaded": {"anthropic", "event: error\n" + sse(`{"type":"error","error":{"type":"overloaded_error","message":"boom"}}`), llm.Transient, "boom"},
 		"anthropic, a refusal":  {"anthropic", sse(`{"type":"message_delta","delta":{"stop_reason":"refusal"}}`), llm.Refused, "Reword"},
 	} {
@@ -119,6 +136,15 @@ func TestErrorsInsideAStream(t *testing.T) {
 			_, _, err := stream(t, play(t, c.api, sse("{}")+c.rest), asking())
 			holds(t, faultOf(t, err, c.kind).Error(), c.want)
 		})
+	}
+}
+
+func TestAtAlibabaAQuotaIsThatOfAMinute(t *testing.T) {
+	for _, p := range config.Providers() {
+		_, e := serve(t, p.API, scripted.Reply{Status: 429, Raw: `{"error":{"code":"insufficient_quota","message":"You exceeded your current quota."}}`})
+		e.Quirks = p.Quirks
+		_, _, err := stream(t, connect.New(e, nil), asking())
+		equal(t, p.Name+" is tried again", llm.IsKind(err, llm.Transient), p.Name == "alibaba")
 	}
 }
 

@@ -128,38 +128,6 @@ func TestThinkTags(t *testing.T) {
 	}
 }
 
-func TestCallWrittenAsText(t *testing.T) {
-	const call, want = `{"name": "read", "arguments": {"path": "a"}}`, `read{"path":"a"}`
-	for text, want := range map[string]string{
-		call: want,
-		"\n<tool_call>\n" + call + "\n</tool_call>": want,
-		"<tool_call>[" + call + "]</tool_call>":     want,
-		"[TOOL_CALLS][" + call + "]":                want,
-		`{"name":"read","parameters":{"path":"a"}}`: want,
-		"<tool_call>\n<function=read>\n<parameter=path>\n12\n</parameter>\n<parameter=limit>\n5\n</parameter>\n</function>\n</tool_call>": `read{"limit":5,"path":"12"}`,
-
-		"```json\n" + call + "\n```":                             "",
-		"For example: " + call:                                   "",
-		call + " is how it looks":                                "",
-		"[" + call + "," + call + "]":                            "",
-		`{"name":"launch","arguments":{}}`:                       "",
-		`{"name":"read"}`:                                        "",
-		"<function=read><parameter=path>oops":                    "",
-		`{"name":"read","description":"Reads.","parameters":{}}`: "",
-	} {
-		reply := mustStream(t, play(t, config.APIChat, letters(text)), asking())
-		equal(t, text, callsOf(reply), want)
-		equal(t, "left as text", reply.Message.Text() == text, want == "")
-	}
-	eachAPI(t, func(t *testing.T, api string) {
-		_, e := serve(t, api, scripted.Reply{Reasoning: "Hm.", Text: call})
-		client := connect.New(e, nil)
-		reply := mustStream(t, client, asking())
-		equal(t, "calls", callsOf(reply), want)
-		mustStream(t, client, asking(answered(t, reply, 1)...))
-	})
-}
-
 func TestOutputLimitNeverLeavesARunnableStump(t *testing.T) {
 	eachAPI(t, func(t *testing.T, api string) {
 		for stump, want := range map[string]string{`{"pa`: `list{} read!{"pa`, "": "list{} read!(cut off before the arguments)"} {

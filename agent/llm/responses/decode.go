@@ -162,7 +162,7 @@ func (d *decoder) finish(raw gjson.Result) error {
 		d.out.CacheWrites = cache.CacheWriteTokens
 	}
 	if r.Status == openai.ResponseStatusIncomplete {
-		d.out.Finish(cmp.Or(cmp.Or(r.IncompleteDetails, &openai.ResponseIncompleteDetails{}).Reason, "length"))
+		d.out.Finish("incomplete: " + cmp.Or(cmp.Or(r.IncompleteDetails, &openai.ResponseIncompleteDetails{}).Reason, "length"))
 	} else {
 		d.out.Finish(string(r.Status))
 	}

@@ -18,7 +18,7 @@ func New(e config.Endpoint, debug io.Writer) llm.Client {
 }
 
 func open(ctx context.Context, a *wire.Attempt) (wire.Stream, error) {
-	request := openai.CreateResponseRequest{Model: a.Model, Instructions: a.System, Input: input(a.Turns), Store: new(false)}
+	request := openai.CreateResponseRequest{Model: a.Model, Instructions: a.System, Input: input(a), Store: new(false)}
 	for _, spec := range a.Tools {
 		tool := openai.NewResponseFunctionTool(openai.FunctionDefinition{Name: spec.Name, Description: spec.Description, Parameters: spec.Parameters})
 		// It is on unless it is sent, and would make every optional argument required.
@@ -43,27 +43,38 @@ func open(ctx context.Context, a *wire.Attempt) (wire.Stream, error) {
 	return a.OpenAI(wire.Overlay{}).CreateResponseStream(ctx, request)
 }
 
-func input(turns []wire.Turn) (items []any) {
-	for _, turn := range turns {
+func input(a *wire.Attempt) (items []any) {
+	for _, turn := range a.Turns {
 		if turn.Assistant {
 			items = append(items, assistant(turn)...)
 			continue
 		}
+		// Some servers take only a string as a call's output.
+		if apart := turn.ImagesApart(); len(apart.Images) > len(turn.Images) && a.Complained("].output", "output of tool call", "function_call_output") {
+			turn = apart
+		}
 		for _, result := range turn.Results {
-			items = append(items, openai.ResponseFunctionCallOutput{Type: "function_call_output", CallID: result.CallID, Output: result.Output})
+			output := openai.ResponseFunctionCallOutput{Type: "function_call_output", CallID: result.CallID, Output: result.Output}
+			if len(result.Images) > 0 {
+				output.Output = parts(result.Images, result.Output)
+			}
+			items = append(items, output)
 		}
-		var parts []any
-		for _, image := range turn.Images {
-			parts = append(parts, openai.ResponseInputImage{Type: "input_image", ImageURL: wire.DataURL(image)})
-		}
-		if turn.Text != "" {
-			parts = append(parts, openai.ResponseInputText{Type: "input_text", Text: turn.Text})
-		}
-		if parts != nil {
-			items = append(items, openai.ResponseInputMessage{Type: "message", Role: openai.ChatMessageRoleUser, Content: parts})
+		if content := parts(turn.Images, turn.Text); content != nil {
+			items = append(items, openai.ResponseInputMessage{Type: "message", Role: openai.ChatMessageRoleUser, Content: content})
 		}
 	}
 	return items
+}
+
+func parts(images []llm.Image, text string) (parts []any) {
+	for _, image := range images {
+		parts = append(parts, openai.ResponseInputImage{Type: "input_image", ImageURL: wire.DataURL(image), Detail: string(openai.ImageURLDetailAuto)})
+	}
+	if text != "" {
+		parts = append(parts, openai.ResponseInputText{Type: "input_text", Text: text})
+	}
+	return parts
 }
 
 // answer and answerText add what the API wants back with the model's own message.
@@ -88,8 +99,11 @@ func assistant(turn wire.Turn) (items []any) {
 			items = append(items, openai.ResponseOutputItem{Type: functionCall, ID: slot.ID, CallID: call.ID, Name: call.Name, Arguments: string(call.Arguments)})
 			end = len(items)
 		case slot.Text != "":
-			content := []answerText{{ResponseInputText: openai.ResponseInputText{Type: "output_text", Text: slot.Text}}}
-			message := openai.ResponseInputMessage{Type: "message", Role: openai.ChatMessageRoleAssistant, Content: content, Status: "completed", Phase: slot.Phase}
+			message := openai.ResponseInputMessage{Type: "message", Role: openai.ChatMessageRoleAssistant, Content: slot.Text, Phase: slot.Phase}
+			if slot.ID != "" { // It goes back as the output item that it was.
+				message.Content = []answerText{{ResponseInputText: openai.ResponseInputText{Type: "output_text", Text: slot.Text}}}
+				message.Status = "completed"
+			}
 			items = append(items, answer{slot.ID, message})
 			end = len(items)
 		}

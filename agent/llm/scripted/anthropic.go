@@ -15,8 +15,14 @@ func readAnthropic(r *Request) error {
 		Stream    bool
 		MaxTokens int `json:"max_tokens"`
 		System    content
-		Tools     []struct{ Name string }
-		Messages  []struct {
+		Tools     []struct {
+			Name   string
+			Schema json.RawMessage `json:"input_schema"`
+		}
+		Thinking struct {
+			Budget int `json:"budget_tokens"`
+		}
+		Messages []struct {
 			Role    string
 			Content content
 		}
@@ -26,7 +32,9 @@ func readAnthropic(r *Request) error {
 	}
 	r.Model, r.System = body.Model, body.System.text()
 	for _, tool := range body.Tools {
-		r.Tools = append(r.Tools, tool.Name)
+		if err := r.addTool(tool.Name, tool.Schema); err != nil {
+			return err
+		}
 	}
 	marks := body.System.cacheMarks()
 	for i, in := range body.Messages {
@@ -43,6 +51,8 @@ func readAnthropic(r *Request) error {
 		return errors.New("the anthropic-version header is required")
 	case body.MaxTokens < 1:
 		return errors.New("max_tokens is required")
+	case body.Thinking.Budget >= body.MaxTokens:
+		return errors.New("the budget for reasoning must be below the output limit")
 	case marks > 4:
 		return errors.New("at most 4 blocks may have cache_control")
 	case len(body.Messages)%2 == 0:
@@ -65,7 +75,7 @@ func (c content) cacheMarks() (n int) {
 func (r *Request) addBlocks(role string, blocks content) error {
 	// Results come first in their message, and each counts as a message of its own.
 	for len(blocks) > 0 && blocks[0].Type == "tool_result" {
-		r.Messages = append(r.Messages, Message{Role: "tool", Text: blocks[0].Content.text(), ids: []string{blocks[0].ToolUseID}})
+		r.Messages = append(r.Messages, blocks[0].Content.result(blocks[0].ToolUseID))
 		if blocks = blocks[1:]; len(blocks) == 0 {
 			return nil
 		}

@@ -3,14 +3,20 @@ package scripted
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 )
 
 func readChat(r *Request) error {
 	r.API = "chat"
 	var body struct {
-		Model    string
-		Stream   bool
-		Tools    []struct{ Function struct{ Name string } }
+		Model  string
+		Stream bool
+		Tools  []struct {
+			Function struct {
+				Name       string
+				Parameters json.RawMessage
+			}
+		}
 		Messages []struct {
 			Role      string
 			Content   content
@@ -26,12 +32,20 @@ func readChat(r *Request) error {
 		return err
 	}
 	r.Model = body.Model
+	if len(body.Tools) > maxChatTools {
+		return fmt.Errorf("invalid 'tools': array too long. Expected an array with maximum length %d, but got an array with length %d instead", maxChatTools, len(body.Tools))
+	}
 	for _, tool := range body.Tools {
-		r.Tools = append(r.Tools, tool.Function.Name)
+		if err := r.addTool(tool.Function.Name, tool.Function.Parameters); err != nil {
+			return err
+		}
 	}
 	for i, in := range body.Messages {
 		m := in.Content.message(in.Role)
 		m.Reasoning = in.Reasoning
+		if m.Images > 0 && in.Role != "user" {
+			return fmt.Errorf("message %d: only the user's may hold an image", i)
+		}
 		if in.Role == "system" && i == 0 {
 			r.System = m.Text
 			continue

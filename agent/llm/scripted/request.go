@@ -96,8 +96,8 @@ func (m *Message) check(seen map[string]bool) error {
 			return fmt.Errorf("call id %q is empty, too long or used twice", id)
 		}
 		seen[id] = true
-		if call.Name == "" || !strings.HasPrefix(call.Arguments, "{") || !json.Valid([]byte(call.Arguments)) {
-			return fmt.Errorf("call %s needs a name, and a JSON object as its arguments", id)
+		if !namePattern().MatchString(call.Name) || !strings.HasPrefix(call.Arguments, "{") || !json.Valid([]byte(call.Arguments)) {
+			return fmt.Errorf("call %s needs a valid name, and a JSON object as its arguments", id)
 		}
 	}
 	return nil
@@ -133,6 +133,12 @@ func (c content) message(role string) Message {
 			m.Images++
 		}
 	}
+	return m
+}
+
+func (c content) result(callID string) Message {
+	m := c.message("tool")
+	m.ids = []string{callID}
 	return m
 }
 

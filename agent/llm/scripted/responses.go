@@ -7,10 +7,10 @@ import (
 )
 
 type item struct {
-	Type, Role, Name, Arguments, Output string
-	CallID                              string `json:"call_id"`
-	Encrypted                           string `json:"encrypted_content"`
-	Content, Summary                    content
+	Type, Role, Name, Arguments string
+	CallID                      string `json:"call_id"`
+	Encrypted                   string `json:"encrypted_content"`
+	Content, Summary, Output    content
 }
 
 func readResponses(r *Request) error {
@@ -18,15 +18,20 @@ func readResponses(r *Request) error {
 	var body struct {
 		Model, Instructions string
 		Stream              bool
-		Tools               []struct{ Name string }
-		Input               []item
+		Tools               []struct {
+			Name       string
+			Parameters json.RawMessage
+		}
+		Input []item
 	}
 	if err := json.Unmarshal(r.Body, &body); err != nil {
 		return err
 	}
 	r.Model, r.System = body.Model, body.Instructions
 	for _, tool := range body.Tools {
-		r.Tools = append(r.Tools, tool.Name)
+		if err := r.addTool(tool.Name, tool.Parameters); err != nil {
+			return err
+		}
 	}
 	for i, in := range body.Input {
 		if in.Type == "reasoning" && (i+1 == len(body.Input) || !body.Input[i+1].byAssistant()) {
@@ -45,7 +50,7 @@ func (in item) byAssistant() bool {
 
 func (r *Request) addItem(in item) error {
 	if in.Type == "function_call_output" {
-		r.Messages = append(r.Messages, Message{Role: "tool", Text: in.Output, ids: []string{in.CallID}})
+		r.Messages = append(r.Messages, in.Output.result(in.CallID))
 		return nil
 	}
 	if !in.byAssistant() {
@@ -105,10 +110,12 @@ func writeResponses(s *stream) {
 		added["arguments"] = call.Arguments
 		done(added)
 	}
-	status := s.finish("completed", "completed", "incomplete")
-	response := object{"status": status, "output": output, "usage": object{"input_tokens": s.InputTokens, "output_tokens": s.outputTokens()}}
-	if s.Truncated {
-		response["incomplete_details"] = object{"reason": "max_output_tokens"}
+	response := object{"object": "response", "output": output, "usage": object{"input_tokens": s.InputTokens, "output_tokens": s.outputTokens()}}
+	status := "completed"
+	if reason := s.finish("", "", "max_output_tokens"); reason != "" {
+		status = "incomplete"
+		response["incomplete_details"] = object{"reason": reason}
 	}
+	response["status"] = status
 	s.event("response."+status, object{"response": response})
 }

@@ -37,6 +37,8 @@ type Reply struct {
 	Cut bool
 	// Truncated finishes the reply as one that ran into the output limit.
 	Truncated bool
+	// Finish replaces the API's word for why the reply ended. On Responses it is the reason for an incomplete one.
+	Finish string
 }
 
 // Call is a tool call. Arguments are sent as they are, valid or not.

@@ -1,6 +1,7 @@
 package scripted_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -28,6 +29,8 @@ func TestRequestsThatBreakARuleAreRefused(t *testing.T) {
 		{chat, user + call + result + call + result, "used twice"},
 		{chat, user + strings.Replace(call, "{}", "{", 1) + result, "JSON object"},
 		{chat, user + `{"role":"assistant","content":null},`, "neither content nor calls"},
+		{chat, user + strings.Replace(call, `"f"`, `"f.g"`, 1) + result, "valid name"},
+		{chat, user + call + strings.Replace(result, `"r"`, `[{"type":"image_url"}]`, 1), "may hold an image"},
 		{responses, user + `{"type":"reasoning"},` + user, "required following item"},
 		{responses, user + `{"type":"reasoning","encrypted_content":"x"},{"role":"assistant","content":"b"},`, "could not be verified"},
 		{responses, user + `{"type":"function_call","call_id":"1","name":"f","arguments":"{}"},`, "no result"},
@@ -38,21 +41,53 @@ func TestRequestsThatBreakARuleAreRefused(t *testing.T) {
 		{anthropic, user + `{"role":"assistant","content":" "},` + user, "non-whitespace"},
 		{anthropic, user + `{"role":"assistant","content":[{"type":"thinking","thinking":"a","signature":"x"}]},` + user, "signature"},
 	} {
-		server, err := scripted.Start()
-		if err != nil {
-			t.Fatal(err)
-		}
 		history := "[" + strings.TrimSuffix(c.history, ",") + "]"
-		request, _ := http.NewRequest(http.MethodPost, server.URL()+c.path, strings.NewReader(`{"model":"m","stream":true,"max_tokens":1,"messages":`+history+`,"input":`+history+`}`))
-		request.Header.Set("anthropic-version", "1")
-		response, err := http.DefaultClient.Do(request)
-		if err != nil {
-			t.Fatal(err)
+		wantRefusal(t, c.path, `"messages":`+history+`,"input":`+history, c.want)
+	}
+}
+
+func TestToolsThatBreakARuleAreRefused(t *testing.T) {
+	const plain = `{"type":"object"}`
+	tool := func(name, schema string) string {
+		fields := fmt.Sprintf(`"name":%q,"parameters":%s,"input_schema":%[2]s`, name, schema)
+		return `{` + fields + `,"function":{` + fields + `}}`
+	}
+	all, openAI := []string{"/chat/completions", "/responses", "/messages"}, []string{"/chat/completions", "/responses"}
+	for _, c := range []struct {
+		paths       []string
+		tools, want string
+	}{
+		{all, tool("a.b", plain), "must be unique and match"},
+		{all, tool(strings.Repeat("a", 65), plain), "must be unique and match"},
+		{all, tool("a", plain) + "," + tool("a", plain), "must be unique and match"},
+		{all, tool("a", `{}`), "type must be object"},
+		{all, tool("a", `{"type":"object","anyOf":[]}`), "anyOf at the top level"},
+		{openAI, tool("a", `{"type":"object","not":{}}`), "not at the top level"},
+		{openAI, tool("a", `{"type":"object","properties":{"a":{"anyOf":[{"type":["array"]}]}}}`), "missing items"},
+		{openAI, tool("a", `{"type":"object","properties":{"a":{"$ref":"#/$defs/A","title":"a"}},"$defs":{"A":{"title":"b"}}}`), "conflicting keywords"},
+		{all[:1], strings.Repeat("{},", 128) + "{}", "maximum length 128"},
+	} {
+		for _, path := range c.paths {
+			wantRefusal(t, path, `"tools":[`+c.tools+`]`, c.want)
 		}
-		response.Body.Close()
-		if refused := strings.Join(server.Refused(), "; "); response.StatusCode != http.StatusBadRequest || !strings.Contains(refused, c.want) {
-			t.Errorf("%s %s: got %s, %q; want %q", c.path, history, response.Status, refused, c.want)
-		}
-		server.Close()
+	}
+}
+
+func wantRefusal(t *testing.T, path, fields, want string) {
+	t.Helper()
+	server, err := scripted.Start()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer server.Close()
+	request, _ := http.NewRequest(http.MethodPost, server.URL()+path, strings.NewReader(`{"model":"m","stream":true,"max_tokens":1,`+fields+`}`))
+	request.Header.Set("anthropic-version", "1")
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	response.Body.Close()
+	if refused := strings.Join(server.Refused(), "; "); response.StatusCode != http.StatusBadRequest || !strings.Contains(refused, want) {
+		t.Errorf("%s %s: got %s, %q; want %q", path, fields, response.Status, refused, want)
 	}
 }

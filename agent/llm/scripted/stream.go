@@ -132,6 +132,8 @@ func (s *stream) outputTokens() int {
 // finish picks the API's word for how the reply ended.
 func (s *stream) finish(stop, calls, length string) string {
 	switch {
+	case s.Finish != "":
+		return s.Finish
 	case s.Truncated:
 		return length
 	case len(s.Calls) > 0:

@@ -7,6 +7,8 @@ import (
 	"io"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"sayso/agent/llm"
 	"sayso/config"
 )
@@ -18,6 +20,8 @@ const (
 	maxReplyBytes = 32 << 20
 	// BlockBytes is what a call or a block counts for while it is empty, which limits their number.
 	BlockBytes = 4 << 10
+	// pathWithin is how far into a call's arguments its file is looked for.
+	pathWithin = 1 << 10
 )
 
 var errTooLong = &llm.Error{Kind: llm.TooLong, Cause: "the reply passed the limit of 32 MB and was stopped",
@@ -34,7 +38,7 @@ type Builder struct {
 	emit            func(llm.Delta)
 	tools           []llm.ToolSpec
 	text, reasoning strings.Builder
-	// shown counts the bytes of text passed on. It lags while the text may be a call.
+	// shown counts the bytes of text passed on. It lags while the rest may be a call.
 	shown           int
 	finish          string
 	finished, ended bool
@@ -45,6 +49,7 @@ type Builder struct {
 type PendingCall struct {
 	ID, Name  string
 	Arguments []byte
+	path      string
 }
 
 // Count charges bytes that a decoder keeps for itself to the limit on a reply.
@@ -57,21 +62,21 @@ func (b *Builder) Text(piece string) {
 	}
 	b.Count(len(piece))
 	b.text.WriteString(piece)
-	if b.shown == 0 && len(b.Calls) == 0 {
-		if name, maybe := mayBeCall(b.text.String(), b.tools); maybe {
-			if name != "" {
-				b.emit(llm.Delta{Calling: name, ArgumentBytes: b.text.Len()})
-			}
-			return
-		}
+	end, name := b.text.Len(), ""
+	if len(b.Calls) == 0 {
+		end, name = callStart(b.text.String(), b.shown, b.tools)
 	}
-	b.showText()
+	b.show(end)
+	if name != "" {
+		b.emit(llm.Delta{Calling: name, ArgumentBytes: b.text.Len() - end})
+	}
 }
 
-func (b *Builder) showText() {
-	if rest := b.text.String()[b.shown:]; rest != "" {
-		b.shown += len(rest)
-		b.emit(llm.Delta{Text: rest})
+// show passes on the text up to end.
+func (b *Builder) show(end int) {
+	if end > b.shown {
+		b.emit(llm.Delta{Text: b.text.String()[b.shown:end]})
+		b.shown = end
 	}
 }
 
@@ -95,21 +100,41 @@ func (b *Builder) StartCall(id, name string) *PendingCall {
 // Arguments adds a piece of a call's arguments.
 func (b *Builder) Arguments(call *PendingCall, piece string) {
 	b.Count(len(piece))
+	atStart := len(call.Arguments) < pathWithin
 	call.Arguments = append(call.Arguments, piece...)
+	if atStart && call.path == "" {
+		call.path = pathIn(string(call.Arguments[:min(len(call.Arguments), pathWithin)]))
+	}
 	if call.Name != "" {
-		b.emit(llm.Delta{Calling: call.Name, ArgumentBytes: len(call.Arguments)})
+		b.emit(llm.Delta{Calling: call.Name, ArgumentBytes: len(call.Arguments), Path: call.path})
 	}
 }
 
+// pathIn returns the file that the start of a call's arguments names, in an argument or at the head of a patch.
+func pathIn(head string) string {
+	path := cmp.Or(gjson.Get(head, "path").Str, gjson.Get(head, "file_path").Str)
+	if _, rest, patch := strings.Cut(head, " File: "); path == "" && patch && strings.Contains(head, "*** Begin Patch") {
+		if name, _, whole := strings.Cut(rest, `\n`); whole {
+			path = gjson.Parse(`"` + name + `"`).Str
+		}
+	}
+	return oneLine(path)
+}
+
 // Finish notes the server's word for why the model stopped. Usage or an error may still follow.
-func (b *Builder) Finish(reason string) { b.finish, b.finished = reason, true }
+func (b *Builder) Finish(reason string) {
+	b.finish = reason
+	b.finished = true
+}
 
 // End says that no event will follow.
 func (b *Builder) End() { b.ended = true }
 
 func (b *Builder) reply(origin string, decoder Decoder, prices config.Prices) (llm.Reply, error) {
 	opaque := decoder.Close()
-	truncated, err := b.outcome()
+	end := endingOf(b.finish)
+	truncated := end == outputLimit
+	err := b.fault(end)
 	if err != nil {
 		return llm.Reply{}, err
 	}
@@ -121,48 +146,26 @@ func (b *Builder) reply(origin string, decoder Decoder, prices config.Prices) (l
 	}
 	text := b.text.String()
 	if len(b.Calls) == 0 && !truncated {
-		if call := callInText(text, b.tools); call != nil {
-			b.Calls, text = []*PendingCall{call}, ""
+		if call := callInText(text[b.shown:], b.tools); call != nil {
+			b.Calls = []*PendingCall{call}
+			text = text[:b.shown]
 		}
 	}
 	if b.reasoning.Len() > 0 {
 		message.Parts = append(message.Parts, llm.Part{Type: llm.ReasoningPart, Text: b.reasoning.String()})
 	}
 	if text != "" {
-		b.showText()
+		b.show(len(text))
 		message.Parts = append(message.Parts, llm.Part{Type: llm.TextPart, Text: text})
 	}
 	for i, pending := range b.Calls {
-		call := pending.call(truncated && i == len(b.Calls)-1)
+		call := pending.call((truncated || end == paused) && i == len(b.Calls)-1)
 		if call.Malformed != "" && !b.finished {
 			return llm.Reply{}, io.ErrUnexpectedEOF
 		}
 		message.Parts = append(message.Parts, llm.Part{Type: llm.CallPart, Call: call})
 	}
-	return llm.Reply{Message: message, Usage: b.priced(prices), Truncated: truncated}, nil
-}
-
-// outcome reads the finish, in any API's words.
-func (b *Builder) outcome() (truncated bool, err error) {
-	empty := b.text.Len() == 0 && len(b.Calls) == 0
-	switch strings.ToLower(b.finish) {
-	case "length", "max_tokens", "max_output_tokens", "model_length":
-		return true, nil
-	case "model_context_window_exceeded":
-		if empty {
-			return false, &llm.Error{Kind: llm.Overflow, Cause: overflowCause, Hint: overflowHint}
-		}
-		return true, nil
-	case "content_filter", "refusal", "sensitive":
-		return false, &llm.Error{Kind: llm.Refused, Cause: "the server's content filter stopped the reply", Said: b.finish, Hint: "Reword the request, or choose another model."}
-	case "error", "failed", "cancelled", "network_error", "abort", "insufficient_system_resource", "malformed_function_call":
-		return false, &llm.Error{Kind: llm.Transient, Cause: "the server gave up on the reply", Said: b.finish}
-	case "":
-		if empty && !b.finished {
-			return false, &llm.Error{Kind: llm.Transient, Cause: "the server ended the stream without a reply"}
-		}
-	}
-	return false, nil
+	return llm.Reply{Message: message, Usage: b.priced(prices), Truncated: truncated, Unfinished: b.unfinished(end)}, nil
 }
 
 // call parses the arguments. When the reply may have been cut, their absence cannot be taken for "none".

@@ -4,6 +4,7 @@
 package wire
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -58,24 +59,31 @@ func (c *Client) Stream(ctx context.Context, request llm.Request, onDelta func(l
 	c.mu.Unlock()
 	for {
 		a := &Attempt{
-			Endpoint: c.endpoint, System: request.System, CacheKey: request.CacheKey, Tools: request.Tools,
-			Turns: history(request, c.origin, known), lessons: known, messages: len(request.Messages), server: c.Server,
+			Endpoint: c.endpoint, Family: config.FamilyOf(c.endpoint.Model), System: request.System, CacheKey: request.CacheKey,
+			Tools: known.offer(request.Tools), Turns: history(request, c.origin, known), lessons: known, messages: request.Messages, server: c.Server,
 		}
+		a.MaxOutput = cmp.Or(known.maxOutput, a.MaxOutput)
 		reply, err := c.run(ctx, a, onDelta)
+		if err == nil && ctx.Err() == nil {
+			c.answered.Store(true)
+			reply.Notices = known.notices
+			known.notices = nil
+		}
 		if a.accepted {
 			// Only now is it known that the changes were what the server wanted.
 			c.mu.Lock()
 			c.lessons = *known
 			c.mu.Unlock()
 		}
-		switch refusal, refused := errors.AsType[*serverError](err); {
-		case ctx.Err() != nil:
+		if ctx.Err() != nil {
 			return llm.Reply{}, ctx.Err()
-		case err == nil:
-			c.answered.Store(true)
+		}
+		if err == nil {
 			return reply, nil
-		case a.accepted || !refused || !known.learn(a, c.describe(err).Kind, string(refusal.body)):
-			return llm.Reply{}, c.explain(err)
+		}
+		fault := c.explain(err)
+		if refusal, refused := errors.AsType[*serverError](err); a.accepted || !refused || !known.learn(a, fault, string(refusal.body)) {
+			return llm.Reply{}, fault
 		}
 	}
 }

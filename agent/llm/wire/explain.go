@@ -19,9 +19,10 @@ const maxSaidBytes = 600
 
 // explain turns any failure into an error for the user, and is the only way out for one.
 // It keeps no link to the original, which may hold the key.
-func (s *Server) explain(err error) error {
+func (s *Server) explain(err error) *llm.Error {
 	fault := *s.describe(err)
-	fault.Cause, fault.Hint = s.secrets.Replace(fault.Cause), s.secrets.Replace(fault.Hint)
+	fault.Cause = s.secrets.Replace(fault.Cause)
+	fault.Hint = s.secrets.Replace(fault.Hint)
 	fault.Said = oneLine(s.secrets.Replace(fault.Said))
 	s.log("! %v", &fault)
 	return &fault
@@ -98,7 +99,8 @@ func (s *Server) describeConnection(err error) *llm.Error {
 func (s *Server) describeRefusal(e *serverError) *llm.Error {
 	message, inner := wordsIn(string(e.body), 0)
 	text := strings.ToLower(string(e.body))
-	fault := &llm.Error{Kind: kindOf(cmp.Or(e.status, inner), text), Status: e.status, Said: message}
+	rule := s.ruleFor(cmp.Or(e.status, inner), text)
+	fault := &llm.Error{Kind: rule.kind, Status: e.status, Said: message}
 	if e.header.Get("X-Should-Retry") == "false" && fault.Kind == llm.Transient {
 		fault.Kind = llm.Refused
 	}
@@ -112,7 +114,7 @@ func (s *Server) describeRefusal(e *serverError) *llm.Error {
 		fault.Cause = fmt.Sprintf("%s does not offer the model %q", host, s.endpoint.Model)
 		fault.Hint = "Pick one from the server's list with /model, or correct --model."
 	case llm.Overflow:
-		fault.Window = windowIn(text)
+		fault.Window = numberIn(text, windowPattern)
 		fault.Cause, fault.Hint = overflowCause, overflowHint
 	case llm.WrongAddress:
 		fault.Cause, fault.Hint = "no model API was found at "+s.address, s.addressHint()
@@ -121,24 +123,18 @@ func (s *Server) describeRefusal(e *serverError) *llm.Error {
 			fault.Hint = "The key is not sent on. If you trust that address, make it the base URL."
 		}
 	case llm.Transient:
-		fault.Cause, fault.RetryAfter = host+" reported a fault", retryAfter(e.header, text)
-		if e.status == http.StatusTooManyRequests {
-			fault.Cause = host + " is limiting the rate of requests"
-		}
+		fault.Cause = host + " reported a fault"
+		fault.RetryAfter = retryAfter(e.header, text)
 	default:
-		fault.Cause, fault.Hint = host+" refused the request", refusalHint(e.status, text)
+		fault.Cause = host + " refused the request"
 	}
+	fault.Cause = cmp.Or(strings.Replace(rule.cause, "HOST", host, 1), fault.Cause)
+	fault.Hint = cmp.Or(rule.hint, fault.Hint)
 	if e.status != 0 {
 		fault.Cause += fmt.Sprintf(" (%d)", e.status)
 	}
 	return fault
 }
-
-const (
-	overflowCause = "the conversation does not fit the model's context window"
-	overflowHint  = "Use /compact or /new, or give the server a larger window."
-	proxyHint     = "Check the proxy's address, user and password in HTTPS_PROXY or HTTP_PROXY, or list this host in NO_PROXY."
-)
 
 func (s *Server) keyFault() (cause, hint string) {
 	cause, hint = " refused the API key", "Check "+s.endpoint.KeyEnv
@@ -153,24 +149,4 @@ func (s *Server) keyFault() (cause, hint string) {
 
 func (s *Server) addressHint() string {
 	return "Check the base URL, which usually ends in /v1, and that the server speaks the " + cmp.Or(s.endpoint.API, "chat") + " API (--api)."
-}
-
-func refusalHint(status int, text string) string {
-	switch {
-	case mentions(text, "--jinja"):
-		return "Start llama-server with --jinja."
-	case mentions(text, "enable-auto-tool-choice"):
-		return "Start vLLM with --enable-auto-tool-choice and the --tool-call-parser for this model."
-	case mentions(text, "support tool"):
-		return "Choose a model that can call tools."
-	case mentions(text, "v1/responses"):
-		return "Use --api responses."
-	case mentions(text, "effort", "support thinking"):
-		return "Choose another level with /effort or --effort; the level default sends none."
-	case status == http.StatusProxyAuthRequired:
-		return proxyHint
-	case status == http.StatusForbidden:
-		return "Check that the key is right and may use this model."
-	}
-	return ""
 }

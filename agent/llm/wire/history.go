@@ -13,10 +13,11 @@ import (
 
 // What stands in where a server demands words and the conversation has none.
 const (
-	carryOn      = "Continue."
-	noOutput     = "(no output)"
-	noResult     = "This call was interrupted before it gave a result."
-	imageLeftOut = "[An image was attached here, but the server refused it. Tell the user so.]"
+	carryOn       = "Continue."
+	noOutput      = "(no output)"
+	noResult      = "This call was interrupted before it gave a result."
+	imageRefused  = "[An image was attached here, but the server refused it. Tell the user so.]"
+	imageTooLarge = "[An image was attached here. It is left out, as the request was too large with it.]"
 )
 
 // Turn is one side's part of a history. Turns alternate, the user's first and last, and none is empty.
@@ -26,7 +27,7 @@ type Turn struct {
 
 	// Results answer the calls of the turn before, one each and in order. They precede Text and Images.
 	Results []llm.Result
-	Images  []*llm.Image
+	Images  []llm.Image
 
 	// Calls have ids that are unique in the request and that this server takes.
 	Calls []llm.Call
@@ -37,8 +38,27 @@ type Turn struct {
 	OldPrefix bool
 }
 
+func (t Turn) hasImages() bool {
+	return len(t.Images) > 0 || slices.ContainsFunc(t.Results, func(r llm.Result) bool { return len(r.Images) > 0 })
+}
+
+// ImagesApart returns the turn with its results' images moved after them, for a server whose results hold only text.
+func (t Turn) ImagesApart() Turn {
+	var images []llm.Image
+	t.Results = slices.Clone(t.Results)
+	for i, result := range t.Results {
+		if len(result.Images) > 0 {
+			t.Results[i].Output = paragraphs(result.Output, fmt.Sprintf("[See image %d in the next message.]", len(images)+1))
+			t.Results[i].Images = nil
+			images = append(images, result.Images...)
+		}
+	}
+	t.Images = append(images, t.Images...)
+	return t
+}
+
 // DataURL returns an image in the form that OpenAI's APIs take.
-func DataURL(image *llm.Image) string {
+func DataURL(image llm.Image) string {
 	return "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
 }
 
@@ -48,7 +68,11 @@ func history(r llm.Request, origin string, known *lessons) []Turn {
 	h := transcript{turns: make([]Turn, 1, len(r.Messages)+2), used: make(map[string]bool, len(r.Messages)/2), callsAsText: len(r.Tools) == 0}
 	for i, m := range r.Messages {
 		if m.Role != llm.Assistant {
-			h.addUser(m, i >= known.imagesBefore)
+			imageNote := ""
+			if i < known.imagesBefore {
+				imageNote = known.imageNote
+			}
+			h.addUser(m, imageNote)
 			continue
 		}
 		turn := Turn{Assistant: true, Text: m.Text(), OldPrefix: i < r.PrefixStart}
@@ -72,16 +96,22 @@ type transcript struct {
 	callsAsText bool
 }
 
-func (h *transcript) addUser(m llm.Message, withImages bool) {
+// addUser puts imageNote, unless it is empty, in place of the message's images.
+func (h *transcript) addUser(m llm.Message, imageNote string) {
 	turn := &h.turns[len(h.turns)-1]
 	for _, part := range m.Parts {
 		switch {
 		case part.Result != nil:
-			h.addResult(turn, *part.Result)
-		case part.Image != nil && withImages:
-			turn.Images = append(turn.Images, part.Image)
+			result := *part.Result
+			if len(result.Images) > 0 && imageNote != "" {
+				result.Output = paragraphs(result.Output, imageNote)
+				result.Images = nil
+			}
+			h.addResult(turn, result)
+		case part.Image != nil && imageNote == "":
+			turn.Images = append(turn.Images, *part.Image)
 		case part.Image != nil:
-			turn.Text = paragraphs(turn.Text, imageLeftOut)
+			turn.Text = paragraphs(turn.Text, imageNote)
 		}
 	}
 	turn.Text = paragraphs(turn.Text, m.Text())
@@ -94,6 +124,7 @@ func (h *transcript) addResult(turn *Turn, result llm.Result) {
 	at := slices.IndexFunc(h.open, func(call *llm.Call) bool { return call != nil && call.ID == result.CallID })
 	if at < 0 {
 		turn.Text = paragraphs(turn.Text, "[Tool result]\n"+result.Output)
+		turn.Images = append(turn.Images, result.Images...)
 		return
 	}
 	h.open[at] = nil
@@ -124,7 +155,8 @@ func (h *transcript) addAssistant(turn Turn, calls []*llm.Call, own bool) {
 		next.Results = append(next.Results, llm.Result{CallID: sent.ID, Output: noResult, Failed: true})
 	}
 	h.closeUser()
-	h.turns, h.open = append(h.turns, turn, next), calls
+	h.turns = append(h.turns, turn, next)
+	h.open = calls
 }
 
 func (h *transcript) closeUser() {

@@ -11,12 +11,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/tidwall/gjson"
-
-	"sayso/agent/llm"
 )
 
 // serverError is an error as a server sent it: under a status, or inside a reply that began well.
@@ -105,75 +102,26 @@ func wordsIn(body string, depth int) (message string, status int) {
 	return cmp.Or(message, body), status
 }
 
-var titlePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?is)<(?:title|h1)[^>]*>([^<]+)`) })
-
 // plainWords returns text as it is, and of a web page only its title.
 func plainWords(text string) string {
 	if !strings.HasPrefix(strings.TrimSpace(text), "<") {
 		return text
 	}
-	if title := titlePattern().FindStringSubmatch(text); title != nil {
+	if title := regexp.MustCompile(`(?is)<(?:title|h1)[^>]*>([^<]+)`).FindStringSubmatch(text); title != nil {
 		return "a web page titled “" + html.UnescapeString(strings.TrimSpace(title[1])) + "”"
 	}
 	return "a web page"
 }
 
-// kindOf classifies an error by its status and its whole body, in lower case.
-// Words come first, as servers agree on them more than on statuses.
-func kindOf(status int, text string) llm.ErrorKind {
-	switch {
-	case status == http.StatusPaymentRequired || mentions(text, "insufficient_quota", "credit balance", "insufficient balance",
-		"insufficient credits", "billing_hard_limit", "billing_error", "exceeded_current_quota", "spending limit", "arrearage", "requestsperday"):
-		return llm.Quota
-	case status == http.StatusTooManyRequests:
-		return llm.Transient
-	case status == http.StatusRequestEntityTooLarge || mentions(text, "context_length_exceeded", "context_window_exceeded", "exceed_context_size",
-		"exceeds the context window", "prompt is too long", "prompt too long", "maximum context length", "the context length", "available context size",
-		"context size has been exceeded", "input token count", "maximum prompt length", "reduce the length of the messages", "exceeded model token limit",
-		"exceed context limit", "maximum model length", "range of input length", "input is too long"):
-		return llm.Overflow
-	case status == http.StatusUnauthorized || mentions(text, "invalid_api_key", "api_key_invalid", "authentication_error",
-		"api key not valid", "valid api key", "incorrect api key", "invalid api key"):
-		return llm.BadKey
-	case mentions(text, "--jinja", "enable-auto-tool-choice", "support tool", "support image", "image input", "jinja exception"):
-		return llm.Refused
-	case unknownModelPattern().MatchString(text):
-		return llm.UnknownModel
-	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed || status == http.StatusNotImplemented ||
-		status/100 == 3 || mentions(text, "unexpected endpoint"):
-		return llm.WrongAddress
-	// Groq reports a call that the model wrote badly as an error; the next sample is usually fine.
-	case status == http.StatusRequestTimeout || status == http.StatusConflict || status >= 500 || mentions(text, "tool_use_failed"):
-		return llm.Transient
-	case status == 0 && !mentions(text, "invalid_request", "invalid_prompt", "content_filter", "permission_error"):
-		return llm.Transient
-	}
-	return llm.Refused
-}
-
-var unknownModelPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`model_not_found|model_decommissioned|deploymentnotfound|(unknown|invalid|no such|not a valid|not found the) model\b|` +
-		`no endpoints found for|"message": ?"model: |(^|[^/])\bmodels?\b[^,;{}]{0,120}(not found|not exist)`)
-})
-
-var windowPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`"n_ctx": ?(\d+)|(?:context|prompt|model) length (?:is|of)(?: only)? (\d+)|context size \((\d+)|(?:>|\\u003e) (\d+)|` +
-		`(\d+) maximum context|tokens allowed \(?(\d+)|token limit: ?(\d+)|limit (?:is|of) (\d+)|input length should be \[1, ?(\d+)`)
-})
-
-// windowIn returns the context window that an overflow error names, or zero.
-func windowIn(text string) int {
-	match := windowPattern().FindStringSubmatch(text)
+// numberIn returns the number that the one matching group of a pattern finds, or zero.
+func numberIn(text, pattern string) int {
+	match := regexp.MustCompile(pattern).FindStringSubmatch(text)
 	if match == nil {
 		return 0
 	}
-	window, _ := strconv.Atoi(strings.Join(match[1:], "")) // Only one group matches.
-	return window
+	n, _ := strconv.Atoi(strings.Join(match[1:], "")) // The groups hold only digits.
+	return n
 }
-
-var waitPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:try again|retry) in ((?:[\d.]+(?:ms|h|m|s))+)`)
-})
 
 // retryAfter returns the wait that a server asks for, in its headers or else in its words, or zero.
 func retryAfter(header http.Header, text string) time.Duration {
@@ -184,7 +132,7 @@ func retryAfter(header http.Header, text string) time.Duration {
 	if date, dateErr := http.ParseTime(header.Get("Retry-After")); err != nil && dateErr == nil {
 		wait, err = time.Until(date), nil
 	}
-	if match := waitPattern().FindStringSubmatch(text); err != nil && match != nil {
+	if match := regexp.MustCompile(`(?:try again|retry) in ((?:[\d.]+(?:ms|h|m|s))+)`).FindStringSubmatch(text); err != nil && match != nil {
 		wait, err = time.ParseDuration(match[1])
 	}
 	if err != nil {

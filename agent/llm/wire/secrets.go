@@ -2,6 +2,7 @@ package wire
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"net/url"
 	"slices"
@@ -35,7 +36,8 @@ func secretsOf(e config.Endpoint, base *url.URL) *strings.Replacer {
 	var pairs []string
 	for _, secret := range secrets {
 		if len(secret) >= shortestSecret {
-			for _, form := range []string{secret, url.QueryEscape(secret), strings.ReplaceAll(secret, "/", `\/`)} {
+			inJSON, _ := json.Marshal(secret) // A string always encodes.
+			for _, form := range []string{secret, string(inJSON[1 : len(inJSON)-1]), url.QueryEscape(secret), strings.ReplaceAll(secret, "/", `\/`)} {
 				pairs = append(pairs, form, "[key]")
 			}
 		}

@@ -3,33 +3,69 @@ package wire
 import (
 	"bytes"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"sayso/agent/llm"
 )
 
-// A local server that does not know a model's template passes its calls through as text.
-// Only a reply that is one call to an offered tool, and nothing else, is taken as a call:
-// with prose or a code fence around it, it may be an example.
+// A local server that does not know a model's template passes its calls through as text. There is no doubt
+// about a reply that is one call to an offered tool, or that ends in one in a model's own markup: those run.
+// Anything else may be an example.
 
-// nameWithin is how far into a reply the tool's name must come for the text to be held back.
-const nameWithin = 96
+// nameWithin is how far into a call the tool's name must come for the text to be held back.
+const nameWithin = 128
 
-// mayBeCall reports whether a reply that begins so should be kept from the screen for now,
+// callStart returns where a call may begin at or after from, or else the end of the text,
 // and the tool that it names, if it has got that far.
-func mayBeCall(text string, tools []llm.ToolSpec) (name string, maybe bool) {
-	head := strings.TrimLeft(text[:min(len(text), nameWithin)], " \t\r\n")
-	opens := func(opening string) bool { return strings.HasPrefix(head, opening) || strings.HasPrefix(opening, head) }
-	if len(tools) == 0 || !slices.ContainsFunc([]string{"{", "[{", "<tool_call>", "<function=", "[TOOL_CALLS]"}, opens) {
-		return "", false
-	}
-	for _, tool := range tools {
-		if strings.Contains(head, `"`+tool.Name+`"`) || strings.Contains(head, "="+tool.Name+">") {
-			return tool.Name, true
+func callStart(text string, from int, tools []llm.ToolSpec) (at int, name string) {
+	for at = from; at < len(text) && len(tools) > 0; at++ {
+		if at > 0 && text[at] != '<' && text[at] != '[' {
+			continue
+		}
+		head := strings.TrimLeft(text[at:min(len(text), at+nameWithin)], " \t\r\n")
+		opens := func(opening string) bool { return strings.HasPrefix(head, opening) || strings.HasPrefix(opening, head) }
+		if !opens("<tool_call>") && !opens("<function=") && !opens("[TOOL_CALLS]") && (at > 0 || !opens("{") && !opens("[{")) {
+			continue
+		}
+		for _, tool := range tools {
+			if mentions(head, `"`+tool.Name+`"`, "="+tool.Name+">", "]"+tool.Name+"[") {
+				return at, tool.Name
+			}
+		}
+		if len(text)-at < nameWithin {
+			return at, ""
 		}
 	}
-	return "", len(text) < nameWithin
+	return len(text), ""
+}
+
+var callPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`"(?:name|tool)":\s*"([\w-]+)",\s*"(?:arguments|parameters|args|input)"|(?:<function=|\[TOOL_CALLS\]|<tool_call>\s*|<invoke name=")([\w-]+)`)
+})
+
+// meansToCall reports whether a reply holds a call that was not taken as one.
+// A call in a code span, or in a fence with more words after it, is an explanation.
+func meansToCall(text string, tools []llm.ToolSpec) bool {
+	for _, match := range slices.Backward(callPattern().FindAllStringSubmatchIndex(text, -1)) {
+		name := text[max(match[2], match[4]):max(match[3], match[5])]
+		if !offered(name, tools) {
+			continue
+		}
+		before, rest := text[:match[0]], text[match[1]:]
+		if strings.Count(before, "```")%2 == 1 {
+			_, after, _ := strings.Cut(rest, "\n```")
+			return blank(after)
+		}
+		return strings.Count(before, "`")%2 == 0
+	}
+	return false
+}
+
+func offered(name string, tools []llm.ToolSpec) bool {
+	return slices.ContainsFunc(tools, func(tool llm.ToolSpec) bool { return tool.Name == name })
 }
 
 // callInText returns the call that text consists of, or nil.
@@ -43,6 +79,9 @@ func callInText(text string, tools []llm.ToolSpec) *PendingCall {
 		if inside, ok := strings.CutPrefix(text, "<function="+tool.Name+">"); ok {
 			return taggedCall(tool, inside)
 		}
+		if arguments, ok := strings.CutPrefix(text, tool.Name+"[ARGS]"); ok && IsObject([]byte(arguments)) {
+			return &PendingCall{Name: tool.Name, Arguments: []byte(arguments)}
+		}
 	}
 	if strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]") {
 		text = text[1 : len(text)-1]
@@ -52,8 +91,7 @@ func callInText(text string, tools []llm.ToolSpec) *PendingCall {
 		Arguments, Parameters json.RawMessage
 	}
 	// With a description it is a tool's definition, not a call.
-	if json.Unmarshal([]byte(text), &call) != nil || call.Description != "" ||
-		!slices.ContainsFunc(tools, func(tool llm.ToolSpec) bool { return tool.Name == call.Name }) {
+	if json.Unmarshal([]byte(text), &call) != nil || call.Description != "" || !offered(call.Name, tools) {
 		return nil
 	}
 	if call.Arguments == nil {
