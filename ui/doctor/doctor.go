@@ -184,7 +184,7 @@ func (r *report) checkWindow(ctx context.Context, e config.Endpoint) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	told, _ := connect.Window(ctx, e) // an error means that the server does not tell
-	switch window := cmp.Or(e.ContextWindow, told); {
+	switch window := cmp.Or(e.ContextWindow, told, config.FamilyOf(e.Model).Window); {
 	case window == 0:
 		r.note("window", "the server does not tell, so 128,000 tokens are assumed. Set the real figure with --context-window or context_window.")
 	case told != 0 && told < window:
