@@ -352,3 +352,91 @@ func TestTheScreenAsksOnceAboutAProjectsSettings(t *testing.T) {
 	u.quit()
 	p.open().WaitFor("auto · ")
 }
+
+func TestACommandsLastLinesShowWhileItRunsAndAfterItFails(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, nil, calls(scripted.Bash("seq 101 140; until [ -e go-on ]; do sleep 0.05; done; exit 3")))
+	u := p.openAt(80, 60, "run it")
+	u.answer(runOpen, "y")
+	u.WaitFor("┊ 140")
+	p.write("go-on", "")
+	u.turnEnds("Done.")
+	wantIn(t, u.Screen(), "exit 3", "┊ 135", "┊ 140")
+	wantNotIn(t, u.Screen(), "┊ 134")
+	u.Press("alt+o", "ctrl+home")
+	u.WaitFor("┊ 101")
+}
+
+func TestJobsFollowsAJobsOutputAndStopsIt(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, nil, calls(scripted.Bash("(echo $((6*7)); until [ -e go-on ]; do sleep 0.05; done; echo $((7*8)); sleep 60) &")))
+	u := p.open("serve")
+	u.answer(runOpen, "y")
+	u.turnEnds("Done.")
+	u.say("/jobs")
+	u.answer("show its output", "ctrl+o")
+	u.WaitFor("  42")
+	p.write("go-on", "")
+	u.WaitFor("  56")
+	u.Press("esc")
+	u.say("/jobs")
+	u.answer("stop the job", "enter")
+	u.WaitFor("Stopped:")
+}
+
+func TestTheEventPaneStaysHiddenAndAUsersOwnCommandKeepsItsName(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{"a": "", "b": ""}, calls(read("a"), read("b")), says("Done."), says("Listed."))
+	u := p.openAt(160, 24, "read them")
+	u.turnEnds("Done.")
+	u.WaitFor("2 reads")
+	u.say("/events")
+	u.WaitGone("2 reads")
+	u.WaitUntil("the choice to be saved", func(string) bool {
+		saved, _ := filepath.Glob(filepath.Join(p.home, ".local/share/sayso/state/screen.json"))
+		return saved != nil
+	})
+	u.quit()
+
+	p.write(".sayso/commands/events.md", "List the domain events.")
+	u = p.openAt(160, 24, "-c")
+	u.WaitFor("Done.")
+	wantNotIn(t, u.Screen(), "2 reads")
+	u.Type("/events")
+	u.WaitFor("List the domain")
+	u.Press("enter")
+	u.turnEnds("Listed.")
+	u.Press("alt+e")
+	u.WaitFor("2 reads")
+}
+
+func TestADroppedImageIsAttached(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, nil)
+	shot := filepath.Join(t.TempDir(), "my shot.png")
+	must(t, os.WriteFile(shot, []byte("\x89PNG\r\n\x1a\n"), 0o600))
+	u := p.open()
+	u.Type("what is this?")
+	u.Paste(strings.ReplaceAll(shot, " ", `\ `) + " ")
+	u.Press("enter")
+	u.turnEnds("Done.")
+	wantIn(t, string(p.request().Body), "data:image/png;base64,")
+}
+
+func TestReboundKeysWorkAndAreShownAndAFaultyOneIsRefused(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, nil)
+	settings := filepath.Join(p.home, ".config/sayso/config.toml")
+	must(t, os.MkdirAll(filepath.Dir(settings), 0o700))
+	must(t, os.WriteFile(settings, []byte("[keys.conversation]\nnext_mode = 'f2'\n"), 0o600))
+	wantIn(t, strings.Join(strings.Fields(p.run(0, "keys").stdout), " "), "next_mode f2 next mode", "apply y apply")
+	u := p.open()
+	u.WaitFor("f2 mode")
+	u.Press("shift+tab")
+	u.Type("\x1bOQ")
+	u.WaitFor("draft mode:")
+
+	must(t, os.WriteFile(settings, []byte("[keys.review]\napply = 'n'\n"), 0o600))
+	wantIn(t, p.run(2, "keys").stderr, "config.toml:2", "keys.review.apply", "keys.review.reject")
+	wantIn(t, p.run(0, "keys", "--default").stdout, "next_mode")
+}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sayso/agent/event"
+	"sayso/config"
 	"sayso/ui/composer"
 )
 
@@ -40,12 +41,13 @@ func commands() []command {
 		define("mode", "[MODE]", "plan, ask, draft, edit or auto", (*model).pickMode),
 		define("permissions", "", "list the rules, and remove granted ones", bare((*model).pickRule)),
 		define("add-dir", "DIR", "let the tools reach another folder", (*model).addDir),
-		define("jobs", "", "list and stop background jobs", bare((*model).pickJob)),
+		define("jobs", "", "list background jobs, read their output, stop them", bare((*model).pickJob)),
 		define("mcp", "", "MCP servers and their tools", func(m *model, _ string) { m.transcript.Print("MCP servers", m.Services.MCP()) }),
 		define("find", "[TEXT]", "search the transcript", (*model).startFind),
 		define("copy", "[code]", "copy the last answer, or a code block of it", (*model).copyAnswer),
 		define("export", "[FILE]", "write the conversation as markdown", (*model).export),
 		define("init", "", "draft an AGENTS.md for this project", func(m *model, _ string) { m.Agent.Send(event.Prompt{Text: initPrompt}) }),
+		define("events", "", "hide or show the event pane", bare((*model).toggleEvents)),
 		define("mouse", "", "release the mouse to select text, or take it back", bare((*model).toggleMouse)),
 		define("quit", "", "leave sayso", func(m *model, _ string) { m.quit(nothing) }),
 	}
@@ -59,9 +61,22 @@ func Commands() (offered []composer.Command) {
 	return offered
 }
 
+// newer names the built-in commands that users may have had of their own before. Theirs then win.
+var newer = []string{"events"}
+
+// builtIn returns the built-in commands that are in force.
+func (m *model) builtIn() []command {
+	return slices.DeleteFunc(commands(), func(c command) bool {
+		return slices.Contains(newer, c.Name) && slices.ContainsFunc(m.userCommands, func(own config.UserCommand) bool { return own.Name == c.Name })
+	})
+}
+
 // offeredCommands returns the built-in commands, then those of the user's that have another name.
 func (m *model) offeredCommands() []composer.Command {
-	offered := Commands()
+	var offered []composer.Command
+	for _, c := range m.builtIn() {
+		offered = append(offered, c.Command)
+	}
 	for _, own := range m.userCommands {
 		if !slices.ContainsFunc(offered, func(c composer.Command) bool { return c.Name == own.Name }) {
 			offered = append(offered, composer.Command{Name: own.Name, Arguments: "[TEXT]", Description: own.Description})
@@ -85,7 +100,7 @@ func (m *model) loadUserCommands() {
 }
 
 func (m *model) runCommand(s composer.Submission) {
-	for _, c := range commands() {
+	for _, c := range m.builtIn() {
 		if c.Name == s.Command {
 			c.run(m, strings.TrimSpace(s.Arguments))
 			return

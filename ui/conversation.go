@@ -14,6 +14,8 @@ func (m *model) onConversationKey(msg tea.KeyMsg, confirming confirmation) {
 	switch {
 	case m.overlay != nil:
 		m.updateOverlay(msg)
+	case key.Matches(msg, k.HideEvents):
+		m.toggleEvents()
 	case m.focus != onComposer && key.Matches(msg, k.Cancel, k.Events):
 		m.leaveFocus()
 	case m.focus == onActivity && isText(msg) && !key.Matches(msg, m.Keys.List.Groups()[0].Bindings()...):
@@ -113,6 +115,24 @@ func (m *model) toggleMouse() {
 	} else {
 		m.flash("The mouse is free to select text. " + m.Keys.Conversation.Mouse.Help().Key + " takes it back.")
 	}
+}
+
+func (m *model) toggleEvents() {
+	m.EventsHidden = !m.EventsHidden
+	m.leaveFocus()
+	if m.EventsHidden {
+		k := &m.Keys.Conversation
+		m.flash("The event pane is hidden. " + k.HideEvents.Help().Key + " shows it again; " + k.Events.Help().Key + " still opens it.")
+	}
+	remember, hidden := m.Services.RememberEvents, m.EventsHidden
+	m.later(func() doMsg {
+		err := remember(hidden)
+		return func(m *model) {
+			if err != nil {
+				m.flash("The choice holds for this run only: " + err.Error())
+			}
+		}
+	})
 }
 
 func (m *model) editPrompt() {

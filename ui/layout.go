@@ -85,9 +85,11 @@ func (m *model) backdrop(height int, ruled bool) []string {
 	return m.panes(height + 1)[:height]
 }
 
+func (m *model) hasSidebar() bool { return m.width >= wideFrom && !m.EventsHidden }
+
 // panes returns the transcript and the event pane, above a rule.
 func (m *model) panes(height int) []string {
-	if m.width < wideFrom {
+	if !m.hasSidebar() {
 		return append(m.narrowBody(height-1), m.rule("", 0))
 	}
 	body := m.wideBody(height - 1)
@@ -102,7 +104,7 @@ func (m *model) rule(mark string, column int) string {
 // conversation lays out from the bottom: the composer takes what it needs, and the panes the rest.
 func (m *model) conversation() frame {
 	status := m.statusLines()
-	if m.focus == onActivity && (m.activity.Detail() || m.width < wideFrom) {
+	if m.focus == onActivity && (m.activity.Detail() || !m.hasSidebar()) {
 		status = append(m.banner(), status...)
 		m.areas = areas{activity: area{margin, 0, m.width - 2*margin, m.height - len(status)}}
 		m.activity.SetSize(m.areas.activity.width, m.areas.activity.height)
@@ -142,7 +144,10 @@ func (m *model) placeholder() string {
 }
 
 func (m *model) narrowBody(height int) []string {
-	strip := indent(m.activity.Strip(m.width-2*margin, min(3, height/6)))
+	var strip []string
+	if !m.EventsHidden {
+		strip = indent(m.activity.Strip(m.width-2*margin, min(3, height/6)))
+	}
 	if len(strip) > 0 {
 		strip = slices.Insert(strip, 0, m.rule(" Events ", margin))
 	}

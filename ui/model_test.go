@@ -37,7 +37,7 @@ func start(width, height int, history ...event.Event) *model {
 	m := newModel(Options{
 		Keys:  keymap.Default(),
 		Agent: &recorder{}, Terminal: &terminal.Terminal{}, Folder: "~/" + strings.Repeat("長い名前/", 12) + "shop",
-		Services: Services{Jobs: func() []Listed { return nil }, MCP: func() string { return "none" }, Models: noModels{}},
+		Services: Services{RememberEvents: func(bool) error { return nil }, Jobs: func() []Listed { return nil }, MCP: func() string { return "none" }, Models: noModels{}},
 	})
 	m.Update(tea.WindowSizeMsg{Width: width, Height: height})
 	m.hear(event.Loaded{History: history}, idle)

@@ -42,11 +42,11 @@ func (m *model) updateOverlay(msg tea.Msg) {
 // choice is a picker and what to do with the item that is chosen.
 type choice struct {
 	*picker.Picker
-	chosen func(index int)
+	chosen, other func(index int)
 }
 
 func (m *model) choose(title string, items []picker.Item, chosen func(index int), options ...picker.Option) {
-	m.openOverlay(choice{picker.New(m.theme, title, items, options...), chosen})
+	m.openOverlay(choice{Picker: picker.New(m.theme, title, items, options...), chosen: chosen})
 }
 
 func (c choice) update(m *model, msg tea.Msg) {
@@ -54,7 +54,9 @@ func (c choice) update(m *model, msg tea.Msg) {
 	if outcome.Done || outcome.Cancelled {
 		m.closeOverlay()
 	}
-	if outcome.Done {
+	if outcome.Other {
+		c.other(outcome.Index)
+	} else if outcome.Done {
 		c.chosen(outcome.Index)
 	}
 }

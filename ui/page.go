@@ -19,8 +19,10 @@ type page struct {
 	width, height int
 }
 
-func (m *model) openPage(layout func(theme *paint.Theme, width int) string) {
-	m.openOverlay(&page{Pager: pager.New(layout), keys: m.Keys, theme: m.theme})
+func (m *model) openPage(layout func(theme *paint.Theme, width int) string) *page {
+	p := &page{Pager: pager.New(layout), keys: m.Keys, theme: m.theme}
+	m.openOverlay(p)
+	return p
 }
 
 func (p *page) update(m *model, msg tea.Msg) {

@@ -138,23 +138,6 @@ func (m *model) pickRule() {
 		picker.Hints(keymap.Fixed("enter", "remove the rule"), keymap.Fixed("esc", "close")))
 }
 
-func (m *model) pickJob() {
-	jobs, stop := m.Services.Jobs(), m.Services.StopJob
-	if len(jobs) == 0 {
-		m.flash("No background job is running.")
-		return
-	}
-	m.choose("Background jobs", items(jobs), func(i int) {
-		m.later(func() doMsg {
-			notice := event.Notice{Text: "Stopped: " + firstLine(jobs[i].Label)}
-			if err := stop(jobs[i].ID); err != nil {
-				notice = event.Notice{Text: err.Error(), Warning: true}
-			}
-			return func(m *model) { m.transcript.Apply(notice) }
-		})
-	}, picker.Hints(keymap.Fixed("enter", "stop the job"), keymap.Fixed("esc", "close")))
-}
-
 // copyAnswer copies the last answer or, given "code" or a number, one of its code blocks.
 func (m *model) copyAnswer(what string) {
 	answer, blocks := m.transcript.LastAnswer(), m.transcript.CodeBlocks()

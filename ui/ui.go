@@ -21,6 +21,8 @@ type Options struct {
 	// Theme is auto, dark, light or ansi.
 	Theme         string
 	Notify, Mouse bool
+	// EventsHidden gives the transcript the whole screen.
+	EventsHidden bool
 
 	// Welcome replaces the hints on an empty transcript, and Warnings follow it.
 	Welcome  string
@@ -36,16 +38,20 @@ type Options struct {
 	Services Services
 }
 
-// Services are what pickers and commands need to know of the world. All but Jobs and MCP may be slow.
+// Services are what pickers and commands need to know of the world. All but Jobs, JobOutput and MCP may be slow.
 type Services struct {
 	Branch   func() string
 	Files    func() []string
 	History  func() []string
 	Remember func(prompt string) error
-	Commands func() ([]config.UserCommand, error)
-	Sessions func() ([]Listed, error)
-	Jobs     func() []Listed
-	StopJob  func(id string) error
+	// RememberEvents keeps EventsHidden for later runs.
+	RememberEvents func(hidden bool) error
+	Commands       func() ([]config.UserCommand, error)
+	Sessions       func() ([]Listed, error)
+	Jobs           func() []Listed
+	// JobOutput returns the end of what a job has printed, while it runs.
+	JobOutput func(id string) (output string, running bool)
+	StopJob   func(id string) error
 	// MCP describes each server and its tools.
 	MCP func() string
 	// Rules describes the rules that settings and flags hold.

@@ -30,7 +30,8 @@ func (s *Store) Check(workspace string) error {
 	_, keys := read[keysFile](s.keysPath())
 	_, project := read[projectFile](s.workspacePath("projects", workspace))
 	_, history := read[historyFile](s.workspacePath("history", workspace))
-	return errors.Join(choice, keys, project, history)
+	_, screen := read[screenFile](s.screenPath())
+	return errors.Join(choice, keys, screen, project, history)
 }
 
 // workspacePath names the file that a folder of the store has for one workspace.

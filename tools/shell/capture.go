@@ -21,6 +21,8 @@ const (
 
 	liveInterval = 100 * time.Millisecond
 	liveBytes    = 8 << 10
+	// jobBytes is how much of a job's output can be read.
+	jobBytes = 64 << 10
 )
 
 // capture keeps the two ends of a stream and counts the rest. Only what is
@@ -45,8 +47,11 @@ func newCapture(maxLines, maxBytes int) *capture {
 func (c *capture) Write(p []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.finished {
-		return len(p), nil // A job must still be able to write.
+	if c.finished { // what writes now is a job
+		if c.tail = append(c.tail, p...); len(c.tail) > 2*jobBytes {
+			c.tail = append(c.tail[:0], c.tail[len(c.tail)-jobBytes:]...)
+		}
+		return len(p), nil
 	}
 	c.size += int64(len(p))
 	c.breaks += int64(bytes.Count(p, []byte{'\n'}))
@@ -98,12 +103,13 @@ func (c *capture) news(last bool) string {
 	return text
 }
 
-// finish returns the bounded text, and drops whatever is written afterwards.
+// finish returns the bounded text, after which only the latest output is kept.
 func (c *capture) finish() string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	head, tail := c.head, c.tail
-	c.head, c.tail, c.finished = nil, nil, true
+	c.head, c.tail = nil, slices.Clone(tail[max(len(tail)-jobBytes, 0):])
+	c.finished = true
 	total := c.breaks
 	if len(tail) > 0 && tail[len(tail)-1] != '\n' {
 		total++
@@ -117,6 +123,13 @@ func (c *capture) finish() string {
 	}
 	split := max(1, fit(lines, c.maxLines/2, c.maxBytes/2))
 	return c.ends(lines[:split], lines[split:], total)
+}
+
+// latest returns the end of the output, clean.
+func (c *capture) latest() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return string(clean(c.tail[max(len(c.tail)-jobBytes, 0):]))
 }
 
 // ends joins as much as fits of the start of head and the end of tail.

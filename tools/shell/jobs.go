@@ -18,8 +18,9 @@ type Job struct {
 
 type job struct {
 	Job
-	stop  chan struct{}
-	ended chan struct{}
+	output *capture
+	stop   chan struct{}
+	ended  chan struct{}
 }
 
 // Jobs lists the running jobs, oldest first.
@@ -31,6 +32,17 @@ func (r *Runner) Jobs() []Job {
 		jobs = append(jobs, j.Job)
 	}
 	return jobs
+}
+
+// Output returns the end of what a job has printed, if it still runs.
+func (r *Runner) Output(id int) (output string, running bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	i := slices.IndexFunc(r.jobs, func(j *job) bool { return j.ID == id })
+	if i < 0 {
+		return "", false
+	}
+	return r.jobs[i].output.latest(), true
 }
 
 // Stop ends a job, and returns when its processes have gone.
@@ -61,7 +73,7 @@ func (r *Runner) keep(p *process, command string) int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.lastJob++
-	j := &job{Job{r.lastJob, command, p.started}, make(chan struct{}), make(chan struct{})}
+	j := &job{Job{r.lastJob, command, p.started}, p.output, make(chan struct{}), make(chan struct{})}
 	r.jobs = append(r.jobs, j)
 	r.busy.Go(func() {
 		r.watch(j, p)

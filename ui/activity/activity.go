@@ -2,17 +2,13 @@
 package activity
 
 import (
-	"slices"
-	"strings"
 	"time"
 
 	"sayso/agent/event"
 	"sayso/diffview/paint"
 	"sayso/ui/keymap"
+	"sayso/ui/label"
 )
-
-// maxLiveOutput bounds what is kept of a running command's output.
-const maxLiveOutput = 64 << 10
 
 // Model is the event pane. It is not safe for concurrent use.
 type Model struct {
@@ -36,6 +32,8 @@ type Model struct {
 	detail              *detail
 }
 
+const readTool = "read_file"
+
 // A call is one row.
 type call struct {
 	event.ToolStart
@@ -44,9 +42,10 @@ type call struct {
 	review string
 	// started is the first time given after the call began to run.
 	started time.Time
-	// output is the end of what it has printed, while it runs, and printed counts all of that.
-	output  []byte
-	printed int
+	// output is the end of what it has printed, while it runs.
+	output string
+	// reads makes this the row of a run of reads, until the user opens it.
+	reads []*call
 }
 
 // New returns an empty pane.
@@ -91,7 +90,7 @@ func (m *Model) Apply(e event.Event) {
 		m.start(e)
 	case event.ToolOutput:
 		if c := m.open[e.ID]; c != nil {
-			c.print(e.Text)
+			c.output = label.Latest(c.output, e.Text)
 		}
 	case event.ReviewOpen:
 		for _, id := range e.Calls {
@@ -127,43 +126,28 @@ func (m *Model) load(history []event.Event) {
 }
 
 func (m *Model) start(e event.ToolStart) {
+	c := &call{ToolStart: e}
+	m.open[e.ID] = c
+	if last := len(m.calls) - 1; e.Name == readTool && last >= m.turnStart && m.calls[last].Name == readTool {
+		if first := m.calls[last]; first.reads == nil {
+			m.calls[last] = &call{ToolStart: event.ToolStart{Name: readTool}, reads: []*call{first}}
+		}
+		m.calls[last].reads = append(m.calls[last].reads, c)
+		return
+	}
 	if m.cursor >= len(m.calls) && len(m.files.list) > 0 {
 		m.cursor++
 	}
 	if m.lastCall == len(m.calls)-1 {
 		m.lastCall++
 	}
-	c := &call{ToolStart: e}
-	m.calls, m.open[e.ID] = append(m.calls, c), c
+	m.calls = append(m.calls, c)
 }
 
 func (m *Model) finish(e event.ToolEnd) {
 	if c := m.open[e.ID]; c != nil {
-		c.end, c.review, c.output = &e, "", nil
+		c.end = &e
+		c.review, c.output = "", ""
 		delete(m.open, e.ID)
 	}
-}
-
-func (c *call) print(text string) {
-	c.printed += len(text)
-	c.output = append(c.output, text[max(len(text)-maxLiveOutput, 0):]...)
-	if len(c.output) > 2*maxLiveOutput {
-		c.output = slices.Delete(c.output, 0, len(c.output)-maxLiveOutput)
-	}
-}
-
-// lastLines returns up to n of the latest lines of output that are not blank, made safe.
-func (c *call) lastLines(n int) []string {
-	const lookBack = 4 << 10
-	var lines []string
-	for _, line := range slices.Backward(strings.Split(string(c.output[max(len(c.output)-lookBack, 0):]), "\n")) {
-		if len(lines) >= n {
-			break
-		}
-		if line = paint.ExpandTabs(paint.Clean(line)); strings.TrimSpace(line) != "" {
-			lines = append(lines, line)
-		}
-	}
-	slices.Reverse(lines)
-	return lines
 }

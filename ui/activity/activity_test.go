@@ -156,6 +156,19 @@ func TestMovingAndOpening(t *testing.T) {
 	}
 }
 
+func TestARunOfReadsIsOneRowUntilItIsOpened(t *testing.T) {
+	read := func(path string) []event.Event { return finished("read_file", path, event.Done, "9 lines", 1) }
+	m := pane(56, 10, slices.Concat(read("x/a.go"), read("b.go"), read("c.go"), []event.Event{event.RunStart{}}, read("d.go"))...)
+	if shows(t, m, "a.go, b.go, c.go") != shows(t, m, "3 reads") || shows(t, m, "d.go") != 2 {
+		t.Fatalf("the rows:\n%s", painttest.Text(m.View()))
+	}
+	m.Focus()
+	press(m, tea.KeyHome, tea.KeyEnter)
+	if shows(t, m, "▸ ✓ read_file  x/a.go") != 1 || shows(t, m, "d.go") != 4 || len(m.Strip(80, 9)) != 1 {
+		t.Errorf("the rows:\n%s", painttest.Text(m.View()))
+	}
+}
+
 func TestDetailFollowsOutputUntilScrolled(t *testing.T) {
 	long, _ := json.Marshal(map[string]string{"command": strings.Repeat("x", 100_000) + "\nlast argument line"})
 	m := pane(40, 8, event.ToolStart{ID: "1", Name: "bash", Arguments: long})
@@ -197,7 +210,9 @@ func TestLiveOutputTakesBoundedMemory(t *testing.T) {
 	if grown := heap() - before; grown > 1<<20 {
 		t.Errorf("10 MB of output left %d bytes", grown)
 	}
-	shows(t, m, "┊ yes")
+	m.Focus()
+	press(m, tea.KeyEnter)
+	shows(t, m, "yes")
 }
 
 func TestAnyUseKeepsTheScreenWhole(t *testing.T) {

@@ -14,14 +14,14 @@ import (
 type detail struct {
 	*pager.Pager
 	call *call
-	// printed and ended say which state of the call the text shows.
-	printed int
-	ended   bool
+	// output and ended say which state of the call the text shows.
+	output string
+	ended  bool
 }
 
 func (m *Model) openDetail(c *call) {
-	m.detail = &detail{Pager: pager.New(c.describe), call: c, printed: c.printed, ended: c.end != nil}
-	m.detail.Follow = c.end == nil && c.printed > 0
+	m.detail = &detail{Pager: pager.New(c.describe), call: c, output: c.output, ended: c.end != nil}
+	m.detail.Follow = c.end == nil && c.output != ""
 	m.fitDetail()
 	m.detail.Follow = c.end == nil
 }
@@ -29,8 +29,8 @@ func (m *Model) openDetail(c *call) {
 func (m *Model) fitDetail() {
 	const headRows = 2
 	d := m.detail
-	if ended := d.call.end != nil; d.printed != d.call.printed || d.ended != ended {
-		d.printed = d.call.printed
+	if ended := d.call.end != nil; d.output != d.call.output || d.ended != ended {
+		d.output = d.call.output
 		d.ended = ended
 		d.Changed()
 	}
@@ -65,10 +65,8 @@ func (c *call) describe(theme *paint.Theme, width int) string {
 	switch {
 	case c.end != nil:
 		section("output", c.end.Output)
-	case c.printed > len(c.output):
-		section("latest output", paint.Clean(string(c.output)))
 	default:
-		section("output so far", paint.Clean(string(c.output)))
+		section("output so far", paint.Clean(c.output))
 	}
 	return strings.Join(sections, "\n\n")
 }

@@ -123,6 +123,13 @@ func (m *Model) move(by int) {
 
 func (m *Model) openSelected() Outcome {
 	switch file := m.cursor - len(m.calls); {
+	case file < 0 && m.calls[m.cursor].reads != nil:
+		reads := m.calls[m.cursor].reads
+		m.calls = slices.Replace(m.calls, m.cursor, m.cursor+1, reads...)
+		m.lastCall += len(reads) - 1
+		if m.turnStart > m.cursor {
+			m.turnStart += len(reads) - 1
+		}
 	case file < 0:
 		m.openDetail(m.calls[m.cursor])
 	case file < len(m.files.list):

@@ -1,6 +1,9 @@
 package activity
 
 import (
+	"fmt"
+	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -9,12 +12,8 @@ import (
 	"sayso/ui/label"
 )
 
-const (
-	// liveRows is how many lines of output stand under a running command.
-	liveRows = 4
-	// maxTarget bounds the bytes of a target that a row looks at.
-	maxTarget = 1 << 10
-)
+// maxTarget bounds the bytes of a target that a row looks at.
+const maxTarget = 1 << 10
 
 // A status is how a call stands.
 type status struct {
@@ -25,6 +24,8 @@ type status struct {
 func (m *Model) statusOf(c *call) status {
 	t := m.theme
 	switch {
+	case c.reads != nil:
+		return m.statusOfReads(c.reads)
 	case c.end != nil:
 		sign, words := label.Outcome(t, *c.end)
 		s := status{sign: sign, words: paint.Span{Text: words, Style: sign.Style}}
@@ -51,6 +52,23 @@ func (m *Model) statusOf(c *call) status {
 	return s
 }
 
+// statusOfReads is that of the first read that has not ended, or else a count.
+func (m *Model) statusOfReads(reads []*call) status {
+	failed := 0
+	for _, c := range reads {
+		if c.end == nil {
+			return m.statusOf(c)
+		}
+		if c.end.Status != event.Done {
+			failed++
+		}
+	}
+	if failed > 0 {
+		return status{sign: paint.Span{Text: "✗", Style: m.theme.Bad}, words: paint.Span{Text: fmt.Sprint(failed, " failed"), Style: m.theme.Bad}}
+	}
+	return status{sign: paint.Span{Text: "✓", Style: m.theme.Good}, words: paint.Span{Text: label.Count(len(reads), "read"), Style: m.theme.Dim}}
+}
+
 // callRow draws the sign, tool, target, outcome and time, the last two flush right.
 // In a narrow pane the target, which says most, gets the room of column padding and, if it needs it, of a short time.
 func (m *Model) callRow(c *call, width int) paint.Line {
@@ -74,6 +92,13 @@ func (m *Model) callRow(c *call, width int) paint.Line {
 }
 
 func (m *Model) target(c *call, width int) paint.Line {
+	if c.reads != nil {
+		var names []string
+		for _, read := range c.reads[:min(len(c.reads), max(width, 0))] {
+			names = append(names, path.Base(read.Target))
+		}
+		return m.theme.Reveal(paint.Line{{Text: strings.Join(slices.Compact(names), ", ")}}).Truncate(width)
+	}
 	text, _, more := strings.Cut(strings.TrimSpace(c.Target[:min(len(c.Target), maxTarget)]), "\n")
 	if more {
 		text += " …"
@@ -82,8 +107,4 @@ func (m *Model) target(c *call, width int) paint.Line {
 		return label.Path(m.theme, text, width)
 	}
 	return m.theme.Reveal(paint.Line{{Text: text}}).Truncate(width)
-}
-
-func (m *Model) outputRow(line string) paint.Line {
-	return paint.Line{{Text: "  ┊ ", Style: m.theme.Faint}, {Text: line, Style: m.theme.Dim}}
 }

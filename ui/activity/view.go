@@ -27,7 +27,7 @@ func (m *Model) View() []string {
 	return view
 }
 
-// Strip returns this turn's latest calls and their live output, in at most maxRows, for a narrow screen.
+// Strip returns this turn's latest calls, in at most maxRows, for a narrow screen.
 func (m *Model) Strip(width, maxRows int) []string {
 	var strip []string
 	for _, r := range m.callRows(m.turnStart, len(m.calls)-1, width, maxRows) {
@@ -77,31 +77,19 @@ func (m *Model) callSection(width, height int) []row {
 	}
 	room, last := height-1, len(m.calls)-1
 	m.lastCall = min(max(m.lastCall, room-1), last)
-	onCall := m.focused && m.cursor <= last
-	if onCall {
+	if m.focused && m.cursor <= last {
 		m.lastCall = min(max(m.lastCall, m.cursor), m.cursor+room-1)
 	}
 	rows := m.callRows(0, m.lastCall, width, room)
-	for onCall && rows[0].cursor > m.cursor {
-		m.lastCall--
-		rows = m.callRows(0, m.lastCall, width, room)
-	}
 	return slices.Insert(rows, 0, m.heading("Events", rows[0].cursor, m.lastCall+1, len(m.calls), width))
 }
 
 // callRows draws the calls up to last, going back as far as first while there is room.
 func (m *Model) callRows(first, last, width, room int) []row {
 	var rows []row
-	for i := last; i >= first && len(rows) < room; i-- {
-		c := m.calls[i]
-		if c.end == nil {
-			for _, line := range slices.Backward(c.lastLines(min(liveRows, room-len(rows)-1))) {
-				rows = append(rows, row{m.outputRow(line), i})
-			}
-		}
-		rows = append(rows, row{m.callRow(c, width), i})
+	for i := max(first, last+1-room); i <= last; i++ {
+		rows = append(rows, row{m.callRow(m.calls[i], width), i})
 	}
-	slices.Reverse(rows)
 	return rows
 }
 

@@ -65,6 +65,7 @@ func (a *app) show(term *terminal.Terminal, need need, options ui.Options) (ui.R
 	options.Folder, options.Theme = abbreviated(a.ws.Root()), a.settings.Theme
 	options.Notify, options.Mouse = a.settings.Notify, a.settings.Mouse
 	options.Keys = a.keys
+	options.EventsHidden = a.store.EventsHidden()
 	options.NeedsSetup = need == modelLater && !running.hasModel
 	term.Go(running.Run)
 	return ui.Run(options)

@@ -18,18 +18,20 @@ import (
 func (a *app) services(running *started) ui.Services {
 	root := a.ws.Root()
 	return ui.Services{
-		Branch:   a.ws.Branch,
-		Files:    a.mentionableFiles,
-		History:  func() []string { return a.store.History(root) },
-		Remember: func(prompt string) error { return a.store.AddHistory(root, prompt) },
-		Commands: func() ([]config.UserCommand, error) { return config.Commands(a.dirs, root) },
-		Sessions: a.savedSessions,
-		Jobs:     running.jobs,
-		StopJob:  running.stopJob,
-		MCP:      running.describeServers,
-		Rules:    a.describeRules(),
-		Export:   a.export,
-		Models:   a.models,
+		Branch:         a.ws.Branch,
+		Files:          a.mentionableFiles,
+		History:        func() []string { return a.store.History(root) },
+		Remember:       func(prompt string) error { return a.store.AddHistory(root, prompt) },
+		Commands:       func() ([]config.UserCommand, error) { return config.Commands(a.dirs, root) },
+		Sessions:       a.savedSessions,
+		Jobs:           running.jobs,
+		StopJob:        running.stopJob,
+		JobOutput:      running.jobOutput,
+		RememberEvents: a.store.SetEventsHidden,
+		MCP:            running.describeServers,
+		Rules:          a.describeRules(),
+		Export:         a.export,
+		Models:         a.models,
 	}
 }
 
@@ -77,6 +79,11 @@ func (s *started) jobs() (listed []ui.Listed) {
 		listed = append(listed, ui.Listed{ID: strconv.Itoa(job.ID), Label: job.Command, Detail: fmt.Sprintf("job %d, started %s", job.ID, ago(job.Started))})
 	}
 	return listed
+}
+
+func (s *started) jobOutput(id string) (output string, running bool) {
+	number, _ := strconv.Atoi(id) // no job has the number 0
+	return s.shell.Output(number)
 }
 
 func (s *started) stopJob(id string) error {

@@ -154,8 +154,7 @@ func (c *Composer) press(msg tea.KeyMsg) (Outcome, tea.Cmd) {
 	case key.Matches(msg, k.SearchHistory):
 		c.searchHistory()
 	case msg.Paste:
-		c.text.Insert(c.pastes.take(normalise(string(msg.Runes))))
-		c.completion.close()
+		c.paste(string(msg.Runes))
 	default:
 		return Outcome{}, c.edit(msg)
 	}

@@ -2,6 +2,7 @@ package composer_test
 
 import (
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -192,4 +193,21 @@ func TestHistorySearch(t *testing.T) {
 		t.Errorf("the pop-up:\n%s", got)
 	}
 	u.send(ctrlR+"\r").wantText(t, "oldest")
+}
+
+func TestDroppedImagesBecomeMentions(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the paths are Unix's")
+	}
+	for _, c := range []struct{ typed, pasted, want string }{
+		{"see", `'/tmp/my shot.png' `, `see @"/tmp/my shot.png" `},
+		{"", `/tmp/my\ shot.PNG "/b.jpg"`, `@"/tmp/my shot.PNG" @/b.jpg `},
+		{"", `'/tmp/it'\''s.png'`, `@/tmp/it's.png `},
+		{"@", "file:///tmp/a%20b.png\n", `@"/tmp/a b.png" `},
+		{"!open ", "/tmp/a.png", "!open /tmp/a.png"},
+		{"", "/usr/bin/convert /tmp/a.png", "/usr/bin/convert /tmp/a.png"},
+		{"", "logo.png", "logo.png"},
+	} {
+		newUser(composer.Options{}).send(c.typed+"\x1b[200~"+c.pasted+"\x1b[201~").wantText(t, c.want)
+	}
 }

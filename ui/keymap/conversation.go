@@ -7,7 +7,7 @@ const conversationTable = "conversation"
 // Conversation holds the keys of the prompt and the transcript.
 type Conversation struct {
 	Send, NewLine, Up, Down, Complete, SearchHistory, Editor key.Binding
-	Stop, Cancel, Quit, NextMode, Review, Events             key.Binding
+	Stop, Cancel, Quit, NextMode, Review, Events, HideEvents key.Binding
 	PageUp, PageDown, LineUp, LineDown, Top, Bottom, Folds   key.Binding
 	Mouse, Redraw, Suspend, Help                             key.Binding
 }
@@ -31,13 +31,14 @@ func (c *Conversation) Groups() []Group {
 			action(&c.NextMode, "next_mode", "next mode (never auto)", "shift+tab"),
 			action(&c.Review, "review", "between a waiting review and the conversation", "ctrl+t"),
 			action(&c.Events, "events", "into the event pane", "ctrl+o"),
+			action(&c.HideEvents, "hide_events", "hide or show the event pane", "alt+e"),
 			action(&c.PageUp, "page_up", "scroll up a page", "pgup"),
 			action(&c.PageDown, "page_down", "scroll down a page", "pgdown"),
 			action(&c.LineUp, "line_up", "scroll up a line", "shift+up"),
 			action(&c.LineDown, "line_down", "scroll down a line", "shift+down"),
 			action(&c.Top, "top", "to the start", "ctrl+home"),
 			action(&c.Bottom, "bottom", "to the end", "ctrl+end"),
-			action(&c.Folds, "folds", "open or fold reasoning and long text", "alt+o"),
+			action(&c.Folds, "folds", "open or fold reasoning, output and long text", "alt+o"),
 			action(&c.Mouse, "mouse", "release the mouse to select text, or take it back", "alt+m"),
 			action(&c.Redraw, "redraw", "draw the screen again", "ctrl+l"),
 			action(&c.Suspend, "suspend", "suspend", "ctrl+z"),
@@ -72,7 +73,7 @@ func (l *List) Groups() []Group {
 		action(&l.Top, "", "to the start", "g", "home"),
 		action(&l.Bottom, "", "to the end", "G", "end"),
 		action(&l.Switch, "", "between calls and files", "tab"),
-		action(&l.Open, "", "open the call or file", "enter"),
+		action(&l.Open, "", "open the call, the run of reads or the file", "enter"),
 		action(&l.Back, "", "close the call, else leave the pane", "esc"),
 	}}}
 }

@@ -4,6 +4,7 @@ package label
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"sayso/agent/event"
@@ -125,4 +126,13 @@ func Path(t *paint.Theme, path string, width int) paint.Line {
 		}
 	}
 	return line.Truncate(width)
+}
+
+// Latest adds a piece to a running command's output, and keeps only the end of it.
+func Latest(output, piece string) string {
+	const most = 64 << 10
+	if output += piece; len(output) <= most {
+		return output
+	}
+	return "…" + strings.ToValidUTF8(output[len(output)-most:], "")
 }

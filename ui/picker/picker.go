@@ -29,6 +29,8 @@ func (choice) FilterValue() string { return "" }
 // Outcome is what a message led to. At most one of Done and Cancelled is set.
 type Outcome struct {
 	Done, Cancelled bool
+	// Other is set with Done if the item was chosen by the key of the option Other.
+	Other bool
 	// Index is the chosen item's place in the list given to New, or -1 for free text.
 	Index int
 	// Text is the chosen item's label, or the free text.
@@ -40,6 +42,7 @@ type Picker struct {
 	theme          *paint.Theme
 	title, note    string
 	hints          []key.Binding
+	other          key.Binding
 	items          []Item
 	labels, wholes *fuzzy.Index
 	query          *field.Field
@@ -55,6 +58,9 @@ type Option func(*Picker)
 
 // Hints replaces the keys at the bottom.
 func Hints(hints ...key.Binding) Option { return func(p *Picker) { p.hints = hints } }
+
+// Other adds a second key that chooses.
+func Other(binding key.Binding) Option { return func(p *Picker) { p.other = binding } }
 
 // Note puts a wrapped paragraph above the list.
 func Note(text string) Option { return func(p *Picker) { p.note = text } }
@@ -130,6 +136,11 @@ func (p *Picker) Update(msg tea.Msg) Outcome {
 }
 
 func (p *Picker) press(msg tea.KeyMsg) Outcome {
+	if key.Matches(msg, p.other) {
+		outcome := p.choose()
+		outcome.Other = outcome.Done
+		return outcome
+	}
 	switch msg.String() {
 	case "enter":
 		return p.choose()

@@ -54,8 +54,8 @@ func joins(before, after entry) bool {
 	case interruption:
 		_, cutShort := before.(answer)
 		return cutShort
-	case call:
-		_, ok := before.(call)
+	case *call:
+		_, ok := before.(*call)
 		return ok
 	case notice:
 		_, ok := before.(notice)

@@ -76,8 +76,11 @@ func (m *Model) export(e entry) string {
 		return e.Text() + "\n" + e.OpenFence()
 	case changes:
 		return m.exportChanges(e)
-	case call:
-		sign, words := label.Outcome(m.theme, e.end)
+	case *call:
+		if e.end == nil {
+			return ""
+		}
+		sign, words := label.Outcome(m.theme, *e.end)
 		return fenced("text", sign.Text+" "+e.end.Name+" "+e.target+"  "+words)
 	case compaction:
 		return quoted(compacted)

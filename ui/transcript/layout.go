@@ -90,7 +90,7 @@ func (d *drawing) row(i, width int) string {
 
 func (m *Model) end() position { return position{item: len(m.items)} }
 
-// forward returns the row n below p, or the end. It also mends a position whose part has shrunk.
+// forward returns the row n below p, or the end. It also corrects a position whose part has shrunk.
 func (m *Model) forward(p position, n int) position {
 	for p.item < len(m.items) {
 		if p.part >= m.items[p.item].shownParts() {

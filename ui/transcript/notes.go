@@ -10,40 +10,6 @@ import (
 	"sayso/ui/label"
 )
 
-// A call is a finished command or a call that failed. The event pane has the others.
-type call struct {
-	target string
-	end    event.ToolEnd
-}
-
-const shellTool = "bash"
-
-func worthALine(end event.ToolEnd) bool {
-	failed := end.Status == event.Failed || end.Status == event.Stale
-	// A refused command is named by its review's verdict.
-	return failed || end.Name == shellTool && end.Status != event.Rejected
-}
-
-func (k call) draw(c canvas, _ int) []paint.Line {
-	sign, words := label.Outcome(c.Theme, k.end)
-	if k.end.Status == event.Failed && k.end.Output != "" {
-		words, _, _ = strings.Cut(clip(k.end.Output, gistBytes), "\n")
-		words = paint.OneLine(strings.TrimPrefix(words, "["+k.end.ErrorKind+"] "))
-	} else if k.end.Status == event.Done {
-		words = joinFacts(words, label.Duration(time.Duration(k.end.DurationMS)*time.Millisecond))
-	}
-	name := " " + k.end.Name + " "
-	if k.end.Name == shellTool {
-		name = " $ "
-	}
-	target, _, more := strings.Cut(strings.TrimSpace(clip(k.target, gistBytes)), "\n")
-	if more {
-		target += " …"
-	}
-	what := c.Reveal(c.dim(name + target)).Truncate(max(c.width-3-paint.Width(words), c.width/2))
-	return []paint.Line{append(append(paint.Line{sign}, what...), paint.Span{Text: "  " + words, Style: c.Faint})}
-}
-
 // A verdict is what the user said in a review, beyond yes.
 type verdict event.ReviewClose
 

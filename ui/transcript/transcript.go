@@ -22,8 +22,7 @@ type Model struct {
 	// thinking and writing are the reply in flight. What comes meanwhile stands below them, in view,
 	// until they end and go last, where a replay would put them.
 	thinking, writing *item
-	// targets holds what each open call is about.
-	targets map[string]string
+	calls             map[string]*openCall
 
 	// top is the first row on screen while scrolled. Otherwise the view follows the end.
 	top      position
@@ -40,7 +39,7 @@ type Model struct {
 
 // New returns an empty transcript.
 func New(theme *paint.Theme) *Model {
-	return &Model{theme: theme, targets: map[string]string{}}
+	return &Model{theme: theme, calls: map[string]*openCall{}}
 }
 
 // Empty reports whether there is nothing to show.
@@ -50,7 +49,7 @@ func (m *Model) Empty() bool { return len(m.items) == 0 }
 func (m *Model) Apply(e event.Event) {
 	switch e := e.(type) {
 	case event.Loaded:
-		*m = Model{theme: m.theme, width: m.width, height: m.height, unfolded: m.unfolded, targets: map[string]string{}}
+		*m = Model{theme: m.theme, width: m.width, height: m.height, unfolded: m.unfolded, calls: map[string]*openCall{}}
 		for _, past := range e.History {
 			m.Apply(past)
 		}
@@ -63,12 +62,11 @@ func (m *Model) Apply(e event.Event) {
 	case event.ModelEnd:
 		m.finishReply(e)
 	case event.ToolStart:
-		m.targets[e.ID] = e.Target
+		m.calls[e.ID] = &openCall{call: &call{name: e.Name, target: e.Target}}
+	case event.ToolOutput:
+		m.addOutput(e)
 	case event.ToolEnd:
-		if worthALine(e) {
-			m.add(call{m.targets[e.ID], e.WithoutDiff()})
-		}
-		delete(m.targets, e.ID)
+		m.finishCall(e)
 	case event.FilesChanged:
 		if len(e.Files)+len(e.Uncovered) > 0 {
 			m.add(changes(e))
@@ -139,13 +137,13 @@ func (m *Model) liveAnswer() answer {
 func (m *Model) finishReply(e event.ModelEnd) {
 	if text := e.Message.Reasoning(); !isBlank(text) {
 		*m.liveReasoning() = reasoning{Document: markdown.New(text)}
-		m.settle(&m.thinking)
+		m.moveToEnd(&m.thinking)
 	}
 	m.remove(&m.thinking)
 	if text := e.Message.Text(); !isBlank(text) {
 		m.liveAnswer()
 		m.writing.entry = answer{markdown.New(text)}
-		m.settle(&m.writing)
+		m.moveToEnd(&m.writing)
 	}
 	m.remove(&m.writing)
 	if e.Interrupted {
@@ -160,6 +158,7 @@ func (m *Model) discardReply() {
 
 func (m *Model) rewind(number int) {
 	m.discardReply()
+	clear(m.calls)
 	at := slices.IndexFunc(m.items, func(it *item) bool {
 		p, ok := it.entry.(*prompt)
 		return ok && p.Number == number
@@ -182,8 +181,8 @@ func (m *Model) indexOf(it *item) int {
 	return at
 }
 
-// settle moves a finished item of the reply to the end, and forgets it. A view that starts in it stays put.
-func (m *Model) settle(live **item) {
+// moveToEnd moves a finished item to the end, and forgets it. A view that starts in it stays put.
+func (m *Model) moveToEnd(live **item) {
 	it, top := *live, m.top
 	inView := m.indexOf(it) == top.item
 	m.remove(live)
@@ -203,7 +202,7 @@ func (m *Model) insert(at int, e entry) *item {
 	return it
 }
 
-// remove takes out an item of the reply in flight, if there is one, and forgets it.
+// remove takes out an unfinished item, if there is one, and forgets it.
 func (m *Model) remove(live **item) {
 	if *live == nil {
 		return
