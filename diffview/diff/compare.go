@@ -19,7 +19,8 @@ type Diff struct {
 
 	before, after side
 	// alignments remembers the similar lines of each Hunk, so that ticking in a huge one stays quick.
-	alignments *sync.Map
+	// pairs remembers its Pairs, which both drawing and folding need.
+	alignments, pairs *sync.Map
 }
 
 // Line is a line decoded to UTF-8. End is "\n", "\r\n", "\r" or, on the last line, "".
@@ -75,7 +76,7 @@ func (s side) decoded() []Line {
 
 // Compare works out the hunks of a change. It is the heavy step, and belongs off the screen's goroutine.
 func Compare(c Change) *Diff {
-	d := &Diff{Change: c, before: split(c.Before, c.Charset), after: split(c.After, c.Charset), alignments: new(sync.Map)}
+	d := &Diff{Change: c, before: split(c.Before, c.Charset), after: split(c.After, c.Charset), alignments: new(sync.Map), pairs: new(sync.Map)}
 	// An absent side has no encoding of its own to differ in.
 	if !c.Before.Exists {
 		d.before.codec = d.after.codec

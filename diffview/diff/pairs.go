@@ -28,8 +28,16 @@ type Pair struct {
 }
 
 // Pairs returns every line of the hunk once, in order, with similar lines side by side.
-// Between two such pairs, removed lines come before added ones.
+// Between two such pairs, removed lines come before added ones. The caller must not change them.
 func (d *Diff) Pairs(h Hunk) []Pair {
+	found, known := d.pairs.Load(h)
+	if !known {
+		found, _ = d.pairs.LoadOrStore(h, slices.Clip(d.pairHunk(h)))
+	}
+	return found.([]Pair)
+}
+
+func (d *Diff) pairHunk(h Hunk) []Pair {
 	pairs := make([]Pair, 0, max(h.OldEnd-h.OldStart, h.NewEnd-h.NewStart))
 	i, j := h.OldStart, h.NewStart
 	work := budget(pairingWork)
@@ -52,7 +60,7 @@ func (d *Diff) Pairs(h Hunk) []Pair {
 
 // PairLines is Pairs for lines that are not of one Diff, such as the two ends of a moved block.
 func PairLines(before, after []Line, h Hunk) []Pair {
-	return (&Diff{Old: before, New: after, alignments: new(sync.Map)}).Pairs(h)
+	return (&Diff{Old: before, New: after, alignments: new(sync.Map)}).pairHunk(h)
 }
 
 // budget counts the work that is left. Unlike a clock, it gives the same result every time.

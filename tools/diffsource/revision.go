@@ -27,26 +27,27 @@ func (s Source) fromGit(ctx context.Context, word string) (Set, error) {
 	return r.commit(ctx, word)
 }
 
-// resolve returns the id of the commit that a revision names.
-func (r repository) resolve(ctx context.Context, revision string) (string, error) {
-	id := revision
-	// In two steps, as a search such as :/fix takes all that follows it for its text.
-	for _, suffix := range []string{"", "^{commit}"} {
-		if strings.HasPrefix(id, "-") || strings.HasPrefix(id, "^") {
-			id = ""
-			break
-		}
-		var err error
-		if id, err = r.line(ctx, "rev-parse", "--verify", "--quiet", id+suffix); err != nil {
-			return "", fmt.Errorf("cannot look up %s: %w", revision, err)
-		} else if id == "" {
-			break
-		}
+type commit struct{ id, parents, title string }
+
+// resolve returns the commit that a revision names.
+func (r repository) resolve(ctx context.Context, revision string) (commit, error) {
+	unknown := fmt.Errorf("%s %w", revision, ErrUnknown)
+	if strings.HasPrefix(revision, "-") {
+		return commit{}, unknown
 	}
-	if id == "" {
-		return "", fmt.Errorf("%s %w", revision, ErrUnknown)
+	out, err := r.git(ctx, "", "rev-list", "-1", "--format=%x00%H%x00%P%x00%h %s", revision, "--")
+	if err != nil {
+		// This tells a bad name from a repository that cannot be read, in whatever language git speaks.
+		if id, again := r.line(ctx, "rev-parse", "--verify", "--quiet", revision+"^{commit}"); id == "" && again == nil {
+			return commit{}, unknown
+		}
+		return commit{}, fmt.Errorf("cannot look up %s: %w", revision, err)
 	}
-	return id, nil
+	fields := strings.Split(strings.TrimSuffix(string(out), "\n"), "\x00")
+	if len(fields) < 4 {
+		return commit{}, unknown
+	}
+	return commit{fields[1], fields[2], fields[3]}, nil
 }
 
 // orEmptyTree returns the commit or, where there is none, the tree with nothing in it.
@@ -87,21 +88,15 @@ func (r repository) index(ctx context.Context) (Set, error) {
 
 // commit compares a commit with its first parent.
 func (r repository) commit(ctx context.Context, revision string) (Set, error) {
-	id, err := r.resolve(ctx, revision)
+	c, err := r.resolve(ctx, revision)
 	if err != nil {
 		return Set{}, err
 	}
-	out, err := r.git(ctx, "", "rev-list", "-1", "--format=%P%x00%h %s", id, "--")
-	if err != nil {
-		return Set{}, err
-	}
-	_, description, _ := strings.Cut(strings.TrimSuffix(string(out), "\n"), "\n")
-	parents, title, _ := strings.Cut(description, "\x00")
-	first, _, isMerge := strings.Cut(parents, " ")
+	first, _, isMerge := strings.Cut(c.parents, " ")
 	if first, err = r.orEmptyTree(ctx, first); err != nil {
 		return Set{}, err
 	}
-	set, err := r.between(ctx, title, first, id)
+	set, err := r.between(ctx, c.title, first, c.id)
 	if isMerge {
 		set.Warnings = append(set.Warnings, "This is a merge. It is compared with its first parent.")
 	}
@@ -112,7 +107,7 @@ func (r repository) commit(ctx context.Context, revision string) (Set, error) {
 func (r repository) span(ctx context.Context, word string) (Set, error) {
 	left, right, _ := strings.Cut(word, "..")
 	right, fromBase := strings.CutPrefix(right, ".")
-	from, err := r.resolve(ctx, cmp.Or(left, "HEAD"))
+	start, err := r.resolve(ctx, cmp.Or(left, "HEAD"))
 	if err != nil {
 		return Set{}, err
 	}
@@ -120,14 +115,15 @@ func (r repository) span(ctx context.Context, word string) (Set, error) {
 	if err != nil {
 		return Set{}, err
 	}
+	from := start.id
 	if fromBase {
-		if from, err = r.line(ctx, "merge-base", from, to); err != nil {
+		if from, err = r.line(ctx, "merge-base", from, to.id); err != nil {
 			return Set{}, err
 		} else if from == "" {
 			return Set{}, fmt.Errorf("the two ends of %s have no commit in common; with two dots they are compared as they are", word)
 		}
 	}
-	return r.between(ctx, word, from, to)
+	return r.between(ctx, word, from, to.id)
 }
 
 func (r repository) between(ctx context.Context, title, from, to string) (Set, error) {
