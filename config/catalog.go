@@ -43,7 +43,11 @@ func (p *provider) move(baseURL, keyEnv string) {
 	if baseURL, _ = addressFrom(baseURL, p.BaseURLPath); baseURL == "" || baseURL == p.BaseURL {
 		return
 	}
-	p.BaseURL, p.KeyEnv, p.headers, p.moved, p.fault = baseURL, keyEnv, nil, true, nil
+	p.BaseURL = baseURL
+	p.KeyEnv = keyEnv
+	p.headers = nil
+	p.moved = true
+	p.fault = nil
 	// What stands in for OpenAI is seldom more than a chat completions server.
 	if p.Name == "openai" && !p.apiFixed {
 		p.API = APIChat
@@ -73,7 +77,8 @@ func (p *provider) add(f providerFile) error {
 	p.move(string(f.BaseURL), "")
 	p.KeyEnv = cmp.Or(string(f.KeyEnv), p.KeyEnv)
 	if f.API != "" {
-		p.API, p.apiFixed = string(f.API), true
+		p.API = string(f.API)
+		p.apiFixed = true
 	}
 	p.headers = merged(p.headers, f.Headers)
 	p.models = merged(p.models, nil)
@@ -110,13 +115,15 @@ func (s *Settings) followEnvironment() {
 		switch {
 		case builtIn.Local && baseURL == builtIn.BaseURL: // It tells the server where to listen, and sayso nothing new.
 		case err != nil:
-			p.moved, p.fault = true, fmt.Errorf("%s: %w", builtIn.BaseURLEnv, err)
+			p.moved = true
+			p.fault = fmt.Errorf("%s: %w", builtIn.BaseURLEnv, err)
 		case p.moved && baseURL != p.BaseURL:
 			p.move(baseURL, builtIn.KeyEnv)
 		default:
 			headers := p.headers
 			p.move(baseURL, p.KeyEnv)
-			p.KeyEnv, p.headers = cmp.Or(p.KeyEnv, builtIn.KeyEnv), headers
+			p.KeyEnv = cmp.Or(p.KeyEnv, builtIn.KeyEnv)
+			p.headers = headers
 		}
 	}
 }

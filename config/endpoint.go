@@ -100,7 +100,8 @@ func CleanBaseURL(raw string) (string, error) {
 	if bare && IsLocalHost(u.Hostname()) {
 		u.Scheme = "http"
 	}
-	u.Host, u.Fragment = strings.ToLower(u.Host), ""
+	u.Host = strings.ToLower(u.Host)
+	u.Fragment = ""
 	u.Path = strings.TrimRight(u.Path, "/")
 	for _, suffix := range []string{"/chat/completions", "/responses", "/messages"} {
 		u.Path = strings.TrimSuffix(u.Path, suffix)

@@ -30,10 +30,13 @@ func (sel selection) overlay(l layer, provider string) selection {
 		if sel.model != "" && sel.model != l.Model {
 			sel.contextWindow = 0
 		}
-		sel.model, sel.modelFromFile = l.Model, l.fromFile
+		sel.model = l.Model
+		sel.modelFromFile = l.fromFile
 	}
-	sel.provider, sel.baseURL = cmp.Or(provider, sel.provider), cmp.Or(baseURL, sel.baseURL)
-	sel.api, sel.contextWindow = cmp.Or(string(l.API), sel.api), cmp.Or(l.ContextWindow, sel.contextWindow)
+	sel.provider = cmp.Or(provider, sel.provider)
+	sel.baseURL = cmp.Or(baseURL, sel.baseURL)
+	sel.api = cmp.Or(string(l.API), sel.api)
+	sel.contextWindow = cmp.Or(l.ContextWindow, sel.contextWindow)
 	return sel
 }
 
@@ -73,7 +76,8 @@ func (s *Settings) completed(sel selection, chosen Choice) selection {
 	case sel.provider != "" && sel.provider != p.Name, sel.baseURL != "" && sel.baseURL != chosen.BaseURL:
 		return sel
 	}
-	sel.provider, sel.model = p.Name, cmp.Or(sel.model, chosen.Model)
+	sel.provider = p.Name
+	sel.model = cmp.Or(sel.model, chosen.Model)
 	if !p.moved {
 		sel.baseURL = chosen.BaseURL
 	}
@@ -96,7 +100,9 @@ func (s *Settings) candidates() []string {
 
 func (s *Settings) use(sel selection) {
 	p, _ := s.find(sel.provider)
-	s.selected, s.Provider, s.Model = sel, sel.provider, sel.model
+	s.selected = sel
+	s.Provider = sel.provider
+	s.Model = sel.model
 	s.Effort = s.effortFor(p, sel.model)
 }
 
@@ -141,11 +147,13 @@ func (s *Settings) Endpoint(providerName, model, effort string) (Endpoint, error
 		return Endpoint{}, err
 	}
 	own := p.models[sel.model]
-	e.Model, e.Effort = sel.model, cmp.Or(strings.ToLower(effort), s.effortFor(p, sel.model))
+	e.Model = sel.model
+	e.Effort = cmp.Or(strings.ToLower(effort), s.effortFor(p, sel.model))
 	if e.Effort == DefaultEffort {
 		e.Effort = ""
 	}
-	e.ContextWindow, e.MaxOutput = cmp.Or(sel.contextWindow, own.ContextWindow), own.MaxOutput
+	e.ContextWindow = cmp.Or(sel.contextWindow, own.ContextWindow)
+	e.MaxOutput = own.MaxOutput
 	e.Prices = Prices{Input: own.Prices.Input, CachedInput: own.Prices.CachedInput, Output: own.Prices.Output}
 	if e.Model == "" {
 		return e, fmt.Errorf("%w for %s: name one with --model, or run `sayso` to choose from its list", ErrNoModel, p.Name)
@@ -169,7 +177,8 @@ func (s *Settings) noProvider(model string) error {
 func (s *Settings) server(p provider, sel selection) (Endpoint, error) {
 	if p.Name == CustomProvider && p.BaseURL == "" {
 		// Here [providers.custom] speaks of whatever address is given.
-		p.BaseURL, p.KeyEnv = sel.baseURL, cmp.Or(p.KeyEnv, customKeyEnv)
+		p.BaseURL = sel.baseURL
+		p.KeyEnv = cmp.Or(p.KeyEnv, customKeyEnv)
 	}
 	p.move(sel.baseURL, customKeyEnv)
 	if p.fault != nil {

@@ -123,7 +123,9 @@ func (m *models) Choose(server setup.Server, model string) error {
 		return err
 	}
 	m.mu.Lock()
-	m.settings, m.effort, m.picked = settings, "", true
+	m.settings = settings
+	m.effort = ""
+	m.picked = true
 	m.keys[ownerOf(endpoint)] = endpoint.Key
 	m.mu.Unlock()
 	if err := m.store.SetChoice(settings.Choice()); err != nil || server.Key == "" {

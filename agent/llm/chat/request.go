@@ -35,7 +35,7 @@ func open(ctx context.Context, a *wire.Attempt) (wire.Stream, error) {
 	}
 	switch limitField(a) {
 	case maxTokens:
-		request.MaxTokens = a.MaxOutput
+		request.MaxTokens = a.MaxOutput //nolint:staticcheck // Only OpenAI has retired it; most servers know no other.
 	case maxCompletionTokens:
 		request.MaxCompletionTokens = a.MaxOutput
 	}

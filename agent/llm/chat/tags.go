@@ -57,7 +57,8 @@ func (t *tagSplitter) write(piece string) {
 	if t.state == thinking {
 		thought, rest, closed := strings.Cut(text, closeTag)
 		if at := strings.LastIndexByte(text, '<'); !closed && at >= 0 && strings.HasPrefix(closeTag, text[at:]) {
-			thought, t.held = text[:at], text[at:]
+			thought = text[:at]
+			t.held = text[at:]
 		}
 		t.out.Reasoning(thought)
 		if !closed {

@@ -11,9 +11,9 @@ import (
 	"sayso/config"
 )
 
-// seen is the result of a call that read an image.
-func seen(id string) llm.Message {
-	return llm.Result{CallID: id, Output: "a.png", Images: []llm.Image{*picture().Parts[0].Image}}.Message()
+// seen is the result of call 1, which read an image.
+func seen() llm.Message {
+	return llm.Result{CallID: "1", Output: "a.png", Images: []llm.Image{*picture().Parts[0].Image}}.Message()
 }
 
 func TestAnImageGoesWithItsResult(t *testing.T) {
@@ -21,7 +21,7 @@ func TestAnImageGoesWithItsResult(t *testing.T) {
 		within = "user:hi | assistant:[call][call] | tool:a.png[image] | tool:r"
 		apart  = "user:hi | assistant:[call][call] | tool:a.png\n\n[See image 1 in the next message.] | tool:r | user:[image]"
 	)
-	request := asking(calling("1", "2"), seen("1"), result("2", "r"))
+	request := asking(calling("1", "2"), seen(), result("2", "r"))
 	for api, want := range map[string]string{config.APIChat: apart, config.APIResponses: within, config.APIAnthropic: within} {
 		server, e := serve(t, api)
 		mustStream(t, connect.New(e, nil), request)
@@ -36,7 +36,7 @@ func TestAnImageGoesWithItsResult(t *testing.T) {
 func TestAModelThatCannotSeeIsToldAndSoIsTheUser(t *testing.T) {
 	eachAPI(t, func(t *testing.T, api string) {
 		server, e := serve(t, api, scripted.Reply{Status: 400, Text: "This model does not support image input"}, scripted.Reply{Text: "Half", Cut: true})
-		client, request := connect.New(e, nil), asking(calling("1"), seen("1"))
+		client, request := connect.New(e, nil), asking(calling("1"), seen())
 		_, _, err := stream(t, client, request)
 		_ = faultOf(t, err, llm.Transient)
 		holds(t, fmt.Sprint(mustStream(t, client, request).Notices), "did not get the images", "does not support image input")
@@ -53,8 +53,8 @@ func TestARequestThatIsTooLargeShedsImages(t *testing.T) {
 		notice, suffix string
 	}{
 		"an earlier one":          {[]llm.Message{picture(), done, again}, 0, "Earlier images", "user:again"},
-		"and not the newest":      {[]llm.Message{calling("1"), seen("1"), done, picture()}, 1, "Earlier images", "user:[image]"},
-		"one that was just read":  {[]llm.Message{picture(), calling("1"), seen("1")}, 0, "images that it read", "too large with it.]"},
+		"and not the newest":      {[]llm.Message{calling("1"), seen(), done, picture()}, 1, "Earlier images", "user:[image]"},
+		"one that was just read":  {[]llm.Message{picture(), calling("1"), seen()}, 0, "images that it read", "too large with it.]"},
 		"never one just attached": {[]llm.Message{picture(), done, picture()}, 0, "", ""},
 	} {
 		t.Run(name, func(t *testing.T) {

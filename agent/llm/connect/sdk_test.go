@@ -24,7 +24,7 @@ func TestRequestsFitTheSDKsTypes(t *testing.T) {
 		server, e := serve(t, api, reply)
 		e.Model = "claude-opus-5-5"
 		e.MaxOutput = 4000
-		request := asking(append(answered(t, mustStream(t, connect.New(e, nil), asking()), 1), picture(), calling("1"), seen("1"))...)
+		request := asking(append(answered(t, mustStream(t, connect.New(e, nil), asking()), 1), picture(), calling("1"), seen())...)
 		request.CacheKey = "K"
 		request.Messages = append(request.Messages, llm.Text(llm.Assistant, "From another model."), llm.Text(llm.User, "more"))
 		for _, e.Effort = range []string{"", "none", "high"} {

@@ -30,7 +30,8 @@ func readAnthropic(r *Request) error {
 	if err := json.Unmarshal(r.Body, &body); err != nil {
 		return err
 	}
-	r.Model, r.System = body.Model, body.System.text()
+	r.Model = body.Model
+	r.System = body.System.text()
 	for _, tool := range body.Tools {
 		if err := r.addTool(tool.Name, tool.Schema); err != nil {
 			return err

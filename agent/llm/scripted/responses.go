@@ -27,7 +27,8 @@ func readResponses(r *Request) error {
 	if err := json.Unmarshal(r.Body, &body); err != nil {
 		return err
 	}
-	r.Model, r.System = body.Model, body.Instructions
+	r.Model = body.Model
+	r.System = body.Instructions
 	for _, tool := range body.Tools {
 		if err := r.addTool(tool.Name, tool.Parameters); err != nil {
 			return err

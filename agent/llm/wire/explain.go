@@ -53,7 +53,8 @@ func (s *Server) describe(err error) *llm.Error {
 	if foreign, ok := errors.AsType[*foreignError](err); ok {
 		fault := &llm.Error{Kind: llm.Transient, Cause: s.address + " sent something other than a model's reply", Said: plainWords(foreign.Error())}
 		if !s.answered.Load() {
-			fault.Kind, fault.Hint = llm.WrongAddress, s.addressHint()
+			fault.Kind = llm.WrongAddress
+			fault.Hint = s.addressHint()
 		}
 		return fault
 	}
@@ -77,21 +78,25 @@ func (s *Server) describeConnection(err error) *llm.Error {
 	case untrusted:
 		fault.Hint = "If you trust this server, add its certificate to the system's roots, or name it in SSL_CERT_FILE."
 	case strings.Contains(fault.Said, "invalid header field"):
-		fault.Kind, fault.Hint = llm.BadKey, "The key or a header holds a character that HTTP does not allow: copy it again."
+		fault.Kind = llm.BadKey
+		fault.Hint = "The key or a header holds a character that HTTP does not allow: copy it again."
 	case operation != nil && operation.Op == "proxyconnect":
 		fault.Hint = proxyHint
 	// Of a proxy's refusal to make a tunnel, Go keeps only the words of its status line.
 	case operation == nil && mentions(strings.ToLower(fault.Said), "proxy authentication", "forbidden"):
-		fault.Cause, fault.Hint = "the proxy refused a connection to "+s.base.Host, proxyHint
+		fault.Cause = "the proxy refused a connection to " + s.base.Host
+		fault.Hint = proxyHint
 	case errors.Is(err, http.ErrSchemeMismatch), notTLS && !s.answered.Load():
 		fault.Hint = "Start the base URL with http://."
 	case operation != nil && operation.Op == "dial" && strings.Contains(fault.Said, "refused"):
-		fault.Said, fault.Hint = "connection refused", "Start the server, or check the base URL and its port."
+		fault.Said = "connection refused"
+		fault.Hint = "Start the server, or check the base URL and its port."
 	case operation != nil && operation.Op == "dial" && !s.answered.Load():
 		fault.Hint = "Check the base URL and your network."
 	default:
 		// The connection broke, or the network has gone since the last reply.
-		fault.Kind, fault.Cause = llm.Transient, "the connection to "+s.base.Host+" failed"
+		fault.Kind = llm.Transient
+		fault.Cause = "the connection to " + s.base.Host + " failed"
 	}
 	return fault
 }
@@ -109,17 +114,21 @@ func (s *Server) describeRefusal(e *serverError) *llm.Error {
 	case llm.BadKey:
 		fault.Cause, fault.Hint = s.keyFault()
 	case llm.Quota:
-		fault.Cause, fault.Hint = "the account at "+host+" is out of credit or quota", "Add credit or raise the limit there, or choose another provider."
+		fault.Cause = "the account at " + host + " is out of credit or quota"
+		fault.Hint = "Add credit or raise the limit there, or choose another provider."
 	case llm.UnknownModel:
 		fault.Cause = fmt.Sprintf("%s does not offer the model %q", host, s.endpoint.Model)
 		fault.Hint = "Pick one from the server's list with /model, or correct --model."
 	case llm.Overflow:
 		fault.Window = numberIn(text, windowPattern)
-		fault.Cause, fault.Hint = overflowCause, overflowHint
+		fault.Cause = overflowCause
+		fault.Hint = overflowHint
 	case llm.WrongAddress:
-		fault.Cause, fault.Hint = "no model API was found at "+s.address, s.addressHint()
+		fault.Cause = "no model API was found at " + s.address
+		fault.Hint = s.addressHint()
 		if target, err := s.base.Parse(e.header.Get("Location")); err == nil && e.status/100 == 3 {
-			fault.Cause, fault.Said = s.address+" redirects to "+publicAddress(target), ""
+			fault.Cause = s.address + " redirects to " + publicAddress(target)
+			fault.Said = ""
 			fault.Hint = "The key is not sent on. If you trust that address, make it the base URL."
 		}
 	case llm.Transient:

@@ -78,7 +78,8 @@ func history(r llm.Request, origin string, known *lessons) []Turn {
 		turn := Turn{Assistant: true, Text: m.Text(), OldPrefix: i < r.PrefixStart}
 		own := m.Origin == origin
 		if own && i >= known.staleBefore {
-			turn.Reasoning, turn.Opaque = m.Reasoning(), m.Opaque
+			turn.Reasoning = m.Reasoning()
+			turn.Opaque = m.Opaque
 		}
 		h.addAssistant(turn, m.Calls(), own)
 	}
@@ -140,7 +141,9 @@ func (h *transcript) addAssistant(turn Turn, calls []*llm.Call, own bool) {
 		for _, call := range calls {
 			turn.Text = paragraphs(turn.Text, fmt.Sprintf("[Called %s with %s]", call.Name, call.Arguments))
 		}
-		calls, turn.Reasoning, turn.Opaque = nil, "", nil
+		calls = nil
+		turn.Reasoning = ""
+		turn.Opaque = nil
 	}
 	if turn.Text == "" && len(calls) == 0 {
 		return

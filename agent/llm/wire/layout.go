@@ -46,14 +46,16 @@ func (t Turn) fill(slots []Slot) bool {
 	for i, slot := range slots {
 		switch {
 		case slot.IsCall && len(calls) > 0:
-			slots[i].Call, calls = &calls[0], calls[1:]
+			slots[i].Call = &calls[0]
+			calls = calls[1:]
 		case slot.IsCall || slot.Length < 0:
 			return false
 		case t.Text == "": // It was only white space, and is left out.
 		case slot.Length > len(text) || slot.Length < len(text) && !utf8.RuneStart(text[slot.Length]):
 			return false
 		default:
-			slots[i].Text, text = text[:slot.Length], text[slot.Length:]
+			slots[i].Text = text[:slot.Length]
+			text = text[slot.Length:]
 		}
 	}
 	return text == "" && len(calls) == 0

@@ -34,7 +34,8 @@ func (l lessons) copyFor(r llm.Request) *lessons {
 	l.notices = slices.Clone(l.notices)
 	// A history that has become shorter is another history.
 	if max(l.staleBefore, l.imagesBefore) > len(r.Messages) {
-		l.staleBefore, l.imagesBefore = 0, 0
+		l.staleBefore = 0
+		l.imagesBefore = 0
 	}
 	return &l
 }
