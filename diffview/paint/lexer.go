@@ -9,9 +9,16 @@ import (
 
 	"github.com/alecthomas/chroma/v2"
 	"github.com/alecthomas/chroma/v2/lexers"
+
+	"sayso/diffview/paint/lazylexers"
 )
 
 const maxRememberedNames = 1024
+
+var languages = sync.OnceValue(func() chroma.Lexers {
+	lazylexers.Load()
+	return lexers.GlobalLexerRegistry.Lexers
+})
 
 // knownNames remembers look-ups, misses too.
 var knownNames struct {
@@ -21,6 +28,9 @@ var knownNames struct {
 
 // lexerFor returns the lexer for a file's path or a fence's label, or nil.
 func lexerFor(language string) chroma.Lexer {
+	if language == "" {
+		return nil
+	}
 	name := path.Base(language)
 	knownNames.Lock()
 	defer knownNames.Unlock()
@@ -48,7 +58,7 @@ func findLexer(name string) chroma.Lexer {
 	}
 	for _, test := range tests {
 		var found chroma.PrioritisedLexers
-		for _, lexer := range lexers.GlobalLexerRegistry.Lexers {
+		for _, lexer := range languages() {
 			if test(lexer.Config()) {
 				found = append(found, lexer)
 			}
