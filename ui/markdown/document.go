@@ -22,6 +22,7 @@ type Document struct {
 	scan    scanner
 	tail    []block
 	scanned bool
+	growing growingCode
 }
 
 // New returns a document that starts with text. It does no work until it is asked for blocks.
@@ -66,9 +67,12 @@ func (d *Document) Render(i int, theme *paint.Theme, width int) []paint.Line {
 	r := renderer{theme: theme, firstNumber: b.number, depth: b.depth}
 	source := dedent(b.of(d.text), b.strip)
 	var rows []paint.Line
-	if b.kind == code {
+	switch {
+	case b.kind == code && d.grown.Len() > 0 && i >= len(d.scan.settled):
+		rows = d.growing.render(&r, b.start, b.head.of(d.text), source, width-indent)
+	case b.kind == code:
 		rows = r.code(b.head.of(d.text), source, width-indent)
-	} else {
+	default:
 		rows = r.prose(dedent(b.head.of(d.text), b.strip)+source, width-indent)
 	}
 	if indent > 0 {

@@ -203,3 +203,15 @@ func TestPathologicalInputIsCutSmall(t *testing.T) {
 		painttest.Safe(t, append(renderBlock(d, 0, 40), renderBlock(d, d.Len()-1, 40)...), 40)
 	}
 }
+
+func TestStreamingCodeLooksAsItWillInTheEnd(t *testing.T) {
+	const text = "```go\nfunc a() string {\n\t/* one\n\tfunc two */\n\treturn `x\nif y` + \"z\"\n}\n"
+	streamed := markdown.New("")
+	for i := range len(text) {
+		streamed.Append(text[i : i+1])
+		got, want := streamed.Render(0, theme, 12+i/30), markdown.New(text[:i+1]).Render(0, theme, 12+i/30)
+		if !slices.EqualFunc(got, want, slices.Equal) {
+			t.Fatalf("after %q: got %v, want %v", text[:i+1], got, want)
+		}
+	}
+}
