@@ -161,8 +161,20 @@ type FilesChanged struct {
 	Files []FileChange `json:"files"`
 	// MovedHead is set when the command also moved git's HEAD, as a checkout does.
 	MovedHead bool `json:"moved_head,omitempty"`
+	// Killed is set if sayso was killed during the command. The files were compared at its next start, so they may hold later work too.
+	Killed bool `json:"killed,omitempty"`
 	// Uncovered names changed files that undo cannot restore, each with the reason.
 	Uncovered []string `json:"uncovered,omitempty"`
+}
+
+// Intent is logged before files are written or a command runs, so that after a kill it is known what was under way.
+// The next FilesChanged ends it, and so does an Intent without a Cause.
+type Intent struct {
+	Cause Cause     `json:"cause,omitempty"`
+	At    time.Time `json:"at,omitzero"`
+	Turn  int       `json:"turn,omitempty"`
+	// Files are about to be written. A command has none.
+	Files []FileChange `json:"files,omitempty"`
 }
 
 // FileChange is a diff.Change whose contents are stored by hash.

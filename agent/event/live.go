@@ -78,6 +78,8 @@ type State struct {
 	// Rules holds the rules that the user has granted, which Revoke removes.
 	Rules []GrantedRule
 	Draft DraftSize
+	// Saved is set if the session has a file to be resumed from.
+	Saved bool
 }
 
 // ContextUse says how full the model's window is.
@@ -94,4 +96,8 @@ type GrantedRule struct {
 }
 
 // DraftSize counts what waits in the draft.
-type DraftSize struct{ Files, Added, Removed int }
+type DraftSize struct {
+	Files, Added, Removed int
+	// Stuck counts the files that cannot be offered in a review, as when their folder is no longer in the workspace.
+	Stuck int
+}

@@ -9,6 +9,7 @@ func (ModelEnd) Type() string      { return "model_end" }
 func (ToolStart) Type() string     { return "tool_start" }
 func (ToolEnd) Type() string       { return "tool_end" }
 func (FilesChanged) Type() string  { return "files_changed" }
+func (Intent) Type() string        { return "intent" }
 func (ReviewClose) Type() string   { return "review_close" }
 func (Notice) Type() string        { return "notice" }
 func (Compaction) Type() string    { return "compaction" }

@@ -45,6 +45,8 @@ type Review struct {
 	Notes []Note
 	// Round counts the reviews of the same work, from 1. It is 0 where there are no rounds.
 	Round int
+	// OffersDraft is set if InDraft is a possible answer, and SuggestsDraft the one time that it is worth pointing out.
+	OffersDraft, SuggestsDraft bool
 	// Rules are what a Verdict's Grant would allow from now on. Without any, there is no such offer.
 	Rules []string
 	// Trial is the command offered for a Try. NoTrial says why none can be run, if so.
@@ -63,10 +65,14 @@ type ReviewFile struct {
 	// Earlier is Change.Before with what the reviewer read in the last round, as it stood then. From it to the
 	// proposal is all that is left to read. Nil means that the file is new to them.
 	Earlier *diff.File
-	// Conflict marks a file of a draft that was also changed on disk, in the same places. Change overwrites
+	// Conflict marks a file that was also changed on disk, in the same places. Change overwrites
 	// those places, and Ticked leaves them alone.
 	Conflict bool
-	Warnings []string
+	// Drafted is the change as a draft holds it, from the file as it was then. It is set with Conflict in a draft's review.
+	Drafted *diff.Change
+	// Generated is what .gitattributes said of the file before the change, or nil if nothing.
+	Generated *bool
+	Warnings  []string
 	// Allowed marks a file that needs no approval, and is shown because another does.
 	Allowed bool
 }

@@ -3,22 +3,24 @@ package event
 import "sayso/diffview/diff"
 
 // Choice is what a verdict asks for.
-type Choice int
+type Choice string
 
 // The choices. The zero value writes nothing and drops nothing.
 const (
 	// Later leaves the question open. A draft, and the reviewer's work on it, is kept.
-	Later Choice = iota
+	Later Choice = ""
 	// Apply writes the verdict's Files, or allows the request.
-	Apply
+	Apply Choice = "apply"
 	// SendBack writes nothing, and has the model go on with the reviewer's words. A draft is kept.
-	SendBack
+	SendBack Choice = "send_back"
 	// Discard writes nothing and ends the turn. A draft is dropped.
-	Discard
+	Discard Choice = "discard"
 	// Unattended says that there was nobody to ask. Files that need no approval are written, the model goes on, and a draft is kept.
-	Unattended
+	Unattended Choice = "unattended"
 	// Exported says that a draft went into a patch, and is no longer needed.
-	Exported
+	Exported Choice = "exported"
+	// InDraft goes on in a draft: with what is ticked or the command, and for the rest of the turn.
+	InDraft Choice = "in_draft"
 )
 
 // Verdict is the user's answer to a review.

@@ -4,7 +4,7 @@ import "slices"
 
 // order returns the lines that stand in a hunk's place under a selection.
 func (d *Diff) order(h Hunk, s Selection) []source {
-	switch some, all := s.taken(h); {
+	switch some, all := s.Taken(h); {
 	case all:
 		return appendRange(nil, true, h.NewStart, h.NewEnd)
 	case !some:

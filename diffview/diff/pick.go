@@ -25,12 +25,13 @@ func (d *Diff) All() Selection {
 	s := d.None()
 	s.Rest = d.HasRest()
 	for _, h := range d.Hunks {
-		s.set(h, true)
+		s.Set(h, true)
 	}
 	return s
 }
 
-func (s Selection) set(h Hunk, taken bool) {
+// Set takes or leaves all the lines of a hunk.
+func (s Selection) Set(h Hunk, taken bool) {
 	for i := h.OldStart; i < h.OldEnd; i++ {
 		s.Old[i] = taken
 	}
@@ -39,8 +40,8 @@ func (s Selection) set(h Hunk, taken bool) {
 	}
 }
 
-// taken reports whether any of the hunk's lines are taken, and whether all are.
-func (s Selection) taken(h Hunk) (some, all bool) {
+// Taken reports whether any of the hunk's lines are taken, and whether all are.
+func (s Selection) Taken(h Hunk) (some, all bool) {
 	olds, news := s.Old[h.OldStart:h.OldEnd], s.New[h.NewStart:h.NewEnd]
 	return slices.Contains(olds, true) || slices.Contains(news, true),
 		!slices.Contains(olds, false) && !slices.Contains(news, false)
@@ -66,7 +67,7 @@ func (d *Diff) HasRest() bool {
 func (d *Diff) Pick(s Selection) File {
 	some, all := d.HasRest() && s.Rest, !d.HasRest() || s.Rest
 	for _, h := range d.Hunks {
-		someLines, allLines := s.taken(h)
+		someLines, allLines := s.Taken(h)
 		some, all = some || someLines, all && allLines
 	}
 	switch {

@@ -85,11 +85,11 @@ func (s *solver) from(k, at int) bool {
 	h := s.Hunks[k]
 	olds, news := s.Old[h.OldStart:h.OldEnd], s.New[h.NewStart:h.NewEnd]
 	if s.stands(news, at) && s.from(k+1, at+len(news)) {
-		s.ticks.set(h, true)
+		s.ticks.Set(h, true)
 		return true
 	}
 	if s.stands(olds, at) && s.from(k+1, at+len(olds)) {
-		s.ticks.set(h, false)
+		s.ticks.Set(h, false)
 		return true
 	}
 	for end := at; end <= min(at+len(olds)+len(news), len(s.want)); end++ {
@@ -104,8 +104,8 @@ func (s *solver) from(k, at int) bool {
 // part ticks single lines of a hunk so that it gives want[start:end].
 func (s *solver) part(h Hunk, start, end int) bool {
 	// Start from every line removed and none added, and give back the lines that are wanted.
-	s.ticks.set(h, false)
-	s.ticks.set(Hunk{OldStart: h.OldStart, OldEnd: h.OldEnd}, true)
+	s.ticks.Set(h, false)
+	s.ticks.Set(Hunk{OldStart: h.OldStart, OldEnd: h.OldEnd}, true)
 	similar := s.similar(h)
 	gives := func() bool {
 		s.work.spend(h.OldEnd - h.OldStart + h.NewEnd - h.NewStart)
