@@ -24,6 +24,20 @@ func (c *Context) Tail(tokens int) int {
 	return keep
 }
 
+// Unread returns how many of the latest messages the model has yet to answer, with the reply that their results belong to.
+func (c *Context) Unread() int {
+	for i, message := range slices.Backward(c.messages) {
+		if message.Role != llm.Assistant {
+			continue
+		}
+		if len(message.Calls()) == 0 {
+			i++
+		}
+		return len(c.messages) - i
+	}
+	return len(c.messages)
+}
+
 // Droppable returns the tokens saved by dropping the tool output of all but the latest messages.
 func (c *Context) Droppable(keep int) int {
 	saved := 0

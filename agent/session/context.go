@@ -55,6 +55,16 @@ func (c *Context) Request() llm.Request {
 	return request
 }
 
+// Aside returns a request that puts a question to the model apart from the conversation, with the same start for the prompt cache.
+func (c *Context) Aside(question string) llm.Request {
+	request := c.Request()
+	request.Messages = append(slices.Clone(request.Messages), llm.Text(llm.User, question))
+	for _, call := range c.Open {
+		request.Messages[call.slot] = llm.Result{CallID: call.ID, Output: "[tool] Not done yet: the user is reviewing it."}.Message()
+	}
+	return request
+}
+
 // Known returns the hash of the version of a file that the model last saw, or "".
 func (c *Context) Known(path string) string { return c.known[path].hash }
 

@@ -17,7 +17,11 @@ import (
 	"sayso/agent/event"
 )
 
-const extension = ".jsonl"
+const (
+	extension = ".jsonl"
+	// checkpoints is the folder of the sessions' checkpoints.
+	checkpoints = "running"
+)
 
 // ErrNone says that a workspace has no session to go on with.
 var ErrNone = errors.New("this folder has no saved session yet")
@@ -84,13 +88,28 @@ func (f Folder) LastUndoable() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if _, changes := view.Changes.Undoable(); len(changes) > 0 {
-			if at := changes[len(changes)-1].At; best == "" || at.After(latest) {
-				best, latest = session.ID, at
-			}
+		_, changes := view.Changes.Undoable()
+		if view.Pending.Cause != "" {
+			changes = append(changes, event.FilesChanged{At: view.Pending.At})
+		}
+		if len(changes) == 0 {
+			continue
+		}
+		if at := changes[len(changes)-1].At; best == "" || at.After(latest) {
+			best = session.ID
+			latest = at
 		}
 	}
 	return best, nil
+}
+
+// InCommand returns the ids of the sessions in which a command runs, or did when sayso was killed.
+func (f Folder) InCommand() (ids []string) {
+	entries, _ := os.ReadDir(filepath.Join(f.dir, checkpoints)) // there is none before the first command
+	for _, entry := range entries {
+		ids = append(ids, entry.Name())
+	}
+	return ids
 }
 
 // peek reads a session without holding it.

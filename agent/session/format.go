@@ -63,6 +63,8 @@ func decode(line []byte) (event.Event, error) {
 		return as[event.ToolEnd](line)
 	case event.FilesChanged{}.Type():
 		return as[event.FilesChanged](line)
+	case event.Intent{}.Type():
+		return as[event.Intent](line)
 	case event.ReviewClose{}.Type():
 		return as[event.ReviewClose](line)
 	case event.Notice{}.Type():

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -44,7 +45,7 @@ func (l *Log) Append(e event.Event) error {
 	}
 	l.unsaved = append(l.unsaved, line...)
 	switch e.(type) {
-	case event.UserMessage, event.FilesChanged:
+	case event.UserMessage, event.Intent, event.FilesChanged:
 		l.wanted = true
 	}
 	if !l.wanted {
@@ -118,11 +119,17 @@ func (l *Log) read(file *os.File) error {
 	return nil
 }
 
-// Close makes the log durable and lets other copies of sayso open it.
-func (l *Log) Close() error {
+// Checkpoint returns where the session keeps the state of the files while a command runs.
+func (l *Log) Checkpoint() string { return filepath.Join(filepath.Dir(l.path), checkpoints, l.id) }
+
+// Close tries once more to write what is unsaved, makes the log durable and lets other copies of sayso open it.
+func (l *Log) Close() (err error) {
+	if l.wanted && len(bytes.TrimSpace(l.unsaved)) > 0 {
+		err = l.flush()
+	}
 	if l.file == nil {
-		return nil
+		return err
 	}
 	defer l.unlock()
-	return errors.Join(l.file.Sync(), l.file.Close())
+	return errors.Join(err, l.file.Sync(), l.file.Close())
 }

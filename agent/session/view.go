@@ -22,6 +22,10 @@ type View struct {
 	Prompts int
 	// Running is set between a turn's start and its end, so also after a crash.
 	Running bool
+	// Pending is the write or command that is under way, or was when sayso was killed. It has no Cause if there is none.
+	Pending event.Intent
+	// Comments is the number of the last comment that was sent.
+	Comments int
 
 	lastCall int64
 }
@@ -68,7 +72,15 @@ func (v *View) apply(e event.Event) {
 		}
 	case event.Compaction:
 		v.Usage = v.Usage.Add(e.Usage)
+	case event.ReviewClose:
+		for _, comment := range e.Comments {
+			v.Comments = max(v.Comments, comment.Number)
+		}
+	case event.Intent:
+		v.Pending = e
+		return
 	case event.FilesChanged:
+		v.Pending = event.Intent{}
 		v.Changes.Apply(e)
 	case event.Rewound:
 		v.rewind(e.Prompt)

@@ -54,6 +54,15 @@ func load(s *blob.Store, f event.FileChange, charset string) (c diff.Change, err
 	return c, err
 }
 
+// Happened reports whether a change that was about to be written may have been: the file is no longer as it was.
+func Happened(w *workspace.Workspace, f event.FileChange) bool {
+	now, err := w.Load(realPath(f))
+	if err != nil || !now.Exists {
+		return err != nil || f.Before.Hash != ""
+	}
+	return f.Before != event.Stored{Hash: blob.Hash(now.Data), Mode: now.Mode}
+}
+
 // loggedPath quotes a name that is not UTF-8, which JSON would damage.
 func loggedPath(path string) string {
 	if utf8.ValidString(path) {

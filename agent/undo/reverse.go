@@ -13,13 +13,14 @@ import (
 
 const (
 	movedHeadWarning = "Changed by a command that moved git's HEAD, so that part starts unticked."
+	killedWarning    = "Changed during a command in which sayso was killed, or afterwards, so that part starts unticked."
 	conflictWarning  = "Part of this file overlaps a later change and cannot be put back. The rest starts unticked."
 )
 
 // Plan is how to take some changes back. Making it writes nothing.
 type Plan struct {
 	// Files go from the disk as it is to the restored content, in order of path.
-	// Ticked leaves out the changes of commands that moved git's HEAD, and what is left of a conflict.
+	// Ticked leaves out the changes of commands that moved git's HEAD or were killed, and what is left of a conflict.
 	Files []event.ReviewFile
 	// Conflicts names, as "path: why", the files that cannot be taken back whole without harm.
 	Conflicts []string
@@ -31,9 +32,14 @@ type Plan struct {
 func Reverse(w *workspace.Workspace, s *blob.Store, changes []event.FilesChanged) Plan {
 	var plan Plan
 	all, identities := steps(changes), lostIdentities(w, s, changes)
-	unmoved := steps(slices.DeleteFunc(slices.Clone(changes), func(e event.FilesChanged) bool { return e.MovedHead }))
+	sure := steps(slices.DeleteFunc(slices.Clone(changes), func(e event.FilesChanged) bool { return e.MovedHead || e.Killed }))
+	killed := steps(slices.DeleteFunc(slices.Clone(changes), func(e event.FilesChanged) bool { return !e.Killed }))
 	for _, path := range slices.Sorted(maps.Keys(all)) {
-		file, err := reverseFile(w, s, path, all[path], unmoved[path])
+		doubt := movedHeadWarning
+		if len(killed[path]) > 0 {
+			doubt = killedWarning
+		}
+		file, err := reverseFile(w, s, path, all[path], sure[path], doubt)
 		if err != nil {
 			plan.Conflicts = append(plan.Conflicts, path+": "+err.Error())
 		}
@@ -75,16 +81,16 @@ func steps(changes []event.FilesChanged) map[string][]event.FileChange {
 }
 
 // reverseFile may return both a file and an error: some of the steps can be taken back, but not all.
-func reverseFile(w *workspace.Workspace, s *blob.Store, path string, all, unmoved []event.FileChange) (event.ReviewFile, error) {
+func reverseFile(w *workspace.Workspace, s *blob.Store, path string, all, sure []event.FileChange, warning string) (event.ReviewFile, error) {
 	disk, err := w.Load(path)
 	if err != nil {
 		return event.ReviewFile{}, err
 	}
 	file := event.ReviewFile{Change: diff.Change{Path: path, Before: disk, Charset: w.Charset(path)}}
 	file.Change.After, err = takeBack(s, file.Change, all)
-	ticked, tickedErr, warning := file.Change.After, err, movedHeadWarning
-	if !slices.Equal(all, unmoved) {
-		ticked, tickedErr = takeBack(s, file.Change, unmoved)
+	ticked, tickedErr := file.Change.After, err
+	if !slices.Equal(all, sure) {
+		ticked, tickedErr = takeBack(s, file.Change, sure)
 	}
 	switch {
 	case tickedErr != nil:
