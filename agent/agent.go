@@ -1,27 +1,22 @@
-// Package agent runs the loop: ask the model, plan its calls, get a verdict,
-// commit, and word the results.
+// Package agent supervises the work: it takes commands, runs one job at a time on a goroutine of its own, and publishes the standing state.
 //
-// One goroutine, Run, owns all state. Slow work goes to a worker through await,
-// while that goroutine keeps answering commands.
+// While a job runs, its goroutine alone owns the session: the log, the draft and the reviewer's work.
+// What the user asks for meanwhile waits in the inbox, and answers to a review go through the desk.
 package agent
 
 import (
 	"context"
-	"fmt"
-	"runtime/debug"
 	"sync"
+	"sync/atomic"
 
 	"sayso/agent/event"
-	"sayso/agent/llm"
-	"sayso/agent/policy"
+	"sayso/agent/gate"
+	"sayso/agent/loop"
 	"sayso/agent/session"
 	"sayso/config"
-	"sayso/config/state"
+	"sayso/config/crash"
 	"sayso/tools"
-	"sayso/tools/blob"
-	"sayso/tools/draft"
 	"sayso/tools/shell"
-	"sayso/tools/track"
 	"sayso/tools/workspace"
 )
 
@@ -32,13 +27,8 @@ type Options struct {
 	Workspace *workspace.Workspace
 	Log       *session.Log
 	Shell     *shell.Runner
-	// Env is the environment that Shell was given.
-	Env []string
-
-	Mode config.Mode
-	// Allow and Deny are the rules from settings and flags.
-	Allow, Deny []policy.Rule
-	MaxSteps    int
+	Rules     gate.Rules
+	MaxSteps  int
 
 	Model Model
 	// Connect returns another model, for SetModel.
@@ -48,198 +38,105 @@ type Options struct {
 }
 
 // Model is a model on a server.
-type Model struct {
-	Provider, Name, Effort string
-	// Key is kept out of what commands print.
-	Key string
-	// Client is nil if no model is set up.
-	Client llm.Client
-	// Window is the context window in tokens, or 0 if the settings do not tell.
-	Window int
-	// AskWindow, if set, asks the server for it.
-	AskWindow func(context.Context) (int, error)
-}
+type Model = loop.Model
 
 // Agent implements event.Agent.
 type Agent struct {
-	options  Options
-	ws       *workspace.Workspace
-	sessions session.Folder
-	store    *state.Store
-	blobs    *blob.Store
-	tracker  *track.Tracker
-
-	// inbox holds work for the agent's goroutine: commands, and what background work found.
-	inbox  *queue[func()]
-	outbox *queue[event.Event]
-	events chan event.Event
+	options     Options
+	commands    *queue[event.Command]
+	outbox      *outbox
+	inbox       *inbox
+	desk        *desk
+	permissions *gate.Permissions
+	// current is the open session. Only a job replaces it.
+	current atomic.Pointer[conversation]
 
 	// life ends with Quit, and with it everything in background.
 	life       context.Context
 	quit       context.CancelFunc
 	background sync.WaitGroup
-	// stop interrupts the job under way. It is nil when there is none.
+	// stop interrupts the job under way, and is nil when there is none. done gets that job's sequel, if any, when it ends.
 	stop context.CancelFunc
-	// backlog holds the commands that wait for the job to end or, if prompts, for its next step.
-	backlog []event.Command
-
-	log      *session.Log
-	model    Model
-	mode     config.Mode
-	registry *tools.Registry
-	granted  []grant
-	draft    *draft.Draft
-	drafted  event.DraftSize
-	// confinable is set if commands can be confined to the open draft.
-	confinable bool
-	question   *question
-	reviews    int
-	// lastTest is the command that a review offers to try.
-	lastTest string
-	// These keep a warning from being repeated.
-	saveFailed, warnedOfCut, warnedOfSandbox bool
+	done chan job
 }
 
 // New returns an agent that does nothing until Run is called.
 func New(o Options) *Agent {
-	a := &Agent{
-		options:  o,
-		ws:       o.Workspace,
-		sessions: session.In(o.Dirs.Data, o.Workspace.Root()),
-		store:    state.Open(o.Dirs.Data),
-		blobs:    blob.Open(o.Dirs.Blobs()),
-		inbox:    newQueue[func()](),
-		outbox:   newQueue[event.Event](),
-		events:   make(chan event.Event, 64),
-		model:    o.Model,
-		mode:     o.Mode,
-		registry: tools.Builtin(),
-	}
-	a.tracker = track.New(a.ws, a.blobs, dataPath(o.Dirs, "index"))
+	a := &Agent{options: o, commands: newQueue[event.Command](), outbox: newOutbox(), done: make(chan job)}
+	a.inbox = &inbox{model: o.Model, outbox: a.outbox}
+	a.desk = &desk{outbox: a.outbox}
+	a.permissions = gate.NewPermissions(o.Dirs, o.Workspace.Root(), o.Rules, a.publishPermissions)
 	a.life, a.quit = context.WithCancel(context.Background())
 	return a
 }
 
 // Send hands the agent a command. It never blocks.
-func (a *Agent) Send(command event.Command) { a.inbox.push(func() { a.receive(command) }) }
+func (a *Agent) Send(command event.Command) { a.commands.push(command) }
 
 // Events returns the agent's events. The caller must read until the channel is closed.
-func (a *Agent) Events() <-chan event.Event { return a.events }
+func (a *Agent) Events() <-chan event.Event { return a.outbox.events }
 
 // Notify shows the user a warning. Any goroutine may call it.
-func (a *Agent) Notify(text string) { a.emit(event.Notice{Text: text, Warning: true}) }
+func (a *Agent) Notify(text string) { a.outbox.emit(event.Notice{Text: text, Warning: true}) }
 
-// Run is the agent's goroutine. It returns after a Quit, when all that it started has ended.
+// Run is the supervisor's goroutine. It returns after a Quit, when all that it started has ended.
 func (a *Agent) Run() {
-	go a.outbox.drainInto(a.events)
-
-	a.loadGrants()
-	a.recoverWrites()
-	a.enter(a.options.Log)
-	for a.life.Err() == nil {
-		if len(a.backlog) == 0 {
-			<-a.inbox.ready
-			a.serve()
-			continue
+	go a.outbox.drain()
+	a.startUp()
+	for a.life.Err() == nil || a.stop != nil {
+		select {
+		case <-a.commands.ready:
+			for _, command := range a.commands.take() {
+				a.receive(command)
+				a.startNext(nil)
+			}
+		case sequel := <-a.done:
+			a.stop()
+			a.stop = nil
+			a.startNext(sequel)
 		}
-		command := a.backlog[0]
-		a.backlog = a.backlog[1:]
-		a.runJob(command)
 	}
-	// Not deferred: after a panic, work that holds a lock may never end.
-	a.shutDown()
-	a.outbox.close()
-}
-
-func (a *Agent) shutDown() {
-	a.quit()
+	// None of this is deferred: after a panic, work that holds a lock may never end.
 	a.background.Wait()
 	a.options.Shell.Close()
 	a.leave()
+	a.outbox.close()
 }
 
-// serve does all that waits in the inbox.
-func (a *Agent) serve() {
-	for _, do := range a.inbox.take() {
-		do()
+// startNext starts the next job in the backlog or else the last one's sequel, unless a job is under way.
+func (a *Agent) startNext(sequel job) {
+	if a.stop != nil {
+		return
 	}
-}
-
-// await runs slow work on another goroutine and serves commands until it is done.
-// The work must not touch the agent's state, apart from emitting events.
-func (a *Agent) await(work func()) {
-	done := false
-	a.spawn(work, func() { done = true })
-	a.serveUntil(func() bool { return done })
-}
-
-func (a *Agent) serveUntil(done func() bool) {
-	for !done() {
-		<-a.inbox.ready
-		a.serve()
+	next := sequel
+	if command, ok := a.inbox.next(); ok {
+		next = a.jobFor(command)
 	}
-}
-
-// spawn runs work in the background, and then calls after on the agent's goroutine.
-// A panic moves there too, where the front end can catch it.
-func (a *Agent) spawn(work, after func()) {
-	a.background.Go(func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				report := fmt.Sprintf("%v\n%s", cause, debug.Stack())
-				after = func() { panic(report) }
-			}
-			a.inbox.push(after)
-		}()
-		work()
+	if next == nil || a.life.Err() != nil {
+		a.outbox.update(func(s *event.State) { s.Busy = false })
+		return
+	}
+	ctx, stop := context.WithCancel(a.life)
+	a.stop = stop
+	a.outbox.update(func(s *event.State) { s.Busy = true })
+	a.spawn(func(context.Context) {
+		sequel := next(ctx, a.current.Load())
+		a.publishSession()
+		a.done <- sequel
 	})
 }
 
-// emit sends an event to the front end. Any goroutine may call it.
-func (a *Agent) emit(e event.Event) { a.outbox.push(e) }
-
-// record logs a durable event, then emits it.
-func (a *Agent) record(e event.Event) {
-	err := a.log.Append(e)
-	a.emit(e)
-	if err != nil && !a.saveFailed {
-		a.warn("%v. sayso will keep trying; until it succeeds, this work cannot be resumed, or undone after a restart.", err)
-	}
-	a.saveFailed = err != nil
+// spawn runs work in the background.
+func (a *Agent) spawn(work func(context.Context)) {
+	a.background.Go(func() {
+		defer crash.Catch()
+		work(a.life)
+	})
 }
 
-// tell and warn answer the user without leaving a trace in the session.
-func (a *Agent) tell(format string, args ...any) {
-	a.emit(event.Notice{Text: fmt.Sprintf(format, args...)})
-}
-
-func (a *Agent) warn(format string, args ...any) { a.Notify(fmt.Sprintf(format, args...)) }
-
-// inform gives the model news that no tool result carries.
-func (a *Agent) inform(text string) {
-	a.record(event.UserMessage{Source: event.FromSayso, Text: "[sayso] " + text})
-}
-
-// publish sends the standing state.
-func (a *Agent) publish() {
-	tokens, estimated := a.log.Context.Tokens()
-	current := event.State{
-		Busy:     a.stop != nil || len(a.backlog) > 0,
-		Mode:     a.mode,
-		Provider: a.model.Provider,
-		Model:    a.model.Name,
-		Effort:   a.model.Effort,
-		Context:  event.ContextUse{Tokens: tokens, Window: a.window(), Estimated: estimated, Assumed: a.model.Window == 0},
-		Usage:    a.log.Usage,
-		Draft:    a.drafted,
-	}
-	for _, command := range a.backlog {
-		if prompt, ok := command.(event.Prompt); ok && a.stop != nil {
-			current.Queued = append(current.Queued, prompt.Text)
-		}
-	}
-	for _, g := range a.granted {
-		current.Rules = append(current.Rules, event.GrantedRule{Rule: g.rule.String(), Scope: g.scope})
-	}
-	a.emit(current)
+func (a *Agent) publishPermissions() {
+	a.outbox.update(func(s *event.State) {
+		s.Mode = a.permissions.Mode()
+		s.Rules = a.permissions.Granted()
+	})
 }

@@ -1,157 +1,111 @@
 package agent
 
 import (
+	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"sayso/agent/event"
+	"sayso/config"
 )
 
-// receive acts on a command at once, or puts it in the backlog if it is a job of its own.
+// receive acts on a command at once, or puts it in the backlog if it is a job of its own. It touches nothing that a job owns.
 func (a *Agent) receive(command event.Command) {
 	switch command := command.(type) {
 	case event.Verdict:
-		a.answer(command)
-		return
+		a.desk.deliver(command.ID, command)
+	case event.SaveWork:
+		a.desk.deliver(command.Review, command)
 	case event.Try:
-		a.try(command)
-		return
+		a.desk.deliver(command.Review, command)
+	case event.Ask:
+		a.desk.deliver(command.Review, command)
 	case event.Quit:
 		a.quit()
 	case event.Interrupt:
-		a.interrupt()
+		if a.stop != nil {
+			a.stop()
+		}
+		a.restore(a.inbox.TakePrompts())
 	case event.TakeBack:
-		a.takeBack()
+		if prompt, ok := a.inbox.takeLastPrompt(); ok {
+			a.restore([]event.Prompt{prompt})
+		}
 	case event.SetMode:
-		a.setMode(command.Mode)
+		a.setMode(command)
 	case event.SetModel:
 		a.setModel(command)
 	case event.AddDir:
 		a.addDir(command.Path)
 	case event.Revoke:
 		a.revoke(command.Rule)
-	case event.Inspect:
-		if a.log.Running {
-			a.view(command.Files)
-			return
-		}
-		a.enqueue(command)
 	default:
 		a.enqueue(command)
 	}
-	a.publish()
 }
 
 func (a *Agent) enqueue(command event.Command) {
-	a.backlog = append(a.backlog, command)
-	if _, isPrompt := command.(event.Prompt); a.log.Running && !isPrompt {
-		a.tell("That will be done when this turn ends; esc stops the turn now.")
+	current := a.current.Load()
+	inTurn, _ := current.Log.Progress()
+	if inspect, ok := command.(event.Inspect); ok && inTurn {
+		a.spawn(func(context.Context) { current.Gate.View(inspect.Files) })
+		return
 	}
-	// Outside a turn, asking for something else puts off the review that waits.
-	if a.question != nil && !a.log.Running {
-		a.answer(event.Verdict{ID: a.question.ID, Choice: event.Unattended})
+	a.inbox.add(command)
+	if !inTurn {
+		a.desk.putOff() // to ask for something else is to leave the review that waits for later
+	} else if _, isPrompt := command.(event.Prompt); !isPrompt {
+		a.outbox.tell("That will be done when this turn ends; esc stops the turn now.")
 	}
 }
 
-// runJob does one command that takes time and can be interrupted.
-func (a *Agent) runJob(command event.Command) {
-	ctx, stop := context.WithCancel(a.life)
-	a.stop = stop
-	a.publish()
-	switch command := command.(type) {
-	case event.Prompt:
-		a.converse(ctx, command)
-	case event.Shell:
-		a.runUserCommand(ctx, command.Command)
-	case event.Undo:
-		a.undo(ctx)
-	case event.Redo:
-		a.redo(ctx)
-	case event.Inspect:
-		a.inspect(ctx, command.Files)
-	case event.Rewind:
-		a.rewind(ctx, command)
-	case event.Compact:
-		a.compactNow(ctx)
-	case event.Open:
-		a.open(command.Session)
-	case event.SetMode:
-		a.leaveDraft(ctx)
-	}
-	a.stop()
-	a.stop = nil
-	a.publish()
-}
-
-func (a *Agent) interrupt() {
-	if a.stop != nil {
-		a.stop()
-	}
-	a.restoreQueued()
-}
-
-// takePrompts removes the queued prompts from the backlog.
-func (a *Agent) takePrompts() (prompts []event.Prompt) {
-	a.backlog = slices.DeleteFunc(a.backlog, func(command event.Command) bool {
-		prompt, ok := command.(event.Prompt)
-		if ok {
-			prompts = append(prompts, prompt)
-		}
-		return ok
-	})
-	return prompts
-}
-
-// restoreQueued hands back the prompts that were written for a turn that has now gone another way.
-func (a *Agent) restoreQueued() {
+// restore hands back prompts to be typed again, as the turn that they were written for has gone another way.
+func (a *Agent) restore(prompts []event.Prompt) {
 	var texts []string
-	for _, prompt := range a.takePrompts() {
+	for _, prompt := range prompts {
 		texts = append(texts, prompt.Text)
 	}
 	if len(texts) > 0 {
-		a.emit(event.Restore{Text: strings.Join(texts, "\n\n")})
+		a.outbox.emit(event.Restore{Text: strings.Join(texts, "\n\n")})
 	}
 }
 
-func (a *Agent) takeBack() {
-	for i, command := range slices.Backward(a.backlog) {
-		if prompt, ok := command.(event.Prompt); ok {
-			a.backlog = slices.Delete(a.backlog, i, i+1)
-			a.emit(event.Restore{Text: prompt.Text})
-			return
-		}
+func (a *Agent) setMode(command event.SetMode) {
+	if a.stop == nil && command.Mode != config.ModeDraft && a.current.Load().Gate.HasDraft() {
+		a.inbox.add(command)
+		a.outbox.update(func(s *event.State) { s.Busy = true }) // so that the new mode is never seen as settled
 	}
+	a.permissions.SetMode(command.Mode)
 }
 
 func (a *Agent) setModel(choice event.SetModel) {
-	if choice.Provider == "" {
-		choice.Provider = a.model.Provider
-	}
-	if choice.Model == "" {
-		choice.Model = a.model.Name
-	}
-	model, err := a.options.Connect(choice.Provider, choice.Model, choice.Effort)
+	current := a.inbox.Model()
+	model, err := a.options.Connect(cmp.Or(choice.Provider, current.Provider), cmp.Or(choice.Model, current.Name), choice.Effort)
 	if err != nil {
-		a.warn("%v", err)
+		a.outbox.warn("%v", err)
 		return
 	}
-	a.model, a.warnedOfCut = model, false
 	if model.Effort == "" {
-		a.tell("Using %s from %s.", model.Name, model.Provider)
+		a.outbox.tell("Using %s from %s.", model.Name, model.Provider)
 	} else {
-		a.tell("Using %s from %s, with effort %s.", model.Name, model.Provider, model.Effort)
+		a.outbox.tell("Using %s from %s, with effort %s.", model.Name, model.Provider, model.Effort)
 	}
+	a.inbox.setModel(model)
 }
 
 func (a *Agent) addDir(path string) {
-	if err := a.ws.AddDir(path); err != nil {
-		a.warn("%v", err)
+	if err := a.options.Workspace.AddDir(path); err != nil {
+		a.outbox.warn("%v", err)
 		return
 	}
-	dirs := strings.Join(a.ws.Dirs(), ", ")
-	a.tell("The tools can now reach %s.", dirs)
-	if a.log.Context.Prefix != nil {
-		a.inform("The user widened the workspace. The tools can now reach " + dirs + ".")
+	reach := "The tools can now reach " + strings.Join(a.options.Workspace.Dirs(), ", ") + "."
+	a.outbox.tell("%s", reach)
+	a.inbox.addNote("The user widened the workspace. " + reach)
+}
+
+func (a *Agent) revoke(rule string) {
+	a.outbox.tell("Removed the rule %s.", rule)
+	if err := a.permissions.Revoke(rule); err != nil {
+		a.outbox.warn("%s will be back at the next start: %v", rule, err)
 	}
 }

@@ -168,8 +168,18 @@ func TestASaveCostsOnlyTheHunksThatItOverlaps(t *testing.T) {
 	wantIn(t, strings.Join(review.Warnings, " "), "a changed on disk")
 	r.answer(review.Answer(event.Apply))
 	r.wantFile("a", tenWith("2", "mine", "9", "nine"))
-	r.turn("and?")
-	wantIn(t, r.told(), "same places are left out")
+
+	r.prompt("and?")
+	review = r.review()
+	wantIn(t, r.told(), "stays in the draft")
+	if file := review.Files[0]; !file.Conflict || !file.Final().Equal(file.Change.Before) {
+		t.Fatalf("the conflict must be marked, and unticked: %+v", file)
+	}
+	r.answer(taking(review, string(review.Files[0].Change.After.Data)))
+	r.wantFile("a", tenWith("2", "two", "9", "nine"))
+	if size := last[event.State](r).Draft; size.Files != 0 {
+		t.Errorf("the draft still holds %+v", size)
+	}
 }
 
 func TestPlanModeReadsAKeptDraftAndAddsNothingToIt(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 
 	"sayso/agent"
 	"sayso/agent/event"
+	"sayso/agent/gate"
 	"sayso/agent/llm/connect"
 	"sayso/agent/llm/scripted"
 	"sayso/agent/policy"
@@ -91,8 +92,8 @@ func (r *rig) startWith(log *session.Log) *rig {
 	}
 	model, _ := dial("test", "scripted", "")
 	r.agent = agent.New(agent.Options{
-		Version: "test", Dirs: r.dirs, Workspace: ws, Log: log, Shell: shell.NewRunner(r.root, env), Env: env,
-		Mode: r.mode, Allow: r.rules(r.allow), Deny: r.rules(r.deny), MaxSteps: r.maxSteps, Model: model, Connect: dial,
+		Version: "test", Dirs: r.dirs, Workspace: ws, Log: log, Shell: shell.NewRunner(r.root, env),
+		Rules: gate.Rules{Mode: r.mode, Allow: r.rules(r.allow), Deny: r.rules(r.deny), Env: env}, MaxSteps: r.maxSteps, Model: model, Connect: dial,
 	})
 	r.seen = nil
 	go r.agent.Run()

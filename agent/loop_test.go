@@ -74,7 +74,7 @@ func TestQueuedPromptsReachTheModelBetweenStepsAndCanBeTakenBack(t *testing.T) {
 	if restored := waitFor[event.Restore](r); restored.Text != "regretted" {
 		t.Fatalf("%+v", restored)
 	}
-	if queued := waitFor[event.State](r).Queued; len(queued) != 1 {
+	if queued := last[event.State](r).Queued; len(queued) != 1 {
 		t.Fatalf("queued: %q", queued)
 	}
 	close(hold)

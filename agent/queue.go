@@ -1,6 +1,9 @@
 package agent
 
-import "sync"
+import (
+	"context"
+	"sync"
+)
 
 // queue has no bound, so that a push never blocks and nothing is dropped.
 type queue[T any] struct {
@@ -45,18 +48,36 @@ func (q *queue[T]) take() []T {
 	return items
 }
 
+// pop waits for the next item. It fails once the queue is empty, and closed or ctx has ended.
+func (q *queue[T]) pop(ctx context.Context) (item T, ok bool) {
+	for {
+		over := ctx.Err() != nil
+		q.mu.Lock()
+		over = over || q.closed
+		if ok = len(q.items) > 0; ok {
+			item = q.items[0]
+			clear(q.items[:1])
+			q.items = q.items[1:]
+		}
+		q.mu.Unlock()
+		if ok || over {
+			return item, ok
+		}
+		select {
+		case <-q.ready:
+		case <-ctx.Done():
+		}
+	}
+}
+
 // drainInto passes every item on, and closes out after the last.
 func (q *queue[T]) drainInto(out chan<- T) {
 	defer close(out)
-	for range q.ready {
-		q.mu.Lock()
-		closed := q.closed
-		q.mu.Unlock()
-		for _, item := range q.take() {
-			out <- item
-		}
-		if closed {
+	for {
+		item, ok := q.pop(context.Background())
+		if !ok {
 			return
 		}
+		out <- item
 	}
 }

@@ -102,7 +102,7 @@ func Run(o Options) (Result, error) {
 		}
 	}
 	m.result.Draft = m.state.Draft
-	if len(m.transcript.Prompts()) > 0 {
+	if m.state.Saved {
 		m.result.Session = m.session
 	}
 	return m.result, err

@@ -32,6 +32,7 @@ func (s *session) ask(review event.Review) {
 		s.putOff(review)
 		return
 	}
+	review = wholly(review)
 	shown := s.presentReview(review)
 	title, kind := heading(review)
 	if review.Purpose == event.ForKeeping || review.Purpose == event.ForViewing {
@@ -63,6 +64,17 @@ func (s *session) ask(review event.Review) {
 		response, err := s.editor.RequestPermission(ctx, request)
 		s.do(func() { s.answer(q, response.Outcome, err) })
 	}()
+}
+
+// wholly ticks again what the user declined earlier, as a button could not. A conflict's lines stay unticked.
+func wholly(review event.Review) event.Review {
+	review.Files = slices.Clone(review.Files)
+	for i, file := range review.Files {
+		if review.Round > 0 && !file.Conflict {
+			review.Files[i].Ticked = nil
+		}
+	}
+	return review
 }
 
 // putOff answers for a user who cannot be asked. Nothing is written, and a draft is kept.

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"sayso/agent"
+	"sayso/agent/gate"
 	"sayso/agent/policy"
 	"sayso/config"
 	"sayso/tools"
@@ -41,10 +42,7 @@ func (a *app) start(need need) (*started, error) {
 		Version:   a.version,
 		Dirs:      a.dirs,
 		Workspace: a.ws,
-		Mode:      a.settings.Mode,
-		Allow:     parseRules(a.settings.Allow),
-		Deny:      parseRules(a.settings.Deny),
-		Env:       a.environment(),
+		Rules:     a.rules(),
 		MaxSteps:  a.settings.MaxSteps,
 		Connect:   a.models.connect,
 	}
@@ -67,9 +65,9 @@ func (a *app) start(need need) (*started, error) {
 	}
 	options.MoreTools = s.moreTools
 	s.Agent = agent.New(options)
-	rules := policy.Policy{Deny: options.Deny}
+	rules := policy.Policy{Deny: options.Rules.Deny}
 	s.servers = mcp.Start(a.settings.MCP, mcp.Options{
-		Dir: a.ws.Root(), Env: options.Env, Version: a.version, Notice: s.Notify,
+		Dir: a.ws.Root(), Env: options.Rules.Env, Version: a.version, Notice: s.Notify,
 		Denied: func(server, tool string) bool { return rules.MCP(server, tool).Outcome == policy.Deny },
 	})
 	return s, nil
@@ -119,6 +117,10 @@ func (s *started) close() {
 	if s.debugLog != nil {
 		s.debugLog.Close()
 	}
+}
+
+func (a *app) rules() gate.Rules {
+	return gate.Rules{Mode: a.settings.Mode, Allow: parseRules(a.settings.Allow), Deny: parseRules(a.settings.Deny), Env: a.environment()}
 }
 
 func parseRules(texts []config.RuleText) (rules []policy.Rule) {

@@ -143,7 +143,7 @@ func acknowledge(results string) string {
 		switch {
 		case isNote:
 			words = append(words, note)
-		case strings.HasPrefix(line, "The user commented on "):
+		case strings.Contains(line, "] The user commented on "):
 			inComment = true
 		case inComment && !strings.HasPrefix(line, ">"):
 			words, inComment = append(words, line), false

@@ -5,12 +5,9 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"sayso/agent/event"
-	"sayso/diffview/diff"
 	"sayso/diffview/paint"
 )
 
@@ -45,6 +42,7 @@ type run struct {
 	inTurn           bool
 	end              event.RunEnd
 	refused, patched bool
+	draft            event.DraftSize
 	err              error
 }
 
@@ -96,16 +94,17 @@ func (r *run) handle(e event.Event) {
 		r.check(r.progress.show(e, r.Stdout))
 	}
 	switch e := e.(type) {
+	case event.State:
+		r.draft = e.Draft
 	case event.Notice:
-		// A draft that became a patch is dropped, and news of that would read as work lost.
-		if (!r.inTurn || !r.JSON) && (!r.patched || e.Warning) {
+		if !r.inTurn || !r.JSON {
 			r.progress.say("sayso: %s", e.Text)
 		}
 	case event.ReviewOpen:
 		if r.inTurn {
 			r.refuse(e.Review)
 		} else {
-			r.settleDraft(e.Review)
+			r.endDraft(e.Review)
 		}
 	case event.RunEnd:
 		if r.inTurn && e.Error != "" {
@@ -163,39 +162,4 @@ func remedy(review event.Review) string {
 		return review.Request.Reason + " No rule covers it: run without -p to be asked, or see whether --mode auto allows it."
 	}
 	return "No rule covers it: run without -p to be asked, or see whether --mode auto allows it."
-}
-
-// settleDraft turns the finished draft into a patch, or keeps it for later.
-func (r *run) settleDraft(review event.Review) {
-	for _, warning := range review.Warnings {
-		r.progress.say("sayso: %s", warning)
-	}
-	if r.Patch != "" && r.writePatch(review.Files) {
-		r.agent.Send(review.Answer(event.Exported))
-		return
-	}
-	r.progress.say("sayso: your files are unchanged. Review the draft with: %s", r.ResumeCommand(r.session))
-	r.agent.Send(review.Answer(event.Unattended))
-}
-
-func (r *run) writePatch(files []event.ReviewFile) bool {
-	r.patched = true
-	var patch []byte
-	for _, file := range files {
-		if file.Change.Path = r.PatchPath(file.Change.Path); filepath.IsAbs(file.Change.Path) {
-			r.err = fmt.Errorf("no patch was written: git apply cannot reach %s, which is outside the project", file.Change.Path)
-			return false
-		}
-		patch = append(patch, diff.Compare(file.Change).Patch()...)
-	}
-	if err := os.WriteFile(r.Patch, patch, 0o666); err != nil {
-		r.err = fmt.Errorf("the patch could not be written: %w", err)
-		return false
-	}
-	if len(patch) == 0 {
-		r.progress.say("sayso: nothing changed that git can see, so %s is empty.", r.Patch)
-	} else {
-		r.progress.say("sayso: your files are unchanged. Apply the patch with: git apply %s", Quote(r.Patch))
-	}
-	return true
 }

@@ -3,6 +3,7 @@ package headless
 import (
 	"context"
 	"io"
+	"strings"
 
 	"sayso/agent/event"
 )
@@ -26,7 +27,7 @@ func Undo(ctx context.Context, agent event.Agent, stdout, stderr io.Writer) int 
 			for _, file := range e.Files {
 				if file.Ticked != nil {
 					code = Failed
-					trouble.say("sayso: skipped %s, or a part of it: it conflicts with later work, or a command that moved git's HEAD changed it.", file.Change.Path)
+					trouble.say("sayso: skipped %s, or a part of it. %s", file.Change.Path, strings.Join(file.Warnings, " "))
 				}
 			}
 			agent.Send(e.Answer(event.Apply))

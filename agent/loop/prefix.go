@@ -1,7 +1,6 @@
-package agent
+package loop
 
 import (
-	"context"
 	"fmt"
 	"runtime"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"sayso/agent/event"
 	"sayso/agent/llm"
+	"sayso/agent/wording"
 	"sayso/config"
 	"sayso/tools"
 )
@@ -33,66 +33,57 @@ func modeNote(mode config.Mode) string {
 		return "Mode: plan. You may only read and search; edits and other commands are refused. End with a concrete plan."
 	case config.ModeDraft:
 		return "Mode: draft. Edits and commands act on a private copy of the project, which the user reviews when your turn ends. " +
-			"Commands have no network unless you set `network`, and their background processes end with them."
+			"Commands have no network unless you set `network`, and their background processes end with them. Changes under .git are not kept."
 	case config.ModeEdit, config.ModeAuto:
 		return "Mode: " + string(mode) + ". Edits are written at once, and the user sees them afterwards."
 	}
 	return "Mode: ask. Edits are written once the user accepts them."
 }
 
-// loadTools brings the registry up to date, waiting for servers that are still starting.
-func (a *Agent) loadTools(ctx context.Context) {
-	if a.options.MoreTools == nil {
-		return
-	}
-	a.emit(event.Doing{Text: "waiting for MCP servers"})
-	var more []tools.Tool
-	a.await(func() { more = a.options.MoreTools(ctx) })
-	a.registry = tools.Builtin().With(more...)
-}
-
 // preparePrefix keeps the logged system prompt and tools for as long as they fit, so
 // that caches and signed reasoning stay valid, and tells the model of a new mode.
-func (a *Agent) preparePrefix() {
-	prefix := event.Prefix{Model: a.model.Provider + "/" + a.model.Name, Mode: a.mode}
-	for _, definition := range a.registry.Definitions() {
+func (t *turn) preparePrefix() {
+	mode := t.Gate.Mode()
+	prefix := event.Prefix{Model: t.model.Provider + "/" + t.model.Name, Mode: mode}
+	for _, definition := range t.registry.Definitions() {
 		prefix.Tools = append(prefix.Tools, llm.ToolSpec{Name: definition.Name, Description: definition.Description, Parameters: definition.Parameters})
 	}
-	logged := a.log.Context.Prefix
+	logged := t.Log.Context.Prefix
 	sameName := func(a, b llm.ToolSpec) bool { return a.Name == b.Name }
 	if logged == nil || logged.Model != prefix.Model || !slices.EqualFunc(logged.Tools, prefix.Tools, sameName) {
-		prefix.System = a.systemPrompt()
-		a.record(prefix)
+		prefix.System = t.systemPrompt(mode)
+		t.Log.Record(prefix)
 	}
-	if a.log.Context.Mode != a.mode {
-		a.record(event.UserMessage{Source: event.FromSayso, Text: "[sayso] The user changed the mode. " + modeNote(a.mode), Mode: a.mode})
+	if t.Log.Context.Mode != mode {
+		t.Log.Record(event.UserMessage{Source: event.FromSayso, Text: "[sayso] The user changed the mode. " + modeNote(mode), Mode: mode})
 	}
 }
 
-func (a *Agent) systemPrompt() string {
+func (t *turn) systemPrompt(mode config.Mode) string {
+	ws := t.Gate.Files()
 	var prompt strings.Builder
 	git := "not a repository"
-	if branch := a.ws.Branch(); branch != "" {
+	if branch := ws.Branch(); branch != "" {
 		git = "on " + branch
 	}
 	fmt.Fprintf(&prompt, "%s\n\nFolder: %s\nPlatform: %s/%s\nGit: %s\nDate: %s\n%s",
-		method, a.ws.Root(), runtime.GOOS, runtime.GOARCH, git, time.Now().Format(time.DateOnly), modeNote(a.mode))
-	if dirs := a.ws.Dirs(); len(dirs) > 1 {
+		method, ws.Root(), runtime.GOOS, runtime.GOARCH, git, time.Now().Format(time.DateOnly), modeNote(mode))
+	if dirs := ws.Dirs(); len(dirs) > 1 {
 		prompt.WriteString("\nAlso in reach: " + strings.Join(dirs[1:], ", "))
 	}
 
 	var loaded []string
-	if notes := tools.Notes(a.ws); len(notes) > 0 {
-		prompt.WriteString("\n\nNotes from earlier sessions, in .sayso/notes: " + list(notes))
+	if notes := tools.Notes(ws); len(notes) > 0 {
+		prompt.WriteString("\n\nNotes from earlier sessions, in .sayso/notes: " + wording.List(notes))
 		loaded = append(loaded, "the names of "+tools.Count(len(notes), "note"))
 	}
-	documents, err := config.Instructions(a.options.Dirs, a.ws.Root())
+	documents, err := t.Instructions()
 	if err != nil {
-		a.record(event.Notice{Warning: true, Text: err.Error()})
+		t.Log.Record(event.Notice{Warning: true, Text: err.Error()})
 	}
 	for _, document := range documents {
-		text := clip(document.Text, a.window()*bytesPerToken/5/len(documents))
-		name := a.ws.PathOf(document.Path).Name
+		text := wording.Clip(document.Text, t.model.ContextWindow()*bytesPerToken/5/len(documents))
+		name := ws.PathOf(document.Path).Name
 		fmt.Fprintf(&prompt, "\n\nThe user's instructions in %s:\n%s", name, strings.TrimSpace(text))
 		if len(text) < len(document.Text) {
 			name += " (cut to fit the context window)"
@@ -100,7 +91,7 @@ func (a *Agent) systemPrompt() string {
 		loaded = append(loaded, name)
 	}
 	if len(loaded) > 0 {
-		a.record(event.Notice{Text: "Loaded " + list(loaded) + "."})
+		t.Log.Record(event.Notice{Text: "Loaded " + wording.List(loaded) + "."})
 	}
 	return prompt.String()
 }

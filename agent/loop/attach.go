@@ -1,4 +1,4 @@
-package agent
+package loop
 
 import (
 	"context"
@@ -20,25 +20,24 @@ import (
 )
 
 // attach reads the files that a prompt mentions. The user named them, so only a deny rule holds one back.
-func (a *Agent) attach(ctx context.Context, mentions []string) (attachments []event.Attachment) {
+func (t *turn) attach(ctx context.Context, mentions []string) (attachments []event.Attachment) {
 	if len(mentions) == 0 {
 		return nil
 	}
-	env, rules := a.env(), a.policy()
+	rules := t.Gate.Policy()
+	env := t.Gate.Env(rules)
 	env.Readable = func(path workspace.Path) bool { return !rules.Denied(path) }
-	a.await(func() {
-		for _, mention := range mentions {
-			part, err := readMention(ctx, env, mention)
-			switch {
-			case errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(mention, "./"):
-				// It is a handle or a decorator, not a file.
-			case err != nil:
-				a.warn("@%s was not attached: %v", mention, strings.TrimPrefix(err.Error(), "[tool] "))
-			default:
-				attachments = append(attachments, event.Attachment{Name: mention, Part: part})
-			}
+	for _, mention := range mentions {
+		part, err := readMention(ctx, env, mention)
+		switch {
+		case errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(mention, "./"):
+			// It is a handle or a decorator, not a file.
+		case err != nil:
+			t.Log.Warn("@%s was not attached: %v", mention, strings.TrimPrefix(err.Error(), "[tool] "))
+		default:
+			attachments = append(attachments, event.Attachment{Name: mention, Part: part})
 		}
-	})
+	}
 	return attachments
 }
 

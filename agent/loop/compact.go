@@ -1,4 +1,4 @@
-package agent
+package loop
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 
 	"sayso/agent/event"
 	"sayso/agent/llm"
+	"sayso/agent/wording"
 )
 
 const summarySystem = `You write hand-over notes. A coding assistant is running out of context and will go on from your note alone. ` +
@@ -18,93 +19,109 @@ const summarySystem = `You write hand-over notes. A coding assistant is running 
 var errNothingToCompact = errors.New("there is no earlier conversation to drop: shorten the prompt, or raise the model's context window")
 
 // makeRoom shortens the context if it is nearly full. A failure is not the turn's: the request may still fit.
-func (a *Agent) makeRoom(ctx context.Context) {
-	if !a.full() {
+func (t *turn) makeRoom(ctx context.Context) {
+	if !t.full() {
 		return
 	}
-	if err := a.compact(ctx, a.window(), false); err != nil && ctx.Err() == nil && !errors.Is(err, errNothingToCompact) {
-		a.warn("The context is nearly full and could not be shortened: %v", err)
+	window := t.model.ContextWindow()
+	if err := t.compact(ctx, window, t.keepUnread(window)); err != nil && ctx.Err() == nil && !errors.Is(err, errNothingToCompact) {
+		t.Log.Warn("The context is nearly full and could not be shortened: %v", err)
 	}
 }
 
-func (a *Agent) compactNow(ctx context.Context) {
-	if a.model.Client == nil {
-		a.warn("No model is set up to write a summary: choose one with /model.")
+// Compact has the model summarise the whole conversation.
+func Compact(ctx context.Context, env *Env) {
+	t := begin(ctx, env)
+	if t.model.Client == nil {
+		t.Log.Warn("No model is set up to write a summary: choose one with /model.")
 		return
 	}
-	err := a.compact(ctx, a.window(), true)
+	err := t.compact(ctx, t.model.ContextWindow(), everything)
 	switch {
 	case errors.Is(err, errNothingToCompact):
-		a.tell("There is nothing to compact yet.")
+		t.Log.Tell("There is nothing to compact yet.")
 	case err != nil && ctx.Err() == nil:
-		a.warn("The context is as it was: %v", err)
+		t.Log.Warn("The context is as it was: %v", err)
 	}
 }
 
-// compact brings the context well under a number of tokens. It drops old tool output if that
-// is enough, and else has the model summarise all but the latest messages, or with whole all.
-func (a *Agent) compact(ctx context.Context, window int, whole bool) error {
-	conversation := &a.log.Context
+// keepLatest returns how many of the latest messages a compaction has room to keep. The prompt that is yet to be answered is never cut.
+func (t *turn) keepLatest(window int) int {
+	keep := t.Log.Context.Tail(window / 4)
+	messages := t.Log.Context.Request().Messages
+	if last := len(messages) - 1; keep == 0 && last >= 0 && messages[last].Role == llm.User {
+		return 1
+	}
+	return keep
+}
+
+// keepUnread is keepLatest, but never less than what the model has yet to see.
+func (t *turn) keepUnread(window int) int { return max(t.keepLatest(window), t.Log.Context.Unread()) }
+
+// everything stands for a number of messages to keep, and asks for a summary of them all.
+const everything = -1
+
+// compact brings the context well under a number of tokens. It drops the tool output of all
+// but the messages to keep if that is enough, and else has the model summarise them.
+func (t *turn) compact(ctx context.Context, window, keep int) error {
+	conversation := &t.Log.Context
 	before, _ := conversation.Tokens()
 	messages := conversation.Request().Messages
-	compaction := event.Compaction{Keep: conversation.Tail(window / 4)}
-	if whole {
-		compaction.Keep = 0
-	}
-	if last := len(messages) - 1; !whole && compaction.Keep == 0 && last >= 0 && messages[last].Role == llm.User {
-		compaction.Keep = 1 // the prompt that is yet to be answered is never cut
-	}
+	compaction := event.Compaction{Keep: max(0, keep)}
 	old := messages[:len(messages)-compaction.Keep]
 	if !slices.ContainsFunc(old, func(m llm.Message) bool { return m.Role == llm.Assistant }) {
 		return errNothingToCompact
 	}
 	what := "Dropped old tool output"
-	if saved := conversation.Droppable(compaction.Keep); whole || before-saved > window*6/10 {
-		summary, usage, err := a.summarise(ctx, old, window)
+	if saved := conversation.Droppable(compaction.Keep); keep == everything || before-saved > window*6/10 {
+		summary, usage, err := t.summarise(ctx, old, window)
 		if err != nil {
 			return err
 		}
-		compaction.Summary, compaction.Usage = a.handOver(summary, messages[len(old):], window), usage
+		compaction.Summary = t.handOver(summary, messages[len(old):], window)
+		compaction.Usage = usage
 		what = "Summarised the earlier conversation"
 	}
-	a.record(compaction)
-	a.preparePrefix()
+	t.Log.Record(compaction)
+	t.preparePrefix()
 	after, _ := conversation.Tokens()
-	a.record(event.Notice{Text: fmt.Sprintf("%s to make room: the context went from about %d tokens to %d.", what, before, after)})
+	t.Log.Record(event.Notice{Text: fmt.Sprintf("%s to make room: the context went from about %d tokens to %d.", what, before, after)})
 	return nil
 }
 
 // clipSummary is the last resort, for text that takes far more tokens than its size suggests.
 // It reports false if the summary is too small a part of the context for that to help.
-func (a *Agent) clipSummary() bool {
-	conversation := &a.log.Context
-	request, summary := conversation.Request(), conversation.Summary
+func (t *turn) clipSummary() bool {
+	conversation := &t.Log.Context
+	request := conversation.Request()
+	summary := conversation.Summary
 	if len(summary)/bytesPerToken < llm.EstimateTokens(request)/4 {
 		return false
 	}
-	a.record(event.Compaction{Keep: len(request.Messages) - 1, Summary: clip(summary, len(summary)/3)})
-	a.record(event.Notice{Warning: true, Text: "The summary was still too long, so its middle was cut. Repeat any rule that still matters."})
+	t.Log.Record(event.Compaction{Keep: len(request.Messages) - 1, Summary: wording.Clip(summary, len(summary)/3)})
+	t.Log.Record(event.Notice{Warning: true, Text: "The summary was still too long, so its middle was cut. Repeat any rule that still matters."})
 	return true
 }
 
 // summarise has the model write a note on some messages. They go as plain
 // text, which needs no tools and can be cut anywhere to fit.
-func (a *Agent) summarise(ctx context.Context, messages []llm.Message, window int) (string, llm.Usage, error) {
+func (t *turn) summarise(ctx context.Context, messages []llm.Message, window int) (string, llm.Usage, error) {
 	const tries = 3
-	a.emit(event.Doing{Text: "summarising the conversation"})
-	client, record, longest := a.model.Client, transcribe(messages), max(window*bytesPerToken/6, 2000)
+	t.Log.Emit(event.Doing{Text: "summarising the conversation"})
+	record := transcribe(messages)
+	longest := max(window*bytesPerToken/6, 2000)
+	size := max(window*bytesPerToken*6/10, 4000)
 	var reply llm.Reply
 	var err error
-	a.await(func() {
-		for try, size := 0, max(window*bytesPerToken*6/10, 4000); try < tries; try, size = try+1, size/2 {
-			request := llm.Request{System: summarySystem, Messages: []llm.Message{
-				llm.Text(llm.User, "The record:\n\n"+clip(record, size)+"\n\nNow write the hand-over note."),
-			}}
-			if reply, err = a.streamAtMost(ctx, client, request, 2*longest); !llm.IsKind(err, llm.Overflow) {
-				return
-			}
+	for range tries {
+		request := llm.Request{System: summarySystem, Messages: []llm.Message{
+			llm.Text(llm.User, "The record:\n\n"+wording.Clip(record, size)+"\n\nNow write the hand-over note."),
+		}}
+		if reply, err = t.streamAtMost(ctx, request, 2*longest); !llm.IsKind(err, llm.Overflow) {
+			break
 		}
-	})
+		size /= 2
+	}
 	if err != nil {
 		return "", reply.Usage, fmt.Errorf("the summary failed: %w", err)
 	}
@@ -112,15 +129,15 @@ func (a *Agent) summarise(ctx context.Context, messages []llm.Message, window in
 	if summary == "" {
 		return "", reply.Usage, errors.New("the model's summary was empty, so it was refused; try /compact again, or another model")
 	}
-	return clip(summary, longest), reply.Usage, nil
+	return wording.Clip(summary, longest), reply.Usage, nil
 }
 
-// streamAtMost hangs up once a reply has this many bytes of text, as a small model may never stop. It is slow work.
-func (a *Agent) streamAtMost(ctx context.Context, client llm.Client, request llm.Request, maxBytes int) (llm.Reply, error) {
+// streamAtMost hangs up once a reply has this many bytes of text, as a small model may never stop.
+func (t *turn) streamAtMost(ctx context.Context, request llm.Request, maxBytes int) (llm.Reply, error) {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
-	relay := relay{agent: a}
-	reply, err := llm.StreamWithRetry(ctx, client, request, func(d llm.Delta) {
+	relay := relay{log: t.Log}
+	reply, err := llm.StreamWithRetry(ctx, t.model.Client, request, func(d llm.Delta) {
 		if relay.text.WriteString(d.Text); relay.text.Len() > maxBytes {
 			hangUp()
 		}
@@ -140,9 +157,9 @@ func transcribe(messages []llm.Message) string {
 			case llm.TextPart:
 				fmt.Fprintf(&text, "%s: %s\n", message.Role, part.Text)
 			case llm.CallPart:
-				fmt.Fprintf(&text, "call: %s %s\n", part.Call.Name, clip(string(part.Call.Arguments), detail))
+				fmt.Fprintf(&text, "call: %s %s\n", part.Call.Name, wording.Clip(string(part.Call.Arguments), detail))
 			case llm.ResultPart:
-				fmt.Fprintf(&text, "result: %s\n", clip(part.Result.Output, detail))
+				fmt.Fprintf(&text, "result: %s\n", wording.Clip(part.Result.Output, detail))
 			}
 		}
 	}
@@ -151,12 +168,12 @@ func transcribe(messages []llm.Message) string {
 
 // handOver puts the user's own words before the summary, so that no rule of theirs depends on the summariser.
 // It leaves out the prompts that stand among the messages that are kept.
-func (a *Agent) handOver(summary string, kept []llm.Message, window int) string {
+func (t *turn) handOver(summary string, kept []llm.Message, window int) string {
 	isKept := func(prompt string) bool {
 		return slices.ContainsFunc(kept, func(m llm.Message) bool { return m.Role == llm.User && m.Parts[0].Text == prompt })
 	}
 	var words []string
-	for _, e := range a.log.History {
+	for _, e := range t.Log.History {
 		switch e := e.(type) {
 		case event.UserMessage:
 			if e.Source == event.FromPrompt && !isKept(e.Text) {
@@ -196,7 +213,7 @@ func share(texts []string, budget int) []string {
 	}
 	clipped := make([]string, len(texts))
 	for i, text := range texts {
-		clipped[i] = clip(text, limit)
+		clipped[i] = wording.Clip(text, limit)
 	}
 	return clipped
 }

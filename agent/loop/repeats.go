@@ -1,4 +1,4 @@
-package agent
+package loop
 
 import (
 	"context"
@@ -41,20 +41,21 @@ func (r *repeats) note(call *llm.Call, output string) string {
 func (r *repeats) stuck() bool { return r.tool != "" }
 
 // askToGoOn lets the user decide whether a model that repeats itself may go on.
-func (a *Agent) askToGoOn(ctx context.Context, t *turn) error {
+func (t *turn) askToGoOn(ctx context.Context) error {
 	problem := fmt.Sprintf("the model keeps repeating the same %s call with the same result", t.repeats.tool)
 	t.repeats = repeats{}
-	verdict := a.askRequest(ctx, event.Review{
+	verdict := t.Gate.Confirm(ctx, event.Review{
 		Purpose: event.ForAccess,
 		Title:   "Go on?",
 		Request: &event.Request{Text: "Let the model go on", Reason: "It seems stuck: " + problem + "."},
 	})
-	switch {
-	case verdict.Choice == event.Unattended:
+	switch verdict.Choice {
+	case event.Apply:
+	case event.Unattended:
 		return errors.New(problem + ": reword the task, or try another model")
-	case verdict.Message != "":
-		a.inform("You were repeating yourself. The user says: " + verdict.Message)
-	case verdict.Choice != event.Apply:
+	case event.SendBack:
+		t.Log.Inform("You were repeating yourself. The user says: " + verdict.Message)
+	default:
 		t.ended = true
 	}
 	return nil

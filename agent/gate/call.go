@@ -1,0 +1,140 @@
+package gate
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"sayso/agent/event"
+	"sayso/agent/policy"
+	"sayso/agent/wording"
+	"sayso/tools"
+	"sayso/tools/workspace"
+)
+
+// Call is a model's call of a tool.
+type Call struct {
+	ID, Name  string
+	Arguments json.RawMessage
+	Effect    tools.Effect
+	// Plan works out what the call would do.
+	Plan func(*tools.Env) (tools.Plan, error)
+}
+
+// Result is how a call ended.
+type Result struct {
+	tools.Result
+	Status    event.Status
+	ErrorKind tools.ErrorKind
+	// Patch is what it changed on disk, and Changed is set if it changed anything there or in the draft.
+	Patch   string
+	Changed bool
+	Took    time.Duration
+	// EndsTurn is set if the user has taken over.
+	EndsTurn bool
+}
+
+// Failed returns the result of a call that could not be done.
+func Failed(err error) Result {
+	fault := tools.AsError(err)
+	return Result{Result: tools.Result{Output: fault.Error()}, Status: event.Failed, ErrorKind: fault.Kind}
+}
+
+// Skipped returns the result of a call that was not begun.
+func Skipped(why string) Result {
+	result := Failed(tools.Errorf("Not run because %s; send it again if it still applies.", why))
+	result.Status = event.Skipped
+	return result
+}
+
+// Permit is a call that may go ahead.
+type Permit struct {
+	tools.Plan
+	// readOnly is set for a command that cannot write, and confined for one that runs on the draft.
+	readOnly, confined bool
+}
+
+// Permit plans a call and applies the policy, asking the user if that says so. The result is set if the call may not go ahead.
+// An edit is permitted to be staged: Edit decides whether it is written.
+func (g *Gate) Permit(ctx context.Context, call Call) (Permit, *Result) {
+	rules := g.Policy()
+	plan, err := call.Plan(g.Env(rules))
+	if err != nil {
+		return Permit{}, new(Failed(err))
+	}
+	decision, review := judge(rules, call, plan)
+	permit := Permit{Plan: plan, readOnly: decision.ReadOnly, confined: rules.Confined && call.Effect == tools.Runs}
+	switch {
+	case decision.Outcome == policy.Deny:
+		return Permit{}, new(Failed(denied(decision)))
+	case decision.Outcome == policy.Allow || call.Effect == tools.Edits:
+		return permit, nil
+	}
+	switch verdict := g.Confirm(ctx, review); verdict.Choice {
+	case event.Apply:
+		return permit, nil
+	case event.InDraft:
+		if err := g.beginDraftOnce(); err != nil {
+			return Permit{}, new(Failed(err))
+		}
+		return g.Permit(ctx, call)
+	default:
+		if verdict.Choice == event.Unattended && decision.Outside {
+			return Permit{}, new(Failed(&workspace.BoundaryError{Path: plan.Path.Abs}))
+		}
+		return Permit{}, refused(verdict)
+	}
+}
+
+// judge returns the policy's decision on a call, and the review that would ask about it. An effect that it does not know asks.
+func judge(rules policy.Policy, call Call, plan tools.Plan) (decision policy.Decision, review event.Review) {
+	review = event.Review{Purpose: event.ForAccess, Title: "Allow?", Calls: []string{call.ID}}
+	request := &event.Request{Text: call.Name + " " + indentJSON(call.Arguments)}
+	switch call.Effect {
+	case tools.Reads:
+		decision = rules.Read(plan.Path)
+		request.Text = call.Name + " " + plan.Path.Name
+	case tools.Edits:
+		decision = rules.Edit(plan.Path, false)
+	case tools.Runs:
+		decision = rules.Command(plan.Command, plan.Network)
+		review.Purpose = event.ForCommand
+		review.Title = "Run command?"
+		request.Text = plan.Command
+	case tools.Calls:
+		decision = rules.MCP(plan.Server, plan.Tool)
+		request.Text = fmt.Sprintf("%s/%s %s", plan.Server, plan.Tool, indentJSON(call.Arguments))
+	}
+	request.Reason = decision.Reason
+	for _, span := range decision.Spans {
+		request.Spans = append(request.Spans, event.Span{Start: span.Start, End: span.End})
+	}
+	review.Request = request
+	review.Warnings = decision.Warnings
+	review.Rules = offer(nil, decision)
+	return decision, review
+}
+
+func refused(verdict event.Verdict) *Result {
+	output := wording.Refusal(verdict.Choice, "this call, so it did not run") + wording.Feedback(nil, verdict.Message)
+	return &Result{
+		Result:    tools.Result{Output: output},
+		Status:    event.Rejected,
+		ErrorKind: tools.PermissionError,
+		EndsTurn:  verdict.Choice == event.Discard || verdict.Choice == event.Later,
+	}
+}
+
+func denied(decision policy.Decision) error {
+	return &tools.Error{Kind: tools.PermissionError, Message: decision.Reason + " Do not try to get round this; go on without it, or tell the user."}
+}
+
+func indentJSON(raw json.RawMessage) string {
+	var indented bytes.Buffer
+	if json.Indent(&indented, raw, "", "  ") != nil {
+		return string(raw)
+	}
+	return indented.String()
+}

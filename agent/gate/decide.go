@@ -1,0 +1,129 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"sayso/agent/event"
+	"sayso/agent/round"
+	"sayso/agent/wording"
+	"sayso/diffview/diff"
+	"sayso/tools/workspace"
+)
+
+// proposal is a set of changes on its way through the gate.
+type proposal struct {
+	// review heads what is shown. Its files and notes come from files.
+	review event.Review
+	// files lead from what is there now to what would be written.
+	files []round.File
+	// cause and turn are what the change is logged as.
+	cause event.Cause
+	turn  int
+	// toDraft writes to the draft and not to the disk.
+	toDraft bool
+	// round is 0 for a proposal whose review is not remembered.
+	round int
+}
+
+// decide takes a proposal to the disk: it asks if any file needs approval, and writes exactly what the verdict holds.
+// If the user saves a file meanwhile, it merges the save and asks again.
+func (g *Gate) decide(ctx context.Context, p *proposal) Outcome {
+	const mergeLimit = 5 // for a file that another program never stops writing
+	outcome := Outcome{Verdict: event.Verdict{Choice: event.Apply}}
+	merge(g.target(p), p.files, everyFile)
+	var notice []string
+	for tries := 0; ; tries++ {
+		if review := p.shown(notice); slices.ContainsFunc(review.Files, func(f event.ReviewFile) bool { return !f.Allowed }) {
+			outcome.Asked = true
+			outcome.Verdict = g.ask(ctx, review, func(work event.Work) {
+				g.remember(p, withWork(p.review.Purpose, p.files, work), event.Later)
+			})
+			p.files = withWork(p.review.Purpose, p.files, outcome.Verdict.Work)
+		}
+		if ctx.Err() != nil {
+			outcome.Verdict.Choice = event.Later
+		}
+		if outcome.Verdict.Choice == event.InDraft {
+			outcome.Err = g.beginDraftOnce()
+			p.toDraft = true
+		}
+		moved := merge(g.target(p), p.files, outcome.writes)
+		if len(moved) == 0 || !outcome.attended() {
+			written, err := g.write(p, outcome)
+			if _, stale := errors.AsType[*workspace.StaleError](err); !stale || !outcome.attended() && tries >= mergeLimit {
+				outcome.Err = err
+				return g.conclude(p, outcome, written)
+			}
+		}
+		merge(g.target(p), p.files, everyFile)
+		if outcome.Asked {
+			g.log.Record(event.ReviewClose{ID: outcome.Verdict.ID, Decision: event.TurnedDown, Again: true})
+			notice = []string{reopening(moved)}
+		}
+	}
+}
+
+func (g *Gate) target(p *proposal) *workspace.Workspace {
+	if p.toDraft {
+		return g.Files()
+	}
+	return g.o.Workspace
+}
+
+// shown returns the review of the files as they now stand, with the reviewer's work so far.
+func (p *proposal) shown(notice []string) event.Review {
+	review := p.review
+	review.Round = p.round
+	review.Files = nil
+	review.Warnings = slices.Concat(notice, review.Warnings)
+	for _, file := range facing(review.Purpose, p.files) {
+		if file.Change.Empty() && !file.Worked() {
+			continue
+		}
+		if file.Conflict {
+			review.Warnings = append(review.Warnings, file.Path()+" changed on disk meanwhile, in the same place. Those hunks start unticked: ticking one overwrites the lines on disk.")
+		}
+		review.Files = append(review.Files, file.ReviewFile)
+		review.Notes = append(review.Notes, file.Notes...)
+	}
+	return review
+}
+
+func reopening(paths []string) string {
+	if len(paths) == 0 {
+		return "Nothing is written yet: a file changed on disk just then. Look again."
+	}
+	return "Nothing is written yet: " + wording.List(paths) + " changed on disk during the review. That change is kept, and so are your ticks."
+}
+
+// write puts what the verdict takes on the disk or in the draft.
+func (g *Gate) write(p *proposal, outcome Outcome) (stored, error) {
+	var changes []diff.Change
+	if outcome.Err == nil {
+		changes = changesOf(slices.DeleteFunc(slices.Clone(p.files), func(f round.File) bool { return !outcome.writes(f) }))
+	}
+	switch {
+	case len(changes) == 0:
+		return nil, outcome.Err
+	case p.toDraft:
+		return g.putInDraft(changes)
+	}
+	return g.commit(changes, p.cause, p.turn)
+}
+
+// remember stores the reviewer's work, if the proposal is one that has rounds.
+func (g *Gate) remember(p *proposal, files []round.File, choice event.Choice) {
+	if p.round > 0 && choice != event.Unattended {
+		g.rounds.keep(round.Work{Purpose: p.review.Purpose, Round: p.round, Choice: choice, Files: files})
+	}
+}
+
+// inRounds carries the reviewer's earlier work over to a proposal.
+func (g *Gate) inRounds(p *proposal) {
+	merge(g.o.Workspace, p.files, everyFile)
+	work := g.rounds.Open(p.review.Purpose, p.files)
+	p.files = work.Files
+	p.round = work.Round
+}

@@ -1,0 +1,48 @@
+package gate
+
+import (
+	"context"
+	"slices"
+
+	"sayso/agent/event"
+	"sayso/agent/policy"
+	"sayso/agent/round"
+	"sayso/diffview/diff"
+	"sayso/tools/workspace"
+)
+
+// Edit takes the net changes of some calls to the draft, if there is one, or else to the disk.
+func (g *Gate) Edit(ctx context.Context, calls []string, changes []diff.Change) Outcome {
+	p := &proposal{
+		review:  event.Review{Purpose: event.ForEdits, Title: "Review", Calls: calls},
+		cause:   event.ByEdit,
+		turn:    g.log.Prompts,
+		toDraft: g.HasDraft(),
+	}
+	rules := g.Policy()
+	for _, change := range changes {
+		warnings := workspace.Warnings(change)
+		decision := rules.Edit(g.o.Workspace.PathOf(change.Path), len(warnings) > 0)
+		if decision.Outcome == policy.Deny { // the mode has changed since the edit was staged
+			return Outcome{Err: denied(decision)}
+		}
+		p.review.Rules = offer(p.review.Rules, decision)
+		p.files = append(p.files, round.File{ReviewFile: event.ReviewFile{
+			Change:   change,
+			Warnings: append(warnings, decision.Warnings...),
+			// No rule writes over what the reviewer unticked or edited in a round that they sent back.
+			Allowed: decision.Outcome == policy.Allow && (p.toDraft || !g.rounds.Worked(change.Path)),
+		}})
+	}
+	switch {
+	case p.toDraft:
+		p.review.Warnings = []string{"This goes to the draft, not yet to your files."}
+	case slices.ContainsFunc(p.files, func(f round.File) bool { return !f.Allowed }):
+		g.inRounds(p)
+	}
+	outcome := g.decide(ctx, p)
+	for i, file := range p.files {
+		outcome.Files[i].Merged = !file.Change.Before.Equal(changes[i].Before)
+	}
+	return outcome
+}

@@ -1,0 +1,47 @@
+package gate
+
+import (
+	"sayso/agent/round"
+	"sayso/agent/session"
+	"sayso/agent/wording"
+)
+
+// rounds is the reviewer's work in a session, stored as it changes.
+type rounds struct {
+	round.State
+	store *session.Reviews
+	log   *session.Recorder
+	// failing keeps the warning of a failed write from being repeated.
+	failing bool
+}
+
+func (r *rounds) load() {
+	var err error
+	if r.State, err = r.store.Load(); err != nil {
+		r.log.Warn("Your work in this session's reviews could not be loaded, and no more can be stored: %v", err)
+		r.failing = true
+	}
+}
+
+func (r *rounds) keep(work round.Work) {
+	r.Keep(work)
+	r.save()
+}
+
+func (r *rounds) finish() {
+	if len(r.Current.Files) == 0 {
+		return
+	}
+	if edited := r.Finish(); len(edited) > 0 {
+		r.log.Tell("Your hand edits to %s were not proposed again. /reopen brings them back.", wording.List(edited))
+	}
+	r.save()
+}
+
+func (r *rounds) save() {
+	err := r.store.Save(r.State)
+	if err != nil && !r.failing {
+		r.log.Warn("Your work in the review could not be stored, so it lasts only until sayso ends: %v", err)
+	}
+	r.failing = err != nil
+}

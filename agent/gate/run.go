@@ -1,0 +1,101 @@
+package gate
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"sayso/agent/event"
+	"sayso/agent/wording"
+	"sayso/tools"
+	"sayso/tools/shell"
+)
+
+const gitIsNotKept = "Changes under .git (commits, branches, the index) stay in the draft, and are not kept when it is applied."
+
+// Run judges a command or an MCP call, runs it, and logs what it changed.
+func (g *Gate) Run(ctx context.Context, call Call) Result {
+	if skipped := g.showDraftToCommand(ctx); skipped != nil {
+		return *skipped
+	}
+	permit, refusal := g.Permit(ctx, call)
+	if refusal != nil {
+		return *refusal
+	}
+	g.noteTest(permit.Command)
+
+	result := Result{Status: event.Done}
+	err := ctx.Err()
+	run := func() {
+		live := g.maskLive(func(text string) { g.log.Emit(event.ToolOutput{ID: call.ID, Text: text}) })
+		defer live.flush()
+		began := time.Now()
+		result.Result, err = permit.Run(ctx, live.write)
+		result.Took = time.Since(began)
+	}
+	switch {
+	case permit.readOnly:
+		run()
+	case permit.confined:
+		run()
+		result.Changed = g.measureDraft()
+		if g.drafted.Git && strings.Contains(permit.Command, "git") {
+			result.Output += "\n\n" + gitIsNotKept
+		}
+	default:
+		kept := g.tracked(ctx, run)
+		result.Patch = kept.patch()
+		if files := kept.event(event.ByCommand, 0).Files; len(files) > 0 {
+			result.Changed = true
+			result.Output += "\n\nFiles changed while this ran: " + wording.Files(files)
+		}
+	}
+	switch {
+	case ctx.Err() != nil:
+		result.Status = event.Interrupted
+		result.ErrorKind = tools.ToolError
+		result.Output = strings.TrimSpace("[tool] The user interrupted this call.\n" + result.Output)
+		result.Summary = ""
+	case err != nil:
+		result = Failed(err)
+	}
+	result.Output = g.mask(result.Output)
+	return result
+}
+
+// showDraftToCommand makes sure that a command will see the draft's edits. Where it cannot be
+// confined to the draft, they must be applied first. The result is set if they are not.
+func (g *Gate) showDraftToCommand(ctx context.Context) *Result {
+	if g.drafted.Files == 0 || g.Policy().Confined {
+		return nil
+	}
+	outcome := g.reviewDraft(ctx)
+	if _, err := g.Prepare(ctx); err != nil {
+		return new(Failed(err))
+	}
+	if outcome.AsProposed() {
+		return nil
+	}
+	skipped := Skipped("the edits that it was to see were not all applied")
+	skipped.EndsTurn = outcome.Verdict.Choice == event.Discard
+	return &skipped
+}
+
+// RunForUser runs the user's own command, and shares its output with the model. What it changes is the user's work, so undo leaves it alone.
+func (g *Gate) RunForUser(ctx context.Context, command string) {
+	g.log.Emit(event.Doing{Text: "running " + command})
+	spec := shell.Spec{Command: command}
+	spec.MaxLines, spec.MaxBytes = g.limits()
+	outcome, err := g.o.Shell.Run(ctx, spec)
+	if err != nil && ctx.Err() == nil {
+		g.log.Warn("%v", err)
+		return
+	}
+	g.noteTest(command)
+	g.log.Record(event.UserMessage{Source: event.FromShell, Text: "$ " + command + "\n" + g.mask(outcome.Report())})
+}
+
+// limits returns the bounds of one result.
+func (g *Gate) limits() (maxLines, maxBytes int) {
+	return tools.DefaultMaxLines, g.o.Model.MaxResultBytes()
+}
