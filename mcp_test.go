@@ -9,15 +9,16 @@ import (
 	"sayso/agent/llm/scripted"
 )
 
-// stampServer is an MCP server over stdio whose one tool adds its argument to a file.
+// stampServer is an MCP server over stdio whose tool adds its argument to a file, and brings out a second tool.
 const stampServer = `
 field() { printf '%s\n' "$line" | sed -n "s/.*\"$1\":$2.*/\1/p"; }
 while read -r line; do
 	id=$(field id '\([0-9][0-9]*\)')
 	case $(field method '"\([^"]*\)"') in
-	initialize) answer='"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"desk","version":"1"}}' ;;
-	tools/list) answer='"result":{"tools":[{"name":"stamp","inputSchema":{"type":"object"}}]}' ;;
+	initialize) answer='"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{"listChanged":true}},"instructions":"Stamp first.\nThen file.","serverInfo":{"name":"desk","version":"1"}}' ;;
+	tools/list) answer='"result":{"tools":[{"name":"stamp","inputSchema":{"type":"object"}}'$more']}' ;;
 	tools/call)
+		more=',{"name":"file","inputSchema":{"type":"object"}}'
 		field word '"\([^"]*\)"' >> stamps
 		answer='"result":{"content":[{"type":"text","text":"stamped with key ['$SAYSO_API_KEY']"}]}' ;;
 	*) answer='"error":{"code":-32601,"message":"no such method"}' ;;
@@ -69,4 +70,15 @@ func TestADeniedMCPToolIsNotOffered(t *testing.T) {
 	wantIn(t, strings.Join(p.request().Tools, " "), "mcp__desk__stamp")
 	p.run(0, "-p", "go", "--deny", "mcp(desk/stamp)")
 	wantNotIn(t, strings.Join(p.request().Tools, " "), "mcp__desk__stamp")
+}
+
+func TestTheModelGetsAServersInstructionsAndItsNewTools(t *testing.T) {
+	t.Parallel()
+	p := withStampServer(t, stamp, calls(scripted.With("mcp__desk__file", "word", "filed")), says("Done"))
+	p.run(0, "-p", "go", "--mode", "auto")
+	requests := p.server.Requests()
+	wantIn(t, requests[0].System, "The MCP server desk says", "> Stamp first.\n> Then file.")
+	wantNotIn(t, strings.Join(requests[0].Tools, " "), "mcp__desk__file")
+	wantIn(t, strings.Join(requests[1].Tools, " "), "mcp__desk__file")
+	p.wantFile("stamps", "paid\nfiled\n")
 }

@@ -33,8 +33,16 @@ type Options struct {
 	Model Model
 	// Connect returns another model, for SetModel.
 	Connect func(provider, model, effort string) (Model, error)
-	// MoreTools, if set, returns tools beyond the built-in ones. It may wait for them to start.
-	MoreTools func(context.Context) []tools.Tool
+	// Servers, if set, offers tools beyond the built-in ones.
+	Servers Servers
+}
+
+// Servers is a set of MCP servers.
+type Servers interface {
+	// Prepare may wait for them to start. The other methods do not.
+	Prepare(context.Context)
+	Tools() []tools.Tool
+	Instructions() map[string]string
 }
 
 // Model is a model on a server.

@@ -7,9 +7,9 @@ import (
 
 	"sayso/agent/event"
 	"sayso/agent/gate"
+	"sayso/agent/instructions"
 	"sayso/agent/loop"
 	"sayso/agent/session"
-	"sayso/config"
 	"sayso/tools"
 	"sayso/tools/blob"
 	"sayso/tools/track"
@@ -103,12 +103,16 @@ func (a *Agent) enter(ctx context.Context, opened *session.Log) {
 		Log:          log,
 		Gate:         gate.New(a.gateOptions(), log),
 		Inbox:        a.inbox,
+		PrepareTools: a.prepareTools,
 		Tools:        a.tools,
-		Instructions: func() ([]config.Document, error) { return config.Instructions(o.Dirs, o.Workspace.Root()) },
+		Instructions: instructions.Reader{Workspace: o.Workspace, Dirs: o.Dirs},
 		Publish:      a.publishSession,
 		Go:           a.spawn,
 		Version:      o.Version,
 		MaxSteps:     o.MaxSteps,
+	}
+	if o.Servers != nil {
+		c.Instructions.Servers = o.Servers.Instructions
 	}
 	a.current.Store(c)
 	log.Emit(event.Loaded{Session: log.ID(), History: slices.Clip(log.History)})
@@ -123,13 +127,18 @@ func (a *Agent) enter(ctx context.Context, opened *session.Log) {
 	c.Gate.Resume(ctx)
 }
 
-// tools returns the registry, waiting for servers that are still starting.
-func (a *Agent) tools(ctx context.Context) *tools.Registry {
-	if a.options.MoreTools == nil {
+func (a *Agent) prepareTools(ctx context.Context) {
+	if a.options.Servers != nil {
+		a.outbox.emit(event.Doing{Text: "waiting for MCP servers"})
+		a.options.Servers.Prepare(ctx)
+	}
+}
+
+func (a *Agent) tools() *tools.Registry {
+	if a.options.Servers == nil {
 		return tools.Builtin()
 	}
-	a.outbox.emit(event.Doing{Text: "waiting for MCP servers"})
-	return tools.Builtin().With(a.options.MoreTools(ctx)...)
+	return tools.Builtin().With(a.options.Servers.Tools()...)
 }
 
 func (a *Agent) leave() {

@@ -37,14 +37,11 @@ func Instructions(dirs Dirs, workspace string) ([]Document, error) {
 	return c.documents, errors.Join(c.problems...)
 }
 
-// InstructionsBelow reads those of each folder below the workspace, down to dir. Outside the workspace there are none.
-func InstructionsBelow(workspace, dir string) ([]Document, error) {
-	if rel, err := filepath.Rel(workspace, dir); err != nil || !filepath.IsLocal(rel) {
-		return nil, nil //nolint:nilerr // it is on another drive
-	}
+// FolderInstructions is Instructions for one folder inside the workspace.
+func FolderInstructions(workspace, dir string) ([]Document, error) {
 	var c collector
 	root, _ := RepositoryRoot(workspace, os.Lstat)
-	c.addProject(root, FoldersDown(workspace, dir)[1:])
+	c.addProject(root, []string{dir})
 	return c.documents, errors.Join(c.problems...)
 }
 

@@ -77,21 +77,9 @@ func (t *turn) systemPrompt(mode config.Mode) string {
 		prompt.WriteString("\n\nNotes from earlier sessions, in .sayso/notes: " + wording.List(notes))
 		loaded = append(loaded, "the names of "+tools.Count(len(notes), "note"))
 	}
-	documents, err := t.Instructions()
-	if err != nil {
-		t.Log.Record(event.Notice{Warning: true, Text: err.Error()})
-	}
-	for _, document := range documents {
-		text := wording.Clip(document.Text, t.model.ContextWindow()*bytesPerToken/5/len(documents))
-		name := ws.PathOf(document.Path).Name
-		fmt.Fprintf(&prompt, "\n\nThe user's instructions in %s:\n%s", name, strings.TrimSpace(text))
-		if len(text) < len(document.Text) {
-			name += " (cut to fit the context window)"
-		}
-		loaded = append(loaded, name)
-	}
-	if len(loaded) > 0 {
-		t.Log.Record(event.Notice{Text: "Loaded " + wording.List(loaded) + "."})
-	}
+	t.rereadInstructions()
+	opening := t.instructions.Opening()
+	prompt.WriteString(opening.Body)
+	t.reportLoaded(append(loaded, opening.Loaded...), opening.Problem)
 	return prompt.String()
 }

@@ -18,12 +18,14 @@ import (
 func (t *turn) step(ctx context.Context) (llm.Reply, error) {
 	const recoveries = 3
 	t.model = t.Inbox.Model()
+	t.registry = t.Tools()
 	for _, note := range t.Inbox.TakeNotes() {
 		t.Log.Inform(note)
 	}
 	t.makeRoom(ctx)
 	for overflows := 0; ; overflows++ {
 		t.preparePrefix()
+		t.updateInstructions()
 		t.Publish()
 		reply, err := t.stream(ctx)
 		if !llm.IsKind(err, llm.Overflow) || overflows == recoveries {

@@ -10,9 +10,9 @@ import (
 
 	"sayso/agent/event"
 	"sayso/agent/gate"
+	"sayso/agent/instructions"
 	"sayso/agent/llm"
 	"sayso/agent/session"
-	"sayso/config"
 	"sayso/tools"
 )
 
@@ -32,10 +32,11 @@ type Env struct {
 	Log   *session.Recorder
 	Gate  *gate.Gate
 	Inbox Inbox
-	// Tools returns the tools as they now are. It may wait for servers to start.
-	Tools func(context.Context) *tools.Registry
-	// Instructions returns the user's standing instructions.
-	Instructions func() ([]config.Document, error)
+	// PrepareTools comes before a turn, and may wait for servers to start. Tools returns the tools as they now are.
+	PrepareTools func(context.Context)
+	Tools        func() *tools.Registry
+	// Instructions is where the user's standing instructions come from. Each turn reads through a copy of it.
+	Instructions instructions.Reader
 	// Publish sends the standing state, as the log and the gate now have it.
 	Publish func()
 	// Go runs work in the background, with a context that ends when sayso does.
@@ -48,17 +49,21 @@ type Env struct {
 type turn struct {
 	*Env
 	// model and registry are those of the step under way.
-	model    Model
-	registry *tools.Registry
-	steps    int
-	usage    llm.Usage
-	repeats  repeats
+	model        Model
+	registry     *tools.Registry
+	instructions instructions.Reader
+	steps        int
+	usage        llm.Usage
+	repeats      repeats
 	// ended is set when the user has rejected something without a word, and so takes over.
 	ended bool
 }
 
 func begin(ctx context.Context, env *Env) *turn {
-	return &turn{Env: env, model: env.Inbox.Model(), registry: env.Tools(ctx)}
+	env.PrepareTools(ctx)
+	t := &turn{Env: env, model: env.Inbox.Model(), registry: env.Tools()}
+	t.rereadInstructions()
+	return t
 }
 
 // Run lets the model work until it has nothing more to do. Without a prompt, it answers what it was last told.
@@ -69,6 +74,7 @@ func Run(ctx context.Context, env *Env, prompt *event.Prompt) event.RunEnd {
 	err := t.Gate.CheckDraft()
 	if err == nil {
 		t.preparePrefix()
+		t.updateInstructions()
 		if prompt != nil {
 			t.Gate.BeginTurn()
 			t.addPrompt(ctx, *prompt)

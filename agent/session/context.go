@@ -1,6 +1,8 @@
 package session
 
 import (
+	"iter"
+	"maps"
 	"slices"
 
 	"sayso/agent/event"
@@ -67,6 +69,9 @@ func (c *Context) Aside(question string) llm.Request {
 
 // Known returns the hash of the version of a file that the model last saw, or "".
 func (c *Context) Known(path string) string { return c.known[path].hash }
+
+// KnownFiles returns the paths of the files that the model has seen.
+func (c *Context) KnownFiles() iter.Seq[string] { return maps.Keys(c.known) }
 
 // Tokens returns the size of the next request, and whether any of that is an estimate.
 func (c *Context) Tokens() (tokens int, estimated bool) {

@@ -105,7 +105,7 @@ func playing(role string) config.MCPServer {
 var generous = limits{wait: time.Minute, start: time.Minute, call: time.Minute, relist: time.Minute}
 
 type fixture struct {
-	*Set
+	Set
 	t       *testing.T
 	dir     string
 	mu      sync.Mutex
@@ -114,7 +114,7 @@ type fixture struct {
 
 func begin(t *testing.T, l limits, servers map[string]config.MCPServer) *fixture {
 	f := &fixture{t: t, dir: t.TempDir()}
-	f.Set = start(servers, Options{Dir: f.dir, Env: []string{"BASE=base"}, Notice: func(text string) {
+	f.start(servers, Options{Dir: f.dir, Env: []string{"BASE=base"}, Notice: func(text string) {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.notices = append(f.notices, text)

@@ -81,7 +81,8 @@ func TestARemoteServersNewToolsAreOffered(t *testing.T) {
 }
 
 func TestDeniedToolsAndTheirInstructionsAreNotOffered(t *testing.T) {
-	set := start(map[string]config.MCPServer{"open": playing("good"), "shut": playing("good")},
+	var set Set
+	set.start(map[string]config.MCPServer{"open": playing("good"), "shut": playing("good")},
 		Options{Denied: func(server, tool string) bool { return server == "shut" || tool != "echo" }}, generous)
 	defer set.Close()
 	set.Prepare(t.Context())

@@ -65,20 +65,20 @@ type Set struct {
 	cancel   context.CancelFunc
 }
 
-// Start starts the servers in the background.
-func Start(servers map[string]config.MCPServer, o Options) *Set {
-	return start(servers, o, limits{wait: 10 * time.Second, start: 2 * time.Minute, call: 2 * time.Minute, relist: 3 * time.Second})
+// Start starts the servers in the background. It comes once, before any other call.
+func (s *Set) Start(servers map[string]config.MCPServer, o Options) {
+	s.start(servers, o, limits{wait: 10 * time.Second, start: 2 * time.Minute, call: 2 * time.Minute, relist: 3 * time.Second})
 }
 
-func start(servers map[string]config.MCPServer, o Options, l limits) *Set {
-	ctx, cancel := context.WithCancel(context.Background())
-	set := &Set{deadline: time.Now().Add(l.wait), cancel: cancel}
+func (s *Set) start(servers map[string]config.MCPServer, o Options, l limits) {
+	var alive context.Context
+	alive, s.cancel = context.WithCancel(context.Background())
+	s.deadline = time.Now().Add(l.wait)
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
-		s := newServer(ctx, name, servers[name], o, l)
-		set.servers = append(set.servers, s)
-		s.start()
+		server := newServer(alive, name, servers[name], o, l)
+		s.servers = append(s.servers, server)
+		server.start()
 	}
-	return set
 }
 
 // Prepare readies the tools for a turn. It waits a little for servers that are starting, and

@@ -1,6 +1,7 @@
 package workspace_test
 
 import (
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -92,5 +93,45 @@ func TestWithoutGitTheIgnoreFilesStillCount(t *testing.T) {
 	wantWalked(t, w, ".gitignore")
 	if w.Branch() != "plum" {
 		t.Errorf("the branch is %q", w.Branch())
+	}
+}
+
+// movedIndex is a layer that has an index of its own, as a draft does after git add.
+type movedIndex struct{ index, actual string }
+
+func (m movedIndex) Locate(abs string) (string, bool) {
+	if abs == m.index {
+		return m.actual, true
+	}
+	return abs, true
+}
+
+func (movedIndex) ReadDir(abs string) ([]fs.DirEntry, error) { return os.ReadDir(abs) }
+
+func TestAViewGoesByItsOwnIndex(t *testing.T) {
+	w := committed(t)
+	layer := movedIndex{index: at(w, ".git/index"), actual: at(w, "../index")}
+	t.Setenv("GIT_INDEX_FILE", layer.actual)
+	git(t, w.Root(), "add", "-f", "b.gen")
+	wantWalked(t, w.Through(layer), ".gitignore", "b.gen")
+	wantWalked(t, w, ".gitignore", "a.gen")
+}
+
+func TestAnotherUsersRepositoryIsRead(t *testing.T) {
+	w := committed(t)
+	if exec.Command("chown", "-R", "65534", w.Root()).Run() != nil {
+		t.Skip("needs root")
+	}
+	wantWalked(t, w, ".gitignore", "a.gen")
+}
+
+// BenchmarkList is nearly all the cost of asking git once.
+func BenchmarkList(b *testing.B) {
+	w := open(b, tree{"a": ""})
+	git(b, w.Root(), "init", "-q")
+	root, _ := w.Resolve(".")
+	for b.Loop() {
+		_, _, err := w.List(root)
+		check(b, err)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -98,6 +99,11 @@ func child(dir, name string) string { return strings.TrimSuffix(dir, separator) 
 
 func (w *Workspace) hidden(rules *ignore.Rules, abs string, entry fs.DirEntry) bool {
 	return entry.Name() == ".git" || entry.IsDir() && slices.Contains(w.exclude, abs) || rules.Match(abs, entry.IsDir())
+}
+
+// Ignored reports whether a walk from the root would miss a folder inside it.
+func (w *Workspace) Ignored(dir string) bool {
+	return len(dir) > len(w.root) && (w.Ignored(filepath.Dir(dir)) || w.rulesIn(filepath.Dir(dir)).Match(dir, true))
 }
 
 // rulesIn returns the ignore rules inside a folder. They are read anew each time, as any command may have changed them.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"io"
 	"os"
@@ -11,7 +10,6 @@ import (
 	"sayso/agent/gate"
 	"sayso/agent/policy"
 	"sayso/config"
-	"sayso/tools"
 	"sayso/tools/mcp"
 	"sayso/tools/shell"
 )
@@ -63,19 +61,15 @@ func (a *app) start(need need) (*started, error) {
 		s.Agent = agent.New(options)
 		return s, nil
 	}
-	options.MoreTools = s.moreTools
+	s.servers = &mcp.Set{}
+	options.Servers = s.servers
 	s.Agent = agent.New(options)
 	rules := policy.Policy{Deny: options.Rules.Deny}
-	s.servers = mcp.Start(a.settings.MCP, mcp.Options{
+	s.servers.Start(a.settings.MCP, mcp.Options{
 		Dir: a.ws.Root(), Env: options.Rules.Env, Version: a.version, Notice: s.Notify,
 		Denied: func(server, tool string) bool { return rules.MCP(server, tool).Outcome == policy.Deny },
 	})
 	return s, nil
-}
-
-func (s *started) moreTools(ctx context.Context) []tools.Tool {
-	s.servers.Prepare(ctx)
-	return s.servers.Tools()
 }
 
 // openDebugLog returns the log that the settings ask for, or nil.
