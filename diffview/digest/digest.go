@@ -87,15 +87,21 @@ type Span struct {
 func New(files []File) *Digest {
 	b := newBuilder(files)
 	lines := 0
-	for i, f := range files {
-		if isGenerated(f) {
-			b.foldGenerated(i)
-		} else {
+	for _, f := range files {
+		if !isGenerated(f) {
 			lines += f.Added + f.Removed
 		}
 	}
 	if b.TooLarge = lines > MaxLines; !b.TooLarge {
 		b.findRenames()
+	}
+	for i, f := range files {
+		// A generated file that was renamed would otherwise show whole, as a new one.
+		if isGenerated(f) && b.Files[i].Rest.Fold == nil {
+			b.foldGenerated(i)
+		}
+	}
+	if !b.TooLarge {
 		b.findMoves()
 		b.foldEdits()
 	}

@@ -98,10 +98,10 @@ func (l *language) scan(s state, text string, space func(at int)) state {
 		}
 		at += size
 	}
-	if open := l.inside(s); open != nil && !open.multiline && !(open.escapes && strings.HasSuffix(text, `\`)) {
-		return s[:len(s)-1]
+	if open := l.inside(s); open == nil || open.multiline || open.escapes && strings.HasSuffix(text, `\`) {
+		return s
 	}
-	return s
+	return s[:len(s)-1]
 }
 
 // step reads one piece of a literal, and returns the next state and the piece's size.

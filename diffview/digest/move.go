@@ -79,10 +79,14 @@ func (b *builder) seeds() []block {
 			if !s.free(j) || len(removed[trimmed(line)]) > maxCopies || isLink(b.files[s.file].After) {
 				continue
 			}
-			for _, old := range removed[trimmed(line)] {
+			copies := removed[trimmed(line)]
+			for _, old := range copies {
 				if diagonal := (cell{old.side, old.line - j}); j >= reached[diagonal] {
 					k := block{from: old.side, to: s}
 					up, down := k.run(old.line-1, j-1, -1), k.run(old.line, j, +1)
+					if up+down == 1 && len(copies) > 1 {
+						continue // one common line points nowhere
+					}
 					k.Hunk = diff.Hunk{OldStart: old.line - up, OldEnd: old.line + down, NewStart: j - up, NewEnd: j + down}
 					reached[diagonal] = k.NewEnd
 					seeds = append(seeds, k)

@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	token   = regexp.MustCompile(`(?:\d\.\d|\w)+|[ \t]+|[-+*/%&|^<>=!~?:]+|.`)
+	token   = regexp.MustCompile(`(?:\d\.\d|\w|[^\x00-\x7f])+|[ \t]+|[-+*/%&|^<>=!~?:]+|.`)
 	shifted = regexp.MustCompile(`^(in|out)dented by (\d+) (tab|space)`)
 	// notSpace matches a string, or a character other than a space.
 	notSpace = regexp.MustCompile(`"[^"]*"|\S`)
@@ -24,8 +24,9 @@ func replay(row []string, line diff.Line) diff.Line {
 	for _, part := range row {
 		from, to, isSubstitution := strings.Cut(part, " → ")
 		switch m := shifted.FindStringSubmatch(part); {
-		case part == "line ends LF → CRLF":
-			line.End = strings.Replace(line.End, "\n", "\r\n", 1)
+		case strings.HasPrefix(part, "line ends "):
+			ends := map[string]string{"LF": "\n", "CRLF": "\r\n", "CR": "\r"}
+			line.End = strings.Replace(line.End, ends[strings.TrimPrefix(from, "line ends ")], ends[to], 1)
 		case m != nil && strings.TrimSpace(line.Text) != "":
 			n, _ := strconv.Atoi(m[2])
 			indent := strings.Repeat(map[string]string{"tab": "\t", "space": " "}[m[3]], n)
@@ -57,47 +58,51 @@ func unquote(text string) string {
 	return text
 }
 
-// checkRows replays each row on the old lines that it hides, and expects the new ones.
+// checkRow replays a row on the old lines that it hides, and expects the new ones. It returns how many lines that is.
+func checkRow(t *testing.T, d *Digest, fold *Fold) (hidden int) {
+	t.Helper()
+	row := strings.Split(fold.Summary, " · ")
+	spacing := slices.Contains(row, "and spacing") || row[0] == "spacing only"
+	if fold.Kind != Repeat {
+		row = row[1:]
+	}
+	var got, want []string
+	add := func(lines *[]string, path string, line diff.Line) {
+		hidden++
+		if !spacing {
+			*lines = append(*lines, line.Text+line.End)
+		} else if code := strings.Join(notSpace.FindAllString(line.Text, -1), ""); code != "" {
+			if strings.HasSuffix(path, ".py") {
+				code = line.Text[:len(line.Text)-len(strings.TrimLeft(line.Text, " \t"))] + code
+			}
+			*lines = append(*lines, code+line.End)
+		}
+	}
+	for _, span := range fold.Spans {
+		f, marks := d.files[span.File], d.Files[span.File]
+		for i := span.OldStart; i < span.OldEnd; i++ {
+			if marks.Old[i] == (Mark{fold, true}) {
+				add(&got, f.Path, replay(row, f.Old[i]))
+			}
+		}
+		for j := span.NewStart; j < span.NewEnd; j++ {
+			if marks.New[j] == (Mark{fold, true}) {
+				add(&want, f.Path, f.New[j])
+			}
+		}
+	}
+	if fold.Kind != Generated && !slices.Equal(got, want) {
+		t.Fatalf("%s\ngives %q\nhides %q", fold.Summary, got, want)
+	}
+	return hidden
+}
+
+// checkRows checks every row, and that each changed line either shows or is hidden by one.
 func checkRows(t *testing.T, d *Digest) {
 	t.Helper()
 	total, shown := 0, 0
 	for _, fold := range d.Folds {
-		row := strings.Split(fold.Summary, " · ")
-		spacing := slices.Contains(row, "and spacing") || row[0] == "spacing only"
-		if fold.Kind != Repeat {
-			row = row[1:]
-		}
-		var got, want []string
-		add := func(lines *[]string, file int, line diff.Line) {
-			if spacing {
-				indent := ""
-				if strings.HasSuffix(d.files[file].Path, ".py") {
-					indent = line.Text[:len(line.Text)-len(strings.TrimLeft(line.Text, " \t"))]
-				}
-				if line.Text = indent + strings.Join(notSpace.FindAllString(line.Text, -1), ""); line.Text == indent {
-					return
-				}
-			}
-			*lines = append(*lines, line.Text+line.End)
-		}
-		for _, span := range fold.Spans {
-			f, marks := d.files[span.File], d.Files[span.File]
-			for i := span.OldStart; i < span.OldEnd; i++ {
-				if marks.Old[i] == (Mark{fold, true}) {
-					total++
-					add(&got, span.File, replay(row, f.Old[i]))
-				}
-			}
-			for j := span.NewStart; j < span.NewEnd; j++ {
-				if marks.New[j] == (Mark{fold, true}) {
-					total++
-					add(&want, span.File, f.New[j])
-				}
-			}
-		}
-		if fold.Kind != Generated && !slices.Equal(got, want) {
-			t.Fatalf("%s\ngives %q\nhides %q", fold.Summary, got, want)
-		}
+		total += checkRow(t, d, fold)
 	}
 	for i, f := range d.files {
 		all := f.All()

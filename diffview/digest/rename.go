@@ -27,7 +27,7 @@ func (b *builder) findRenames() {
 	var deleted, created []int
 	for i, f := range b.files {
 		switch {
-		case isGenerated(f) || f.Before.Exists == f.After.Exists:
+		case f.Before.Exists == f.After.Exists:
 		case f.Before.Exists:
 			deleted = append(deleted, i)
 		default:

@@ -46,7 +46,8 @@ func isBoundary(text string, at int) bool {
 		return text[dot] == '.' && dot > 0 && dot+1 < len(text) && isDigit(text[dot-1]) && isDigit(text[dot+1])
 	}
 	a, b := text[at-1], text[at]
-	return !(isWord(a) && isWord(b) || isSpace(a) && isSpace(b) || isOperator(a) && isOperator(b) || inNumber(at-1) || inNumber(at))
+	joined := isWord(a) && isWord(b) || isSpace(a) && isSpace(b) || isOperator(a) && isOperator(b) || inNumber(at-1) || inNumber(at)
+	return !joined
 }
 
 // nextBoundary returns the nearest boundary past at, in the direction +1 or -1, or the edge of the text.
