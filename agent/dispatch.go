@@ -85,6 +85,9 @@ func (a *Agent) setModel(choice event.SetModel) {
 		a.outbox.warn("%v", err)
 		return
 	}
+	if choice.Provider == "" && choice.Model == "" { // Only the effort changes, so what was learned still holds.
+		model.Window = current.Window
+	}
 	if model.Effort == "" {
 		a.outbox.tell("Using %s from %s.", model.Name, model.Provider)
 	} else {

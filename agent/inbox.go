@@ -102,7 +102,7 @@ func (in *inbox) SetWindow(of Model, tokens int) {
 		if in.model.Client != of.Client {
 			return
 		}
-		in.model.AskWindow = nil
+		in.model.WindowAsked = true
 		if tokens > 0 {
 			in.model.Window = tokens
 		}

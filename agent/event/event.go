@@ -80,6 +80,8 @@ type ModelEnd struct {
 	Interrupted bool  `json:"interrupted,omitempty"`
 	// Truncated is set if the model ran into its output limit.
 	Truncated bool `json:"truncated,omitempty"`
+	// NotAnswer is set on a reply without calls whose text is no part of the answer, such as a call written as text.
+	NotAnswer bool `json:"-"`
 }
 
 // ToolStart opens a call. Exactly one ToolEnd follows.

@@ -54,7 +54,11 @@ type Reply struct {
 }
 
 // Unfinished gives the user the Cause, and the model a Prompt with which to ask it again.
-type Unfinished struct{ Cause, Prompt string }
+type Unfinished struct {
+	Cause, Prompt string
+	// Paused is set when the text so far is the start of the answer.
+	Paused bool
+}
 
 // Usage is what the server counted. Zero means that it did not say.
 type Usage struct {

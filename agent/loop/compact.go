@@ -16,10 +16,13 @@ const summarySystem = `You write hand-over notes. A coding assistant is running 
 	`From the record, state briefly: the task as it now stands; what is done, with file paths; what was learned that is still needed, ` +
 	`such as names, commands and errors; what the user rejected or corrected; and the next step. Write only the note.`
 
-var errNothingToCompact = errors.New("there is no earlier conversation to drop: shorten the prompt, or raise the model's context window")
+var errNothingToCompact = errors.New("there is no earlier conversation to drop")
 
 // makeRoom shortens the context if it is nearly full. A failure is not the turn's: the request may still fit.
 func (t *turn) makeRoom(ctx context.Context) {
+	if t.full() {
+		t.confirmWindow(ctx)
+	}
 	if !t.full() {
 		return
 	}
@@ -36,6 +39,7 @@ func Compact(ctx context.Context, env *Env) {
 		t.Log.Warn("No model is set up to write a summary: choose one with /model.")
 		return
 	}
+	t.confirmWindow(ctx)
 	err := t.compact(ctx, t.model.ContextWindow(), everything)
 	switch {
 	case errors.Is(err, errNothingToCompact):

@@ -24,8 +24,9 @@ type Model struct {
 	Client llm.Client
 	// Window is the context window in tokens, or 0 if the settings do not tell.
 	Window int
-	// AskWindow, if set, asks the server for it.
-	AskWindow func(context.Context) (int, error)
+	// AskWindow, if set, asks the server for it. WindowAsked is set once that has been done after a reply.
+	AskWindow   func(context.Context) (int, error)
+	WindowAsked bool
 }
 
 // ContextWindow returns Window, or else what is assumed.

@@ -15,9 +15,8 @@ type relay struct {
 	log   *session.Recorder
 	text  strings.Builder
 	shown bool
-	// calling and kilobytes are what the user was last told of a call's arguments.
-	calling   string
-	kilobytes int
+	// doing is what the user was last told of a call's arguments.
+	doing string
 }
 
 func (r *relay) delta(d llm.Delta) {
@@ -30,13 +29,15 @@ func (r *relay) delta(d llm.Delta) {
 		r.text.WriteString(d.Text)
 		r.log.Emit(event.MessageUpdate{Text: d.Text})
 	}
-	if kilobytes := d.ArgumentBytes / 1000; d.Calling != "" && (d.Calling != r.calling || kilobytes != r.kilobytes) {
-		r.calling = d.Calling
-		r.kilobytes = kilobytes
-		doing := "preparing " + d.Calling
-		if kilobytes > 0 {
-			doing += fmt.Sprintf(" (%d KB)", kilobytes)
-		}
+	if d.Calling == "" {
+		return
+	}
+	doing := strings.TrimSpace("preparing " + d.Calling + " " + d.Path)
+	if kilobytes := d.ArgumentBytes / 1000; kilobytes > 0 {
+		doing += fmt.Sprintf(" (%d KB)", kilobytes)
+	}
+	if doing != r.doing {
+		r.doing = doing
 		r.log.Emit(event.Doing{Text: doing})
 	}
 }

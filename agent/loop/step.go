@@ -33,7 +33,7 @@ func (t *turn) step(ctx context.Context) (llm.Reply, error) {
 		}
 		if failure := t.recoverFromOverflow(ctx, err, overflows > 0); failure != nil {
 			fault, _ := errors.AsType[*llm.Error](err)
-			fault.Hint = "No room could be made: " + failure.Error()
+			fault.Hint = "No room could be made: " + strings.TrimSuffix(failure.Error(), ".") + ". " + fault.Hint
 			return reply, err
 		}
 	}
@@ -69,6 +69,7 @@ func (t *turn) stream(ctx context.Context) (reply llm.Reply, err error) {
 	end.Message = reply.Message
 	end.Usage = reply.Usage
 	end.Truncated = reply.Truncated
+	end.NotAnswer = reply.Unfinished != nil && !reply.Unfinished.Paused
 	t.steps++
 	t.usage = t.usage.Add(reply.Usage)
 	t.Log.Record(end)
@@ -90,15 +91,19 @@ func compactJSON(raw json.RawMessage) json.RawMessage {
 
 // remarkOn tells the user what is odd about a reply.
 func (t *turn) remarkOn(request llm.Request, reply llm.Reply) {
+	for _, notice := range reply.Notices {
+		t.Log.Record(event.Notice{Warning: true, Text: notice})
+	}
 	switch {
+	case reply.Unfinished != nil: // askAgain says so.
 	case reply.Truncated:
 		t.Log.Record(event.Notice{Warning: true, Text: "The reply was cut off at the model's output limit."})
 	case len(reply.Message.Calls()) == 0 && strings.TrimSpace(reply.Message.Text()) == "":
 		t.Log.Record(event.Notice{Text: "The model ended its turn without an answer."})
 	}
-	// No tokenizer halves the estimate, and no server's window is as small as 1,000.
+	// No tokenizer halves the estimate, and no server's window is as small as 1,000. Servers count images very differently.
 	if counted := reply.Usage.InputTokens; counted >= 1000 {
-		if sent := llm.EstimateTokens(request); counted < sent*55/100 && !slices.ContainsFunc(request.Messages, hasImage) && !slices.ContainsFunc(t.Log.History, warnsOfCut) {
+		if sent := llm.EstimateTokens(request); counted < sent*55/100 && !slices.ContainsFunc(request.Messages, llm.Message.HasImages) && !slices.ContainsFunc(t.Log.History, warnsOfCut) {
 			t.Log.Record(event.Notice{Warning: true, Text: promptWasCut + fmt.Sprintf(": about %d tokens were sent "+
 				"and it counted %d, so the model may have lost your task. Raise the server's context window (for Ollama: "+
 				"OLLAMA_CONTEXT_LENGTH=64000 ollama serve), or give sayso the real one with --context-window.", sent, counted)})
@@ -113,7 +118,13 @@ func warnsOfCut(e event.Event) bool {
 	return ok && strings.HasPrefix(notice.Text, promptWasCut)
 }
 
-// hasImage reports whether a message's size can only be guessed at: servers count images very differently.
-func hasImage(message llm.Message) bool {
-	return slices.ContainsFunc(message.Parts, func(part llm.Part) bool { return part.Image != nil })
+// askAgain tells the model why its reply was no answer, or fails if it has been told too often in a row.
+func (t *turn) askAgain(reply llm.Unfinished) error {
+	const tries = 4
+	if t.unfinished++; t.unfinished == tries {
+		return fmt.Errorf("%s, %d times in a row: say \"go on\", or choose another model", reply.Cause, tries)
+	}
+	t.Log.Record(event.Notice{Text: "Asking again, as " + reply.Cause + "."})
+	t.Log.Inform(reply.Prompt)
+	return nil
 }

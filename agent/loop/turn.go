@@ -20,7 +20,7 @@ import (
 type Inbox interface {
 	// Model returns the model that the next request goes to.
 	Model() Model
-	// SetWindow records what was learned of a model's window, which is 0 if it is being asked for. It is asked for only once.
+	// SetWindow records what was learned of a model's window, which is 0 if it is being asked for.
 	SetWindow(of Model, tokens int)
 	// TakePrompts and TakeNotes return what waits for the model, from the user and from sayso.
 	TakePrompts() []event.Prompt
@@ -55,6 +55,8 @@ type turn struct {
 	steps        int
 	usage        llm.Usage
 	repeats      repeats
+	// unfinished counts the replies in a row that had neither calls nor an answer.
+	unfinished int
 	// ended is set when the user has rejected something without a word, and so takes over.
 	ended bool
 }
@@ -106,6 +108,11 @@ func (t *turn) runSteps(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		if reply.Unfinished == nil {
+			t.unfinished = 0
+		} else if err := t.askAgain(*reply.Unfinished); err != nil {
+			return err
+		}
 		calls := reply.Message.Calls()
 		if len(calls) > 0 {
 			if err := t.runCalls(ctx, calls, reply.Truncated); err != nil {
@@ -119,7 +126,7 @@ func (t *turn) runSteps(ctx context.Context) error {
 		for _, prompt := range queued {
 			t.addPrompt(ctx, prompt)
 		}
-		if len(calls) == 0 && len(queued) == 0 {
+		if len(calls) == 0 && len(queued) == 0 && reply.Unfinished == nil {
 			return nil
 		}
 		if len(queued) == 0 && t.repeats.stuck() {

@@ -20,16 +20,32 @@ func (t *turn) full() bool {
 // local server knows its window only when the model is loaded.
 func (t *turn) learnWindow() {
 	model := t.model
-	if model.AskWindow == nil || model.Window != 0 {
+	if model.Window != 0 || model.WindowAsked {
 		return
 	}
 	t.Inbox.SetWindow(model, 0)
-	t.Go(func(ctx context.Context) {
-		ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-		defer cancel()
-		window, _ := model.AskWindow(ctx) // without an answer the window stays marked as assumed
-		t.Inbox.SetWindow(model, window)
-	})
+	t.Go(func(ctx context.Context) { t.Inbox.SetWindow(model, model.askWindow(ctx)) })
+}
+
+// confirmWindow waits for the server's figure, so that nothing is dropped to fit a window that is only assumed.
+func (t *turn) confirmWindow(ctx context.Context) {
+	if t.model.Window != 0 {
+		return
+	}
+	if t.model.Window = t.model.askWindow(ctx); t.model.Window > 0 {
+		t.Inbox.SetWindow(t.model, t.model.Window)
+	}
+}
+
+// askWindow returns 0 without an answer, and the window then stays marked as assumed.
+func (m Model) askWindow(ctx context.Context) int {
+	if m.AskWindow == nil {
+		return 0
+	}
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	window, _ := m.AskWindow(ctx)
+	return window
 }
 
 // recoverFromOverflow makes room after the server has refused a request as too long.

@@ -39,7 +39,7 @@ func (p *progress) show(e event.Event, answer io.Writer) error {
 		text := strings.TrimRight(strings.TrimLeft(e.Message.Text(), "\n"), " \n")
 		switch {
 		case text == "":
-		case len(e.Message.Calls()) > 0 || e.Interrupted:
+		case len(e.Message.Calls()) > 0 || e.Interrupted || e.NotAnswer:
 			p.say("%s", text)
 		default:
 			_, err := fmt.Fprintln(answer, paint.Clean(text))

@@ -50,6 +50,7 @@ type Server struct {
 	http   *http.Server
 	answer func(Request) Reply
 	ids    atomic.Int64
+	window atomic.Int64
 
 	mu       sync.Mutex
 	script   []Reply
@@ -77,7 +78,7 @@ func start(s *Server) (*Server, error) {
 	mux.Handle("POST /v1/responses", s.handler(readResponses, writeResponses))
 	mux.Handle("POST /v1/messages", s.handler(readAnthropic, writeAnthropic))
 	mux.HandleFunc("GET /v1/models", func(w http.ResponseWriter, _ *http.Request) {
-		writeJSON(w, http.StatusOK, object{"object": "list", "data": []object{{"id": Model, "object": "model"}}})
+		writeJSON(w, http.StatusOK, object{"object": "list", "data": []object{{"id": Model, "object": "model", "context_length": s.window.Load()}}})
 	})
 	s.url = "http://" + listener.Addr().String() + "/v1"
 	s.http = &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}
@@ -90,6 +91,9 @@ func (s *Server) URL() string { return s.url }
 
 // Close stops the server and ends the replies in flight.
 func (s *Server) Close() { _ = s.http.Close() }
+
+// SetWindow gives the model a context window in the server's list. At first it has none.
+func (s *Server) SetWindow(tokens int64) { s.window.Store(tokens) }
 
 // Add puts more replies at the end of the script.
 func (s *Server) Add(replies ...Reply) {

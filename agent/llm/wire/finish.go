@@ -70,7 +70,7 @@ func (b *Builder) unfinished(end ending) *llm.Unfinished {
 	case len(b.Calls) > 0:
 		return nil
 	case end == paused:
-		return &llm.Unfinished{Cause: "the server paused the reply (" + oneLine(b.finish) + ")", Prompt: "Your reply was paused. Go on from where it stopped."}
+		return &llm.Unfinished{Cause: "the server paused the reply (" + oneLine(b.finish) + ")", Prompt: "Your reply was paused. Go on from where it stopped.", Paused: true}
 	case blank(text) && end == outputLimit:
 		return &llm.Unfinished{Cause: "the model reached its output limit before it answered", Prompt: "You reached the output limit before answering. Think less, and make a tool call or answer."}
 	case blank(text) && b.reasoning.Len() > 0:

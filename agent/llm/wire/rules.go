@@ -19,7 +19,7 @@ type rule struct {
 const (
 	rateCause     = "HOST is limiting the rate of requests"
 	overflowCause = "the conversation does not fit the model's context window"
-	overflowHint  = "Use /compact or /new, or give the server a larger window."
+	overflowHint  = "Use /new, shorten the prompt, or raise the model's context window."
 	proxyHint     = "Check the proxy's address, user and password in HTTPS_PROXY or HTTP_PROXY, or list this host in NO_PROXY."
 	filterHint    = "Reword the request, or choose another model."
 )
@@ -38,7 +38,7 @@ var rules = []rule{
 	{kind: llm.Overflow, pattern: `context_(length|window)_exceeded|exceed_context_size|exceeds the context window|context window exceeds|(prompt|input) (is )?too long|` +
 		`(maximum|the) context length|available context size|context size has been exceeded|(input|prompt) token count|maximum (prompt|model) length|` +
 		`reduce the length of the messages|exceeded model token limit|exceed context limit|range of input length`},
-	{kind: llm.Overflow, pattern: `^413 `, cause: "the request is larger than HOST takes", hint: "Use /compact or /new, or attach less."},
+	{kind: llm.Overflow, pattern: `^413 `, cause: "the request is larger than HOST takes", hint: "Use /new, shorten the prompt, or attach less."},
 	{kind: llm.BadKey, pattern: `^401 |invalid_api_key|api_key_invalid|authentication_error|api key not valid|(valid|incorrect) api key`},
 	{kind: llm.Refused, pattern: `--jinja`, hint: "Start llama-server with --jinja."},
 	{kind: llm.Refused, pattern: `enable-auto-tool-choice`, hint: "Start vLLM with --enable-auto-tool-choice and the --tool-call-parser for this model."},
