@@ -9,7 +9,7 @@ import (
 )
 
 // streamFrame is the least time between two frames that only show more streamed text.
-const streamFrame = 33 * time.Millisecond
+const streamFrame = 50 * time.Millisecond
 
 // mailMsg says that the mailbox holds events.
 type mailMsg struct{}
@@ -54,6 +54,10 @@ func (b *mailbox) add(e event.Event) {
 func (b *mailbox) ring() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if wait := streamFrame - time.Since(b.lastTake); wait > 0 { // another frame has taken the mail meanwhile
+		time.AfterFunc(wait, b.ring)
+		return
+	}
 	b.timed = false
 	if !b.woken && len(b.events) > 0 {
 		b.woken = true

@@ -109,12 +109,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		m.resize(msg.Width, msg.Height)
 	case mailMsg:
-		m.activity.SetNow(time.Now(), m.status.spinner.View())
-		for _, e := range m.mail.take() {
-			m.onEvent(e)
-		}
+		m.readMail()
 	case spinner.TickMsg:
 		m.spin(msg)
+		m.readMail() // which saves the mail a frame of its own
 	case doMsg:
 		msg(m)
 	case terminal.BackgroundMsg:
@@ -130,6 +128,13 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	m.considerReview()
 	m.keepSpinning()
 	return m, m.flush()
+}
+
+func (m *model) readMail() {
+	m.activity.SetNow(time.Now(), m.status.spinner.View())
+	for _, e := range m.mail.take() {
+		m.onEvent(e)
+	}
 }
 
 // do adds a command to those that the current message leads to.

@@ -13,6 +13,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"sayso/agent/event"
+	"sayso/agent/llm"
 	"sayso/config"
 	"sayso/diffview/paint"
 	"sayso/ui/keymap"
@@ -44,6 +45,9 @@ type status struct {
 	confirming confirmation
 	spinner    spinner.Model
 	spinning   bool
+	// line is the status line as it was last drawn.
+	line     string
+	drawnFor statusInputs
 }
 
 // follow works out from the events what the agent is doing.
@@ -110,7 +114,6 @@ func (m *model) working() bool { return m.state.Busy && !m.waiting.open() }
 func (m *model) spin(tick spinner.TickMsg) {
 	var next tea.Cmd
 	m.status.spinner, next = m.status.spinner.Update(tick)
-	m.activity.SetNow(tick.Time, m.status.spinner.View())
 	if m.status.spinning = m.working(); m.status.spinning {
 		m.do(next)
 	}
@@ -120,17 +123,47 @@ func (m *model) spin(tick spinner.TickMsg) {
 func (m *model) statusLines() []string {
 	const most = 3
 	if m.status.flash == "" {
-		return []string{m.statusLine()}
+		return []string{m.cachedStatusLine()}
 	}
 	text := strings.Join(paint.WrapText(m.status.flash, m.width-margin), "\n")
 	return strings.Split(m.theme.Styles.Warning.PaddingLeft(margin).MaxHeight(most).Render(text), "\n")
 }
 
+// statusInputs is all that the status line depends on.
+type statusInputs struct {
+	theme         *paint.Theme
+	width         int
+	now, hints    string
+	mode          config.Mode
+	model, effort string
+	context       event.ContextUse
+	usage         llm.Usage
+	draft         event.DraftSize
+}
+
+// cachedStatusLine spares most frames of a streaming answer a sixth of their cost.
+func (m *model) cachedStatusLine() string {
+	state, hints := &m.state, m.hints()
+	inputs := statusInputs{m.theme, m.width, m.happening(), "", state.Mode, state.Model, state.Effort, state.Context, state.Usage, state.Draft}
+	for _, hint := range hints {
+		if hint.Enabled() {
+			inputs.hints += hint.Help().Desc
+		}
+	}
+	if inputs != m.status.drawnFor {
+		m.status.drawnFor = inputs
+		m.status.line = m.statusLine(inputs.now, hints)
+	}
+	return m.status.line
+}
+
 // statusLine puts the standing facts on the left, and on the right what is happening and the keys that bear on it.
-func (m *model) statusLine() string {
+func (m *model) statusLine(now string, hints []key.Binding) string {
 	const gap = 3
 	s, width := m.theme.Styles, m.width-2*margin
-	now, hints := m.happening(), m.hints()
+	if now != "" {
+		now = s.Accent.PaddingRight(2).Render(now)
+	}
 	// The facts give way, from the end, to a pane's own keys, but to only one of the general ones.
 	kept := hints
 	if m.focus != onActivity && m.focus != onFind {
@@ -218,7 +251,7 @@ func (m *model) hints() []key.Binding {
 // happening says what is going on.
 func (m *model) happening() string {
 	if m.focus == onFind {
-		return m.theme.Styles.Dim.PaddingRight(2).Render(m.findStatus())
+		return m.findStatus()
 	}
 	if m.focus == onActivity || !m.working() {
 		return ""
@@ -230,5 +263,5 @@ func (m *model) happening() string {
 	} else if took := time.Since(s.since); took >= 2*time.Second {
 		text += " " + took.Truncate(time.Second).String()
 	}
-	return m.theme.Styles.Accent.PaddingRight(2).Render(s.spinner.View(), text)
+	return s.spinner.View() + " " + text
 }
