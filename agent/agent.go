@@ -14,7 +14,9 @@ import (
 	"sayso/agent/loop"
 	"sayso/agent/session"
 	"sayso/config"
+	"sayso/config/claude"
 	"sayso/config/crash"
+	"sayso/config/skill"
 	"sayso/tools"
 	"sayso/tools/shell"
 	"sayso/tools/workspace"
@@ -29,6 +31,9 @@ type Options struct {
 	Shell     *shell.Runner
 	Rules     gate.Rules
 	MaxSteps  int
+	// Hooks and Definitions were written for other assistants, and the user has agreed to them.
+	Hooks       []claude.Hook
+	Definitions []skill.Definition
 
 	Model Model
 	// Connect returns another model, for SetModel.

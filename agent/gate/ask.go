@@ -17,6 +17,7 @@ func (g *Gate) ask(ctx context.Context, review event.Review, save func(event.Wor
 	g.offerTrial(&review)
 	g.offerDraft(&review)
 	review.ID = g.o.Reviewer.Open(review)
+	g.announce(ctx, review)
 	trial := &sideline{spawn: g.o.Go}
 	defer trial.stop()
 	answer := &sideline{spawn: g.o.Go}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"sayso/agent/event"
+	"sayso/agent/hook"
 	"sayso/agent/policy"
 	"sayso/agent/wording"
 	"sayso/tools"
@@ -19,6 +20,8 @@ type Call struct {
 	ID, Name  string
 	Arguments json.RawMessage
 	Effect    tools.Effect
+	// Hooks is what the hooks have said of asking about it.
+	Hooks hook.Permission
 	// Plan works out what the call would do.
 	Plan func(*tools.Env) (tools.Plan, error)
 }
@@ -59,7 +62,7 @@ type Permit struct {
 // Permit plans a call and applies the policy, asking the user if that says so. The result is set if the call may not go ahead.
 // An edit is permitted to be staged: Edit decides whether it is written.
 func (g *Gate) Permit(ctx context.Context, call Call) (Permit, *Result) {
-	rules := g.Policy()
+	rules := call.Hooks.Apply(g.Policy())
 	plan, err := call.Plan(g.Env(rules))
 	if err != nil {
 		return Permit{}, new(Failed(err))

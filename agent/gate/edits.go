@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"sayso/agent/event"
+	"sayso/agent/hook"
 	"sayso/agent/policy"
 	"sayso/agent/round"
 	"sayso/diffview/diff"
@@ -12,7 +13,7 @@ import (
 )
 
 // Edit takes the net changes of some calls to the draft, if there is one, or else to the disk.
-func (g *Gate) Edit(ctx context.Context, calls []string, changes []diff.Change) Outcome {
+func (g *Gate) Edit(ctx context.Context, calls []string, changes []diff.Change, hooks func(path string) hook.Permission) Outcome {
 	p := &proposal{
 		review:  event.Review{Purpose: event.ForEdits, Title: "Review", Calls: calls},
 		cause:   event.ByEdit,
@@ -22,7 +23,7 @@ func (g *Gate) Edit(ctx context.Context, calls []string, changes []diff.Change) 
 	rules := g.Policy()
 	for _, change := range changes {
 		warnings := workspace.Warnings(change)
-		decision := rules.Edit(g.o.Workspace.PathOf(change.Path), len(warnings) > 0)
+		decision := hooks(change.Path).Apply(rules).Edit(g.o.Workspace.PathOf(change.Path), len(warnings) > 0)
 		if decision.Outcome == policy.Deny { // the mode has changed since the edit was staged
 			return Outcome{Err: denied(decision)}
 		}

@@ -7,6 +7,7 @@ package gate
 import (
 	"context"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 
 	"sayso/agent/event"
@@ -15,6 +16,7 @@ import (
 	"sayso/agent/round"
 	"sayso/agent/session"
 	"sayso/config"
+	"sayso/config/claude"
 	"sayso/tools"
 	"sayso/tools/blob"
 	"sayso/tools/draft"
@@ -50,6 +52,7 @@ type Options struct {
 	Tracker     *track.Tracker
 	Shell       *shell.Runner
 	Permissions *Permissions
+	Hooks       []claude.Hook
 	Reviewer    Reviewer
 	Model       Model
 	// Go runs work in the background, with a context that ends when sayso does.
@@ -69,6 +72,8 @@ type Gate struct {
 	lastTest string
 	// asks counts this turn's prompts that a draft would have spared.
 	asks int
+	// started runs the hooks for the session's start.
+	started sync.Once
 	// These keep a hint from being repeated.
 	suggestedDraft, warnedOfSandbox bool
 }

@@ -15,8 +15,10 @@ import (
 
 // Rules is what the settings and flags say may happen.
 type Rules struct {
-	Mode        config.Mode
-	Allow, Deny []policy.Rule
+	Mode             config.Mode
+	Allow, Ask, Deny []policy.Rule
+	// Imported names the files of other assistants that sayso follows.
+	Imported []string
 	// Env is the environment that commands get.
 	Env []string
 }
@@ -66,6 +68,8 @@ func (p *Permissions) Policy(files *workspace.Workspace) policy.Policy {
 	rules := policy.New(files, p.rules.Env, p.dirs.Config, p.dirs.Data)
 	rules.Mode = p.rules.Mode
 	rules.Deny = p.rules.Deny
+	rules.Ask = p.rules.Ask
+	rules.Imported = p.rules.Imported
 	rules.Allow = slices.Clone(p.rules.Allow)
 	for _, g := range p.granted {
 		rules.Allow = append(rules.Allow, g.rule)

@@ -9,6 +9,7 @@ import (
 
 	"sayso/agent/event"
 	"sayso/agent/gate"
+	"sayso/agent/hook"
 	"sayso/agent/llm"
 	"sayso/agent/session"
 	"sayso/agent/wording"
@@ -30,6 +31,9 @@ type call struct {
 	plan   tools.Plan
 	result gate.Result
 	took   time.Duration
+	// hooked is the call as hooks see it, and before what they said of it.
+	hooked hook.Call
+	before hook.Outcome
 }
 
 // batch runs the calls of one reply. Edits up to the next command share a
@@ -140,7 +144,7 @@ func (c *call) start(log *session.Recorder) {
 
 // atGate returns the call as the gate takes it.
 func (b *batch) atGate(c *call) gate.Call {
-	return gate.Call{ID: c.ID, Name: c.name, Arguments: c.Arguments, Effect: c.effect, Plan: func(env *tools.Env) (plan tools.Plan, err error) {
+	return gate.Call{ID: c.ID, Name: c.name, Arguments: c.Arguments, Effect: c.effect, Hooks: c.before.Permission, Plan: func(env *tools.Env) (plan tools.Plan, err error) {
 		switch {
 		case c.Malformed != "" && b.truncated:
 			return plan, fmt.Errorf("the arguments of %s were cut off at your output limit, so it did not run. Do the work in smaller calls", c.name)
@@ -175,6 +179,9 @@ func (b *batch) knownHash(path string) string {
 
 // permit reports whether a read or an edit may go ahead, and else closes it.
 func (b *batch) permit(ctx context.Context, c *call) bool {
+	if !b.beforeHooks(ctx, c) {
+		return false
+	}
 	_, refusal := b.Gate.Permit(ctx, b.atGate(c))
 	if refusal != nil && ctx.Err() == nil {
 		b.finish(c, *refusal)
@@ -199,6 +206,10 @@ func (b *batch) execute(ctx context.Context, c *call) {
 		b.finish(c, gate.Skipped(b.blocked))
 		return
 	}
+	if !b.beforeHooks(ctx, c) {
+		b.block("an earlier command was not run")
+		return
+	}
 	result := b.Gate.Run(ctx, b.atGate(c))
 	if ctx.Err() != nil && result.Status != event.Interrupted {
 		return // left open, to be closed as interrupted
@@ -210,7 +221,7 @@ func (b *batch) execute(ctx context.Context, c *call) {
 	if result.Status != event.Done {
 		b.block("an earlier command was not run")
 	}
-	b.finish(c, result)
+	b.finish(c, b.afterHooks(ctx, c, result))
 }
 
 // finish closes a call with its result.

@@ -88,6 +88,9 @@ func (t *turn) compact(ctx context.Context, window, keep int) error {
 	}
 	t.Log.Record(compaction)
 	t.preparePrefix()
+	if compaction.Summary != "" {
+		t.Gate.RestartSession(ctx, "compact")
+	}
 	after, _ := conversation.Tokens()
 	t.Log.Record(event.Notice{Text: fmt.Sprintf("%s to make room: the context went from about %d tokens to %d.", what, before, after)})
 	return nil

@@ -51,18 +51,18 @@ func (b *batch) commitEdits(ctx context.Context) {
 	for _, c := range edits {
 		ids = append(ids, c.ID)
 	}
-	outcome := b.Gate.Edit(ctx, ids, b.staged.Changes())
+	outcome := b.Gate.Edit(ctx, ids, b.staged.Changes(), permissionsByFile(edits))
 	if ctx.Err() != nil && !outcome.Took() {
 		return // left open, to be closed as interrupted
 	}
 	for i, c := range edits {
 		last := !slices.ContainsFunc(edits[i+1:], func(later *call) bool { return later.plan.Path == c.plan.Path })
-		b.finish(c, b.resultOfEdit(c, outcome, last))
+		b.finish(c, b.afterHooks(ctx, c, b.resultOfEdit(c, outcome, last)))
 	}
 	if outcome.Took() {
 		b.repeats = repeats{}
 	}
-	b.ended = outcome.EndsTurn()
+	b.ended = b.ended || outcome.EndsTurn()
 }
 
 // resultOfEdit tells the model what became of an edit. A file's last call carries the detail.

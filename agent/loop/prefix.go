@@ -11,6 +11,7 @@ import (
 	"sayso/agent/llm"
 	"sayso/agent/wording"
 	"sayso/config"
+	"sayso/config/skill"
 	"sayso/tools"
 )
 
@@ -76,6 +77,10 @@ func (t *turn) systemPrompt(mode config.Mode) string {
 	if notes := tools.Notes(ws); len(notes) > 0 {
 		prompt.WriteString("\n\nNotes from earlier sessions, in .sayso/notes: " + wording.List(notes))
 		loaded = append(loaded, "the names of "+tools.Count(len(notes), "note"))
+	}
+	if skills := skill.Listing(t.Definitions); skills != "" {
+		prompt.WriteString("\n\n" + skills)
+		loaded = append(loaded, "the list of skills")
 	}
 	t.rereadInstructions()
 	opening := t.instructions.Opening()

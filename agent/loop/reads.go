@@ -35,7 +35,7 @@ func (b *batch) runReads(ctx context.Context) {
 		return // left open, to be closed as interrupted
 	}
 	for _, c := range reads {
-		b.finish(c, c.result)
+		b.finish(c, b.afterHooks(ctx, c, c.result))
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"sayso/agent/instructions"
 	"sayso/agent/llm"
 	"sayso/agent/session"
+	"sayso/config/skill"
 	"sayso/tools"
 )
 
@@ -37,6 +38,8 @@ type Env struct {
 	Tools        func() *tools.Registry
 	// Instructions is where the user's standing instructions come from. Each turn reads through a copy of it.
 	Instructions instructions.Reader
+	// Definitions are the skills, commands and sub-agents in force.
+	Definitions []skill.Definition
 	// Publish sends the standing state, as the log and the gate now have it.
 	Publish func()
 	// Go runs work in the background, with a context that ends when sayso does.
@@ -57,6 +60,8 @@ type turn struct {
 	repeats      repeats
 	// unfinished counts the replies in a row that had neither calls nor an answer.
 	unfinished int
+	// stops counts how often hooks have sent the model back.
+	stops int
 	// ended is set when the user has rejected something without a word, and so takes over.
 	ended bool
 }
@@ -79,8 +84,10 @@ func Run(ctx context.Context, env *Env, prompt *event.Prompt) event.RunEnd {
 		t.updateInstructions()
 		if prompt != nil {
 			t.Gate.BeginTurn()
-			t.addPrompt(ctx, *prompt)
+			err = t.admit(ctx, *prompt)
 		}
+	}
+	if err == nil {
 		err = t.runSteps(ctx)
 	}
 
@@ -122,11 +129,14 @@ func (t *turn) runSteps(ctx context.Context) error {
 		if t.ended || ctx.Err() != nil {
 			break
 		}
+		prompts := t.Log.Prompts
 		queued := t.Inbox.TakePrompts()
 		for _, prompt := range queued {
-			t.addPrompt(ctx, prompt)
+			if err := t.admit(ctx, prompt); err != nil {
+				t.Log.Warn("%v\nIt was: %s", err, prompt.Text)
+			}
 		}
-		if len(calls) == 0 && len(queued) == 0 && reply.Unfinished == nil {
+		if len(calls) == 0 && t.Log.Prompts == prompts && reply.Unfinished == nil && !t.sentBack(ctx, reply.Message.Text()) {
 			return nil
 		}
 		if len(queued) == 0 && t.repeats.stuck() {

@@ -37,24 +37,23 @@ type report struct {
 	findings []finding
 	warnings []string
 	// writers holds the parts that may write, even those that a rule allows.
-	writers       []finding
-	forRepository bool
+	writers                    []finding
+	forRepository, mayBeDenied bool
 }
 
 // maxListed bounds the items of a list in a sentence.
 const maxListed = 3
 
-// Command decides on a shell command line. It looks at the disk, so call it just before the command would run.
-func (p Policy) Command(line string, network bool) Decision {
+func (p Policy) command(line string, network bool) Decision {
 	j := newJudge(p, line)
 	j.script(folders{p.Root})
-	d := Decision{Outcome: Allow, Warnings: j.warnings, ReadOnly: len(j.writers) == 0, ForRepository: j.forRepository}
+	d := Decision{Outcome: Allow, Warnings: j.warnings, ReadOnly: len(j.writers) == 0, ForRepository: j.forRepository, mayBeDenied: j.mayBeDenied}
 	findings := withMoves(j.findings, d.ReadOnly)
 	confined := p.Confined && p.Mode == config.ModeDraft
 	lightest := unlisted
 	if confined {
 		lightest = doubtful
-	} else if p.Mode == config.ModeAuto {
+	} else if p.unasked() {
 		lightest = secret
 	}
 	refusals, questions := atLeast(findings, denied), atLeast(findings, lightest)

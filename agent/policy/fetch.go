@@ -8,12 +8,9 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-
-	"sayso/config"
 )
 
-// Fetch decides on fetching a page. private says that the host's name resolves to an address of this machine or its network.
-func (p Policy) Fetch(page *url.URL, private bool) Decision {
+func (p Policy) fetch(page *url.URL, private bool) Decision {
 	host := hostName(page)
 	port := cmp.Or(strings.TrimLeft(page.Port(), "0"), map[string]string{"http": "80", "https": "443"}[page.Scheme])
 	private = private || isPrivate(host)
@@ -26,7 +23,7 @@ func (p Policy) Fetch(page *url.URL, private bool) Decision {
 		return Decision{Outcome: Deny, Reason: forbidden(p.Deny[i], "fetching from "+shown)}
 	}
 	allowed := slices.ContainsFunc(p.Allow, func(rule Rule) bool { return matches(rule) && (rule.body != "*" || !private) })
-	if allowed || p.Mode == config.ModeAuto && !private {
+	if allowed || p.unasked() && !private {
 		return Decision{Outcome: Allow}
 	}
 	d := Decision{Outcome: Ask, Reason: "This sends a request to " + shown + "."}

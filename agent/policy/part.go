@@ -208,7 +208,7 @@ func (p *part) checkDenied(words []word) {
 		case yes:
 			p.add(denied, p.span, forbidden(rule.rule, "this command"))
 		case perhaps:
-			p.add(doubtful, p.span, "may turn out to match the deny rule "+rule.rule.String())
+			p.doubt(p.span, "may turn out to match the deny rule "+rule.rule.String())
 		case no:
 		}
 	}

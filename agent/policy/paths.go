@@ -15,6 +15,7 @@ const (
 	maxSweep = 200_000
 	// maxName is the longest argument that is taken for a possible file name.
 	maxName    = 1024
+	writes     = "writes"
 	unlistable = "shows files that could not be checked for secrets"
 	// fileChangers change the files that they name.
 	fileChangers = "rm rmdir mv cp tee touch mkdir ln chmod chown truncate shred install sed perl"
@@ -48,6 +49,12 @@ func (p *part) locate(name string) (file workspace.Path, inside bool) {
 		return workspace.Path{Abs: abs, Name: abs}, false
 	}
 	return p.resolve(join(p.dir, name))
+}
+
+// Locate returns where a name really leads, inside the workspace or not.
+func (p Policy) Locate(name string) workspace.Path {
+	file, _ := p.resolve(name)
+	return file
 }
 
 func (p Policy) resolve(abs string) (file workspace.Path, inside bool) {
@@ -91,7 +98,7 @@ func (p *part) reads(arg word) workspace.Path {
 func (p *part) changes(arg word) string {
 	file, _ := p.locate(arg.text)
 	p.checkRule(editRule, file, "changing")
-	p.guard("writes", arg, file)
+	p.guard(writes, arg, file)
 	return file.Name
 }
 
@@ -103,10 +110,13 @@ func (p *part) checkRule(kind ruleKind, file workspace.Path, action string) {
 
 func (p *part) guard(verb string, arg word, file workspace.Path) {
 	name, why := file.Name, p.sensitive(file)
+	if verb == writes {
+		why = p.guarded(file)
+	}
 	if why == "" && Secret(arg.text) { // It is a link to a file with another name.
 		name, why = arg.text, holdsSecrets
 	}
-	if why != "" && (!p.isDir(file.Abs) || p.isSetting(file)) {
+	if why != "" && (why != holdsSecrets || !p.isDir(file.Abs) || p.isSetting(file)) {
 		p.add(secret, p.span, verb+" "+name+", which "+why)
 	}
 }
@@ -122,6 +132,9 @@ func (p *part) mentions(args []word) {
 		if changer && i > 0 && !arg.isFlag() && (!oneOf(name, "cp ln install") || i == len(args)-1) {
 			file, _ := p.locate(arg.text)
 			p.checkRule(editRule, file, "changing")
+			if p.guarded(file) != p.sensitive(file) {
+				p.guard(writes, arg, file)
+			}
 		}
 		// A name may follow a mark, as in --file=x, @x and HEAD:x.
 		for _, text := range slices.Compact([]string{arg.text, arg.text[strings.LastIndexAny(arg.text, "=@:")+1:]}) {

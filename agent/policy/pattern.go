@@ -67,6 +67,9 @@ func parsePattern(body string) (pattern, error) {
 func patterns(rules []Rule) []pattern {
 	var all []pattern
 	for _, rule := range rules {
+		if rule.kind == textRule {
+			all = append(all, pattern{rule: rule})
+		}
 		if rule.kind != bashRule {
 			continue
 		}
@@ -111,6 +114,8 @@ const (
 // forbids reads the pattern loosely: the program may have a path, and options may stand anywhere.
 func (p pattern) forbids(words []word) certainty {
 	switch {
+	case p.rule.kind == textRule:
+		return p.forbidsText(words)
 	case p.everything():
 		return yes
 	case len(words) == 0 || len(p.words) == 0:

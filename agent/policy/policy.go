@@ -1,7 +1,7 @@
 // Package policy decides whether an action runs, asks or is refused. It changes
 // nothing, and sees the world only through the functions in a Policy.
 //
-// The order is always: deny rules, plan mode, what always asks, allow rules, the mode.
+// The order is always: deny rules, plan mode, ask rules and what always asks, allow rules, the mode.
 package policy
 
 import (
@@ -14,8 +14,12 @@ import (
 
 // Policy is all that a decision depends on. New fills in everything below Confined.
 type Policy struct {
-	Mode        config.Mode
-	Allow, Deny []Rule
+	Mode             config.Mode
+	Allow, Ask, Deny []Rule
+	// MustAsk, unless it is "", is a reason to ask about whatever is not denied.
+	MustAsk string
+	// Approved goes as far as auto mode does, but still stops at a change that looks like a mistake.
+	Approved bool
 	// Confined is set while there is a draft and a working sandbox.
 	Confined bool
 
@@ -23,6 +27,8 @@ type Policy struct {
 	Root, Home string
 	// Settings holds absolute folders and files of sayso's own.
 	Settings []string
+	// Imported holds the files and folders, with links resolved, from which hooks, rules and skills came. Changing them asks.
+	Imported []string
 	// Dependencies returns globs for the sources of installed packages, which are read unasked.
 	Dependencies func() []string
 	// Getenv reads the environment that commands get.
@@ -64,10 +70,12 @@ type Decision struct {
 	ForRepository bool
 	// Outside marks a read that asks for a path outside the workspace.
 	Outside bool
+
+	// mayBeDenied marks a command that a deny rule may turn out to match.
+	mayBeDenied bool
 }
 
-// Read decides on reading a file.
-func (p Policy) Read(path workspace.Path) Decision {
+func (p Policy) read(path workspace.Path) Decision {
 	if rule, denied := p.denies(readRule, path); denied {
 		return Decision{Outcome: Deny, Reason: forbidden(rule, "reading "+path.Name)}
 	}
@@ -82,7 +90,9 @@ func (p Policy) Read(path workspace.Path) Decision {
 }
 
 // Readable reports whether a search of a folder that may be read can show this file in it.
-func (p Policy) Readable(path workspace.Path) bool { return !p.Denied(path) && p.sensitive(path) == "" }
+func (p Policy) Readable(path workspace.Path) bool {
+	return !p.Denied(path) && !p.Only(p.Ask).Denied(path) && p.sensitive(path) == ""
+}
 
 // Denied reports whether a rule forbids reading a file.
 func (p Policy) Denied(path workspace.Path) bool {
@@ -90,19 +100,18 @@ func (p Policy) Denied(path workspace.Path) bool {
 	return denied
 }
 
-// Edit decides on changing a file. A suspect change is one that has workspace.Warnings.
-func (p Policy) Edit(path workspace.Path, suspect bool) Decision {
+func (p Policy) edit(path workspace.Path, suspect bool) Decision {
 	if rule, denied := p.denies(editRule, path); denied {
 		return Decision{Outcome: Deny, Reason: forbidden(rule, "changing "+path.Name)}
 	}
 	if p.Mode == config.ModePlan {
 		return Decision{Outcome: Deny, Reason: "Plan mode changes no files."}
 	}
-	if why := p.sensitive(path); why != "" {
+	if why := p.guarded(path); why != "" {
 		reason := path.Name + " " + why + "."
 		return Decision{Outcome: Ask, Reason: reason, Warnings: []string{reason}}
 	}
-	unreviewed := p.Mode == config.ModeEdit || p.allowsEdit(path)
+	unreviewed := p.Mode == config.ModeEdit || p.Approved || p.allowsEdit(path)
 	switch {
 	case p.Mode == config.ModeAuto, p.Mode == config.ModeDraft, unreviewed && !suspect:
 		return Decision{Outcome: Allow}
@@ -112,8 +121,7 @@ func (p Policy) Edit(path workspace.Path, suspect bool) Decision {
 	return Decision{Outcome: Ask, Reason: "Changes are reviewed before they are written.", Rules: []Rule{editOffer(path)}}
 }
 
-// MCP decides on calling a server's tool.
-func (p Policy) MCP(server, tool string) Decision {
+func (p Policy) mcp(server, tool string) Decision {
 	name := server + "/" + tool
 	if rule, denied := mcpMatch(p.Deny, name); denied {
 		return Decision{Outcome: Deny, Reason: forbidden(rule, "calling "+name)}
@@ -124,11 +132,13 @@ func (p Policy) MCP(server, tool string) Decision {
 		return Decision{Outcome: Deny, Reason: "Plan mode calls no MCP tools."}
 	case p.Mode == config.ModeDraft:
 		return Decision{Outcome: Ask, Reason: "MCP tools act on the real files, not on the draft."}
-	case allowed || p.Mode == config.ModeAuto:
+	case allowed || p.unasked():
 		return Decision{Outcome: Allow}
 	}
 	return Decision{Outcome: Ask, Reason: "No rule allows the MCP tool " + name + ".", Rules: []Rule{{mcpRule, escapeGlob(name)}}}
 }
+
+func (p Policy) unasked() bool { return p.Mode == config.ModeAuto || p.Approved }
 
 func forbidden(rule Rule, action string) string {
 	return fmt.Sprintf("The deny rule %s forbids %s.", rule, action)

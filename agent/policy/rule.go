@@ -22,6 +22,8 @@ const (
 	mcpRule    ruleKind = "mcp"
 	fetchRule  ruleKind = "fetch"
 	githubRule ruleKind = "github"
+	// textRule is Claude Code's rule for commands, where * is any text. It never allows.
+	textRule ruleKind = "Bash"
 )
 
 // Rule is bash(WORDS), edit(GLOB), read(GLOB), mcp(SERVER/TOOL), fetch(HOST) or github(read). Rules can be compared.

@@ -88,6 +88,12 @@ func (j *judge) add(w weight, span Span, reason string) {
 	j.findings = append(j.findings, finding{weight: w, span: span, reasons: []string{reason}})
 }
 
+// doubt notes that a deny rule may match.
+func (j *judge) doubt(span Span, reason string) {
+	j.add(doubtful, span, reason)
+	j.mayBeDenied = true
+}
+
 // unsure notes something that is not understood, and so may do anything.
 func (j *judge) unsure(span Span, reason string) {
 	j.writers = append(j.writers, finding{span: span, reasons: []string{reason}})
@@ -105,7 +111,7 @@ const (
 func (j *judge) hidden(span Span, reason string) {
 	j.unsure(span, reason)
 	if len(j.deny) > 0 {
-		j.add(doubtful, span, uncheckable)
+		j.doubt(span, uncheckable)
 	}
 }
 
@@ -117,6 +123,12 @@ func (j *judge) script(at folders) {
 	if j.depth > maxNesting || strings.Count(j.source, "(")+strings.Count(j.source, "{") > maxOpeners {
 		j.hidden(whole, tooDeep)
 		return
+	}
+	for _, rule := range j.deny {
+		// Only the whole line can match a rule that holds a pipe or a list.
+		if rule.rule.kind == textRule && strings.ContainsAny(rule.rule.body, "|&;<>") && matchText(rule.rule.body, strings.TrimSpace(j.source)) {
+			j.add(denied, whole, forbidden(rule.rule, "this command"))
+		}
 	}
 	file, err := parse(j.source)
 	if err != nil {

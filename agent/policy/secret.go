@@ -12,6 +12,12 @@ import (
 // projectSettings are the parts of a project that steer sayso itself.
 var projectSettings = []string{".sayso/config.toml", ".sayso/commands", ".mcp.json"}
 
+// importedSettings are what sayso reads of other assistants' folders. Reading them does not ask.
+var importedSettings = []string{
+	".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".claude/skills", ".claude/commands", ".claude/agents",
+	".agents/skills", ".codex/skills",
+}
+
 // Secret reports whether a file of this name, or at this path, usually holds secrets.
 func Secret(name string) bool {
 	name = "/" + strings.ToLower(filepath.ToSlash(name))
@@ -52,6 +58,16 @@ func (p Policy) sensitive(file workspace.Path) string {
 		return "is part of sayso's own settings"
 	}
 	return ""
+}
+
+// guarded is sensitive for a file that is changed.
+func (p Policy) guarded(file workspace.Path) string {
+	name := "/" + strings.ToLower(file.Name) + "/"
+	if slices.ContainsFunc(importedSettings, func(own string) bool { return strings.Contains(name, "/"+own+"/") }) ||
+		strings.HasSuffix(name, "/.claude/") || slices.ContainsFunc(p.Imported, func(own string) bool { return within(own, file.Abs) }) {
+		return "holds hooks, rules or skills that sayso follows"
+	}
+	return p.sensitive(file)
 }
 
 // isSetting also counts the settings of a project in a folder below, where sayso may be started one day.

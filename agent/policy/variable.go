@@ -132,5 +132,6 @@ func (j *judge) unroll(loop *syntax.ForClause, at folders) bool {
 		}
 	}
 	j.findings = append(j.findings, round.findings...)
+	j.mayBeDenied = j.mayBeDenied || round.mayBeDenied
 	return len(round.writers) == 0
 }

@@ -134,7 +134,7 @@ func scripts(words, input []word) []word {
 func (p *part) inspect(script word, at folders) {
 	if p.spent.scripts++; !script.fixed || p.spent.scripts > maxInspected {
 		if len(p.deny) > 0 {
-			p.add(doubtful, p.span, uncheckable)
+			p.doubt(p.span, uncheckable)
 		}
 		return
 	}
@@ -142,6 +142,7 @@ func (p *part) inspect(script word, at folders) {
 	inner.report = &report{}
 	inner.script(at)
 	p.findings = append(p.findings, atLeast(inner.findings, secret)...)
+	p.mayBeDenied = p.mayBeDenied || inner.mayBeDenied
 	for _, warning := range inner.warnings {
 		p.warn(warning)
 	}

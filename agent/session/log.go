@@ -29,6 +29,9 @@ type Log struct {
 // ID returns the session's name.
 func (l *Log) ID() string { return l.id }
 
+// Path returns the log's file, which may not exist yet.
+func (l *Log) Path() string { return l.path }
+
 // Saved reports whether the session has a file to be resumed from.
 func (l *Log) Saved() bool { return l.file != nil }
 

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"os"
 	"os/user"
 	"path/filepath"
 	"slices"
@@ -54,5 +55,26 @@ func Masked(env []string) []string {
 			}
 		}
 	}
-	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
+	return slices.DeleteFunc(sparingScripts(paths), func(path string) bool { return path == "" })
+}
+
+// sparingScripts masks another assistant's folder entry by entry, as the user's hooks and skills run from there.
+func sparingScripts(paths []string) (masked []string) {
+	isScript := func(entry os.DirEntry) bool {
+		return slices.Contains([]string{"hooks", "skills", "scripts"}, entry.Name()) || slices.Contains([]string{".sh", ".py", ".js"}, filepath.Ext(entry.Name()))
+	}
+	for _, path := range paths {
+		var entries []os.DirEntry
+		if name := filepath.Base(path); name == ".claude" || name == ".codex" {
+			entries, _ = os.ReadDir(path) // What cannot be listed is masked whole.
+		}
+		if !slices.ContainsFunc(entries, isScript) {
+			masked = append(masked, path)
+			continue
+		}
+		for _, entry := range slices.DeleteFunc(entries, isScript) {
+			masked = append(masked, filepath.Join(path, entry.Name()))
+		}
+	}
+	return masked
 }

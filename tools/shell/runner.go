@@ -3,6 +3,7 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,6 +41,11 @@ type Spec struct {
 	MaxLines, MaxBytes int
 	// Output, if set, is given clean text as it comes, on Run's goroutine. It misses parts of a flood.
 	Output func(string)
+	// Env adds to the environment, and Stdin is the input.
+	Env   []string
+	Stdin io.Reader
+	// Stdout, if set, takes that stream as it is, and leaves only stderr for the outcome.
+	Stdout io.Writer
 }
 
 // Runner runs commands in one folder. It is safe for concurrent use.
@@ -74,6 +80,8 @@ func (r *Runner) Run(ctx context.Context, spec Spec) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
+	cmd.Env = append(cmd.Env, spec.Env...)
+	cmd.Stdin = spec.Stdin
 	if spec.Confine != nil {
 		done, err := spec.Confine(ctx, cmd, spec.Network)
 		if err != nil {
@@ -184,7 +192,9 @@ func start(cmd *exec.Cmd, spec Spec) (*process, error) {
 		return nil, err
 	}
 	defer writer.Close()
-	cmd.Stdout, cmd.Stderr = writer, writer
+	cmd.Stdout = cmp.Or[io.Writer](spec.Stdout, writer)
+	cmd.Stderr = writer
+	cmd.WaitDelay = drainLimit // What is left running may hold the pipes of Stdin and Stdout.
 	members, err := group.Start(cmd)
 	if err != nil {
 		reader.Close()

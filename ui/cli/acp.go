@@ -70,13 +70,13 @@ func (inv *invocation) startForEditor(request acp.Request) (acp.Started, error) 
 		return acp.Started{}, err
 	}
 	warnings := a.warnings()
-	commands, err := config.Commands(a.dirs, a.ws.Root())
+	commands, err := a.commands()
 	if err != nil {
 		warnings = append(warnings, err.Error())
 	}
 	blobs := blob.Open(a.dirs.Blobs())
 	rules := policy.New(a.ws, nil, a.dirs.Config, a.dirs.Data)
-	rules.Deny = parseRules(a.settings.Deny)
+	rules.Deny = a.rules().Deny
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,6 +26,7 @@ type app struct {
 	ws       *workspace.Workspace
 	sessions session.Folder
 	models   *models
+	imported imported
 	// unsaved is the warning that the answer about trust could not be stored.
 	unsaved string
 }
@@ -55,7 +55,7 @@ func (inv *invocation) openIn(dir string, dirs config.Dirs, getenv func(string) 
 		Getenv:    getenv,
 		Flags:     inv.flags,
 		Chosen:    a.store.Choice(),
-		Trusted:   func(hash string) bool { return inv.trust || hash == inv.trustedHash || a.store.Trusted(root, hash) },
+		Trusted:   func(hash string) bool { return a.trusts(root, hash) },
 		SavedKey:  a.store.Key,
 		CheckRule: func(rule string) error {
 			_, err := policy.ParseRule(rule)
@@ -83,16 +83,13 @@ func (inv *invocation) openIn(dir string, dirs config.Dirs, getenv func(string) 
 	if err != nil {
 		return nil, usageError{err}
 	}
+	a.loadImported(getenv)
 	return a, nil
 }
 
 // warnings returns what is amiss but does not stop sayso.
 func (a *app) warnings() []string {
-	warnings := slices.Clone(a.settings.Warnings)
-	if ignored := a.settings.Project.Ignored; len(ignored) > 0 {
-		warnings = append(warnings, fmt.Sprintf("This project's settings are not trusted, so these were ignored: %s. "+
-			"`sayso trust` shows and trusts them; --trust does so for one run.", strings.Join(ignored, ", ")))
-	}
+	warnings := slices.Concat(a.settings.Warnings, a.imported.warnings, a.trustWarnings())
 	if a.unsaved != "" {
 		warnings = append(warnings, a.unsaved)
 	}

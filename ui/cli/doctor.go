@@ -33,6 +33,7 @@ func (inv *invocation) runDoctor() error {
 	if setup.SettingsErr = err; err == nil {
 		setup.Dirs, setup.Warnings, setup.Workspace = a.dirs, a.warnings(), a.ws.Root()
 		setup.Endpoint, setup.EndpointErr = a.settings.Endpoint("", "", "")
+		setup.Imported = a.imported.report
 		setup.Shell = a.newShell()
 		defer setup.Shell.Close()
 	}

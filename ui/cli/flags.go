@@ -18,8 +18,8 @@ type invocation struct {
 	print, json, demo, last, trust, yes bool
 	help, showVersion                   bool
 	resume, patch, dir                  string
-	// trustedHash stands for the project's settings that the user has just seen and trusted.
-	trustedHash string
+	// trustedHashes stand for the settings that the user has just seen and trusted.
+	trustedHashes []string
 }
 
 func (inv *invocation) prompt() string { return strings.Join(inv.words, " ") }

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"sayso/agent/event"
-	"sayso/config"
 	"sayso/diffview/diff/text"
 	"sayso/ui/composer"
 	"sayso/ui/headless"
@@ -93,7 +92,7 @@ func (a *app) expandedPrompt() string {
 	if !ok || len(words) == 0 {
 		return a.prompt()
 	}
-	commands, err := config.Commands(a.dirs, a.ws.Root())
+	commands, err := a.commands()
 	if err != nil {
 		complain("%v", err)
 	}

@@ -46,6 +46,7 @@ func (inv *invocation) rootCommand() *cobra.Command {
 		inv.sessionsCommand(),
 		inv.undoCommand(),
 		inv.trustCommand(),
+		inv.permissionsCommand(),
 		inv.doctorCommand(),
 		inv.keysCommand(),
 		inv.acpCommand(),

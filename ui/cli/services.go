@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"sayso/config"
 	"sayso/ui"
 )
 
@@ -22,7 +21,7 @@ func (a *app) services(running *started) ui.Services {
 		Files:          a.mentionableFiles,
 		History:        func() []string { return a.store.History(root) },
 		Remember:       func(prompt string) error { return a.store.AddHistory(root, prompt) },
-		Commands:       func() ([]config.UserCommand, error) { return config.Commands(a.dirs, root) },
+		Commands:       a.commands,
 		Sessions:       a.savedSessions,
 		Jobs:           running.jobs,
 		StopJob:        running.stopJob,
@@ -57,7 +56,7 @@ func (a *app) describeRules() (lines []string) {
 	for _, rule := range a.settings.Allow {
 		lines = append(lines, fmt.Sprintf("allow %s  (%s)", rule.Text, rule.Origin))
 	}
-	return lines
+	return append(lines, a.imported.rules...)
 }
 
 // export writes a file that the user asked for by name. It never replaces one.

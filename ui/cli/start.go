@@ -37,16 +37,18 @@ type started struct {
 func (a *app) start(need need) (*started, error) {
 	s := &started{}
 	options := agent.Options{
-		Version:   a.version,
-		Dirs:      a.dirs,
-		Workspace: a.ws,
-		Rules:     a.rules(),
-		MaxSteps:  a.settings.MaxSteps,
-		Connect:   a.models.connect,
+		Version:     a.version,
+		Dirs:        a.dirs,
+		Workspace:   a.ws,
+		Rules:       a.rules(),
+		MaxSteps:    a.settings.MaxSteps,
+		Definitions: a.imported.definitions,
+		Connect:     a.models.connect,
 	}
 	var err error
 	if need != withoutModel {
 		options.Model, err = a.connect(s, need)
+		options.Hooks = a.imported.hooks
 	}
 	if err == nil {
 		options.Log, err = a.openLog()
@@ -114,7 +116,14 @@ func (s *started) close() {
 }
 
 func (a *app) rules() gate.Rules {
-	return gate.Rules{Mode: a.settings.Mode, Allow: parseRules(a.settings.Allow), Deny: parseRules(a.settings.Deny), Env: a.environment()}
+	return gate.Rules{
+		Mode:     a.settings.Mode,
+		Allow:    append(parseRules(a.settings.Allow), a.imported.allow...),
+		Ask:      a.imported.ask,
+		Deny:     append(parseRules(a.settings.Deny), a.imported.deny...),
+		Imported: a.imported.sources,
+		Env:      a.environment(),
+	}
 }
 
 func parseRules(texts []config.RuleText) (rules []policy.Rule) {

@@ -26,6 +26,8 @@ import (
 type Setup struct {
 	SettingsErr error
 	Warnings    []string
+	// Imported says what was found of other assistants' set-ups, and what was left out.
+	Imported    []string
 	Dirs        config.Dirs
 	Workspace   string
 	Shell       *shell.Runner
@@ -68,6 +70,9 @@ func Check(ctx context.Context, p Setup, out io.Writer) bool {
 	r.ok("settings", "no fault; yours belong in %s", filepath.Join(p.Dirs.Config, "config.toml"))
 	for _, warning := range p.Warnings {
 		r.note("settings", "%s", warning)
+	}
+	for _, line := range p.Imported {
+		r.note("imported", "%s", line)
 	}
 	r.checkStorage(p.Dirs.Data)
 	if p.EndpointErr != nil {

@@ -1,0 +1,185 @@
+package hook
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"sayso/agent/policy"
+	"sayso/config/claude"
+	"sayso/diffview/diff"
+	"sayso/diffview/diff/text"
+	"sayso/tools"
+	"sayso/tools/workspace"
+)
+
+// Call is a model's call of a tool.
+type Call struct {
+	ID, Name string
+	Args     tools.Args
+	// Changes is what an edit would do, if Claude Code has no tool like it. Hooks then see an Edit or a Write for each file.
+	Changes []diff.Change
+}
+
+// claudeNames gives the tools that Claude Code has too.
+var claudeNames = map[string]string{
+	"bash": "Bash", "read_file": "Read", "write_file": "Write", "edit_file": "Edit", "glob": "Glob", "grep": "Grep",
+	"list_files": "LS", "task": "Agent", "web_fetch": "WebFetch", "ask_user": "AskUserQuestion",
+}
+
+// NeedsChanges reports whether an edit can be put to hooks only by its Changes.
+func (c Call) NeedsChanges() bool {
+	var list struct{ Edits json.RawMessage }
+	return claudeNames[c.Name] == "" || json.Unmarshal(c.Args.Raw(), &list) != nil || list.Edits != nil
+}
+
+// use is a call as Claude Code would have made it.
+type use struct {
+	tool  string
+	input json.RawMessage
+	// command and path are what a rule is matched against.
+	command, path string
+}
+
+// toolInput holds the arguments of all of Claude Code's tools.
+type toolInput struct {
+	Command    string  `json:"command,omitempty"`
+	TimeoutMS  int     `json:"timeout,omitempty"`
+	Network    bool    `json:"network,omitempty"`
+	FilePath   string  `json:"file_path,omitempty"`
+	Offset     int     `json:"offset,omitempty"`
+	Limit      int     `json:"limit,omitempty"`
+	Content    *string `json:"content,omitempty"`
+	Old        *string `json:"old_string,omitempty"`
+	New        *string `json:"new_string,omitempty"`
+	ReplaceAll *bool   `json:"replace_all,omitempty"`
+	Pattern    string  `json:"pattern,omitempty"`
+	Path       string  `json:"path,omitempty"`
+	Glob       string  `json:"glob,omitempty"`
+	IgnoreCase bool    `json:"-i,omitempty"`
+	Context    int     `json:"-C,omitempty"`
+}
+
+// response is a call's result, under the names that scripts look for.
+type response struct {
+	Success  bool   `json:"success"`
+	Stdout   string `json:"stdout"`
+	Stderr   string `json:"stderr"`
+	FilePath string `json:"filePath,omitempty"`
+}
+
+// BeforeCall runs before a call is judged.
+func (r Runner) BeforeCall(ctx context.Context, call Call) Outcome {
+	outcome := r.forCall(ctx, claude.PreToolUse, call, nil)
+	switch {
+	case outcome.Arguments == nil:
+	case call.Changes != nil:
+		outcome.Blocked = joined(outcome.Blocked, "A hook changed the arguments, which cannot be done for this call. Use edit_file or write_file, one change at a time.")
+	case call.Name == "bash":
+		var in toolInput
+		if json.Unmarshal(outcome.Arguments, &in) == nil {
+			in.TimeoutMS = (in.TimeoutMS + 999) / 1000 // Ours is in seconds.
+			outcome.Arguments = encode(in)
+		}
+	}
+	return outcome
+}
+
+// AfterCall runs when a call has succeeded.
+func (r Runner) AfterCall(ctx context.Context, call Call, output string) Outcome {
+	return r.forCall(ctx, claude.PostToolUse, call, &output)
+}
+
+func (r Runner) forCall(ctx context.Context, event claude.Event, call Call, output *string) (all Outcome) {
+	if !r.Has(event) {
+		return all
+	}
+	unanimous := true
+	for _, u := range r.uses(call) {
+		in := input{Event: event, Tool: u.tool, ToolInput: u.input, ToolUse: call.ID}
+		if output != nil {
+			in.ToolResponse = &response{Success: true, Stdout: *output, FilePath: u.path}
+		}
+		outcome := r.run(ctx, r.matching(event, u.tool, &u), in)
+		unanimous = unanimous && outcome.Permission != AsUsual
+		all.add(outcome)
+	}
+	if all.Permission == SkipQuestion && !unanimous { // A yes to one file is no yes to the others.
+		all.Permission = AsUsual
+	}
+	return all
+}
+
+func (r Runner) uses(call Call) (uses []use) {
+	for _, change := range call.Changes {
+		uses = append(uses, r.useOf(change))
+	}
+	if uses != nil {
+		return uses
+	}
+	// An argument of the wrong type is left out here, and refused by the tool.
+	get := func(name string) string { value, _ := call.Args.Text(name); return value }
+	number := func(name string) int { value, _ := call.Args.Int(name, 0); return value }
+	flag := func(name string) bool { value, _ := call.Args.Bool(name); return value }
+	u := use{tool: cmp.Or(claudeNames[call.Name], call.Name), path: r.Policy.Locate(get("path")).Abs}
+	var in toolInput
+	switch call.Name {
+	case "bash":
+		in = toolInput{Command: get("command"), TimeoutMS: number("timeout") * 1000, Network: flag("network")}
+		u = use{tool: u.tool, command: in.Command}
+	case "read_file":
+		in = toolInput{FilePath: u.path, Offset: number("offset"), Limit: number("limit")}
+	case "write_file":
+		in = toolInput{FilePath: u.path, Content: new(get("content"))}
+	case "edit_file":
+		in = toolInput{FilePath: u.path, Old: new(get("old_string")), New: new(get("new_string")), ReplaceAll: new(flag("replace_all"))}
+	case "glob", "grep", "list_files":
+		in = toolInput{Pattern: get("pattern"), Path: u.path, Glob: get("glob"), IgnoreCase: flag("ignore_case"), Context: number("context")}
+	default:
+		return []use{{tool: u.tool, input: call.Args.Raw()}}
+	}
+	u.input = encode(in)
+	return []use{u}
+}
+
+// useOf words a change as a Write of a new file, or an Edit of the lines from the first that differs to the last.
+func (r Runner) useOf(change diff.Change) use {
+	lines := func(file diff.File) []string {
+		return slices.Collect(strings.Lines(text.Detect(file.Data, change.Charset).Decode(file.Data)))
+	}
+	before, after := lines(change.Before), lines(change.After)
+	path := r.Policy.Locate(change.Path).Abs
+	if !change.Before.Exists {
+		return use{tool: "Write", path: path, input: encode(toolInput{FilePath: path, Content: new(strings.Join(after, ""))})}
+	}
+	for len(before) > 1 && len(after) > 0 && before[0] == after[0] {
+		before, after = before[1:], after[1:]
+	}
+	for len(before) > 1 && len(after) > 0 && before[len(before)-1] == after[len(after)-1] {
+		before, after = before[:len(before)-1], after[:len(after)-1]
+	}
+	in := toolInput{FilePath: path, Old: new(strings.Join(before, "")), New: new(strings.Join(after, "")), ReplaceAll: new(false)}
+	return use{tool: "Edit", path: path, input: encode(in)}
+}
+
+// covers reports whether a hook's rule may match a call. When in doubt the hook runs.
+func (r Runner) covers(rule string, u *use) bool {
+	tool, body, _ := strings.Cut(rule, "(")
+	if tool != u.tool && (tool != "Edit" || u.tool != "Write") {
+		return strings.HasPrefix(u.tool, strings.TrimSuffix(tool, "*")) && strings.HasPrefix(tool, "mcp__")
+	}
+	if u.path != "" {
+		rule = "Read(" + body
+	}
+	rules, err := policy.FromClaude(rule, policy.Ask, r.Policy.Root)
+	switch only := r.Policy.Only(rules); {
+	case err != nil:
+	case u.command != "":
+		return only.Command(u.command, false).Outcome != policy.Allow
+	case u.path != "":
+		return only.Denied(workspace.Path{Abs: u.path, Name: u.path})
+	}
+	return true
+}
