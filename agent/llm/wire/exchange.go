@@ -67,7 +67,7 @@ func (a *Attempt) post(request *http.Request, body []byte, overlay Overlay) (eve
 	// With this, Go sends the request again by itself if a kept connection has died. Nil is not sent.
 	request.Header["Idempotency-Key"] = nil
 	err = a.server.send(request, body, func(response io.ReadCloser) (err error) {
-		a.dog.ReadCloser = response
+		a.dog.ReadCloser = &pacedBody{ReadCloser: response}
 		events, err = newFramer(a.dog, a.server)
 		return err
 	})
