@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"sayso/agent/event"
+	"sayso/config/crash"
 )
 
 // formatVersion changes only when older programs would misread a log. New
@@ -120,6 +121,7 @@ func parse(data []byte) (records []event.Event, damaged int) {
 	stride := runtime.GOMAXPROCS(0)
 	for first := range stride {
 		workers.Go(func() {
+			defer crash.Catch()
 			for i := first; i < len(lines); i += stride {
 				decoded[i], failures[i] = decode(lines[i])
 			}

@@ -14,6 +14,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"sayso/config"
+	"sayso/config/crash"
 )
 
 const (
@@ -103,6 +104,7 @@ func (s *server) start() {
 		now.failure = ""
 		now.run = r
 		go func() {
+			defer crash.Catch()
 			defer close(r.ended)
 			defer stop()
 			s.supervise(ctx)

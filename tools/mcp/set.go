@@ -12,6 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"sayso/config"
+	"sayso/config/crash"
 	"sayso/tools"
 )
 
@@ -87,6 +88,7 @@ func (s *Set) Prepare(ctx context.Context) {
 	var servers sync.WaitGroup
 	for _, server := range s.servers {
 		servers.Go(func() {
+			defer crash.Catch()
 			if server.config.URL == "" || server.snapshot().state != Ready {
 				server.awaitStart(ctx, s.deadline)
 				return

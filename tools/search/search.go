@@ -4,13 +4,12 @@ package search
 
 import (
 	"context"
-	"fmt"
 	"regexp"
 	"regexp/syntax"
 	"runtime"
-	"runtime/debug"
 	"sync"
 
+	"sayso/config/crash"
 	"sayso/tools/workspace"
 )
 
@@ -75,7 +74,7 @@ func Files(ctx context.Context, w *workspace.Workspace, paths []workspace.Path, 
 	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), 8, len(paths)) {
 		workers.Go(func() {
-			defer line.catchPanic()
+			defer crash.Catch()
 			s := &scanner{query: &q}
 			for i, ok := line.take(); ok; i, ok = line.take() {
 				line.deliver(inner, i, s.file(inner, w, paths[i]))
@@ -133,14 +132,5 @@ func (q *queue) deliver(ctx context.Context, i int, f File) {
 	}
 	if q.ended {
 		q.stop()
-	}
-}
-
-func (q *queue) catchPanic() {
-	if p := recover(); p != nil {
-		q.mu.Lock()
-		defer q.mu.Unlock()
-		q.ended, q.err = true, fmt.Errorf("panic in search: %v\n%s", p, debug.Stack())
-		q.moved.Broadcast()
 	}
 }

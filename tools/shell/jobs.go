@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"sayso/config/crash"
 )
 
 // jobPoll is how often a job is looked at: its processes are no children of ours, so their end is not signalled.
@@ -76,6 +78,7 @@ func (r *Runner) keep(p *process, command string) int {
 	j := &job{Job{r.lastJob, command, p.started}, p.output, make(chan struct{}), make(chan struct{})}
 	r.jobs = append(r.jobs, j)
 	r.busy.Go(func() {
+		defer crash.Catch()
 		r.watch(j, p)
 		p.group.End()
 		r.remove(j.ID)

@@ -3,14 +3,13 @@ package track
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"sayso/config/crash"
 	"sayso/tools/blob"
 )
 
@@ -98,11 +97,7 @@ func each(ctx context.Context, files []file, do func(file) error) error {
 	var workers sync.WaitGroup
 	for range min(len(files), runtime.GOMAXPROCS(0), 8) {
 		workers.Go(func() {
-			defer func() {
-				if p := recover(); p != nil {
-					stop(fmt.Errorf("panic: %v\n%s", p, debug.Stack()))
-				}
-			}()
+			defer crash.Catch()
 			for i := next.Add(1) - 1; i < int64(len(files)) && ctx.Err() == nil; i = next.Add(1) - 1 {
 				if err := do(files[i]); err != nil {
 					stop(err)
