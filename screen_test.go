@@ -440,3 +440,15 @@ func TestReboundKeysWorkAndAreShownAndAFaultyOneIsRefused(t *testing.T) {
 	wantIn(t, p.run(2, "keys").stderr, "config.toml:2", "keys.review.apply", "keys.review.reject")
 	wantIn(t, p.run(0, "keys", "--default").stdout, "next_mode")
 }
+
+func TestReopenBringsBackARejectedEdit(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{"a": "old\n"}, calls(scripted.Edit("a", "old", "new")))
+	u := p.open("change it")
+	u.answer(editsOpen, "n")
+	u.WaitFor(idle)
+	u.say("/reopen")
+	u.answer(editsOpen, "y")
+	u.WaitFor("± a")
+	p.wantFile("a", "new\n")
+}

@@ -31,6 +31,7 @@ func commands() []command {
 		define("changes", "", "open one earlier change", bare((*model).pickChange)),
 		define("undo", "", "take back the last turn's changes to files", send(event.Undo{})),
 		define("redo", "", "bring back what was undone", send(event.Redo{})),
+		define("reopen", "", "bring back the last review that was rejected or discarded", send(event.Reopen{})),
 		define("rewind", "", "go back to an earlier prompt", bare((*model).pickPrompt)),
 		define("new", "", "start a new session", send(event.Open{})),
 		define("clear", "", "the same as /new", send(event.Open{})),
@@ -62,7 +63,7 @@ func Commands() (offered []composer.Command) {
 }
 
 // newer names the built-in commands that users may have had of their own before. Theirs then win.
-var newer = []string{"events"}
+var newer = []string{"events", "reopen"}
 
 // builtIn returns the built-in commands that are in force.
 func (m *model) builtIn() []command {

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"runtime/debug"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -70,6 +71,10 @@ func (m *model) onLoaded(loaded event.Loaded) {
 		m.warn(warning)
 	}
 	m.Warnings = nil
+	if len(loaded.History) > 0 {
+		// An idle program never collects, and would keep all that reading the log took.
+		m.after(time.Second, func(m *model) { m.Terminal.Go(debug.FreeOSMemory) })
+	}
 }
 
 // restore puts a prompt back into the composer, ahead of whatever has been typed since.

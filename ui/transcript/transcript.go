@@ -96,6 +96,11 @@ func (m *Model) Print(title, text string) {
 func (m *Model) addMessage(e event.UserMessage) {
 	switch e.Source {
 	case event.FromPrompt:
+		// An attachment can be megabytes, and only its name is shown.
+		e.Attachments = slices.Clone(e.Attachments)
+		for i, attachment := range e.Attachments {
+			e.Attachments[i] = event.Attachment{Name: attachment.Name}
+		}
 		m.add(&prompt{UserMessage: e, text: longText{whole: e.Text}})
 	case event.FromShell:
 		m.add(&shell{text: longText{whole: e.Text}})
