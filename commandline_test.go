@@ -34,7 +34,8 @@ func (p *project) runInstalled(t *testing.T, program string, args ...string) str
 	}
 	cmd := exec.Command(program, args...)
 	cmd.Dir = p.root
-	cmd.Env = append(p.bare().Env, "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"))
+	cmd.Env = p.bare().Env
+	cmd.Env = append(cmd.Env, "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"))
 	output, err := cmd.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", program, err, output)

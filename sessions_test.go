@@ -29,3 +29,16 @@ func TestASessionIsFoundFromAnotherFolder(t *testing.T) {
 	p.run(0, "undo", "--yes")
 	p.wantFile("plum", absent)
 }
+
+func TestADraftMovesWithItsSession(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{"a": ten}, calls(edit("a", "2", "two")), says("Drafted"), says("Done"))
+	p.run(0, "-p", "go", "--mode", "draft")
+	id := strings.Fields(p.run(0, "sessions").stdout)[0]
+	old := p.root
+	p.root = filepath.Join(p.home, "market")
+	must(t, os.Rename(old, p.root))
+	p.run(0, "-p", "go on", "--resume", id, "--patch", "../out.patch")
+	wantIn(t, p.read("../out.patch"), "+++ b/a", "+two")
+	p.wantFile("a", ten)
+}
