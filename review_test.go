@@ -59,7 +59,7 @@ func TestEscAsksBeforeItDropsComments(t *testing.T) {
 	u.answer(editsOpen, "c")
 	u.say("think again")
 	u.Press("esc", "esc")
-	u.WaitFor("esc again drops them")
+	u.WaitFor("esc again drops it")
 	u.Press("ctrl+t")
 	u.WaitFor("think again")
 	u.Press("esc", "esc", "esc")

@@ -1,8 +1,8 @@
 package diffview
 
 import (
+	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"sayso/diffview/diff"
 	"sayso/diffview/paint"
@@ -11,12 +11,13 @@ import (
 // codeLine is one line of one side, with all that is laid over its text.
 type codeLine struct {
 	diff.Line
+	old    bool
 	tokens []paint.Token
 	// words are the parts that differ from the line's counterpart.
 	words []diff.Range
 	// changed lines show their trailing whitespace; muted ones, being unticked, lose their colours.
 	changed, muted bool
-	// remark names the line's end, when that is news.
+	// remark names the line's end, when that is unusual.
 	remark string
 
 	sign                           string
@@ -30,26 +31,10 @@ type look struct {
 	space bool
 }
 
-// part returns the bounds of one row's share of a line, which never cut a character.
-func part(text string, n int) (start, end int) {
-	bound := func(at int) int {
-		if at >= len(text) {
-			return len(text)
-		}
-		for back := 0; back < utf8.UTFMax && back <= at; back++ {
-			if utf8.RuneStart(text[at-back]) {
-				return at - back
-			}
-		}
-		return at
-	}
-	return bound(n * partSize), bound((n + 1) * partSize)
-}
-
 // spans returns one part of the line, safe to draw. Syntax, differing words, whitespace and
 // search matches are each worked out apart, and meet only here, byte by byte.
-func (c codeLine) spans(theme *paint.Theme, n int, query string) paint.Line {
-	start, end := part(c.Text, n)
+func (c codeLine) spans(theme *paint.Theme, share part, query string) paint.Line {
+	start, end := share.Start, share.End
 	looks := make([]look, end-start)
 	within := func(from, to int) []look {
 		from = min(max(from, start), end)
@@ -75,7 +60,16 @@ func (c codeLine) spans(theme *paint.Theme, n int, query string) paint.Line {
 		restyle(within(match.Start, match.End), func(l *look) { l.style = theme.Match })
 	}
 	line := theme.Reveal(join(c.Text[start:end], looks))
-	if c.remark != "" && len(c.Text) <= (n+1)*partSize {
+	leftOut := func(bytes int) paint.Span {
+		return paint.Span{Text: "‹" + size(bytes) + " unchanged›", Style: theme.Dim.On(c.background)}
+	}
+	if share.before > 0 {
+		line = slices.Insert(line, 0, leftOut(share.before))
+	}
+	if share.after > 0 {
+		line = append(line, leftOut(share.after))
+	}
+	if c.remark != "" && end+share.after == len(c.Text) {
 		line = append(line, paint.Span{Text: " ", Style: c.background}, paint.Span{Text: c.remark, Style: theme.Warning.On(c.background)})
 	}
 	return line
@@ -104,13 +98,13 @@ func join(text string, looks []look) paint.Line {
 }
 
 // remark names a changed line's end if it is unusual in the file or differs from its counterpart's.
-func (f *File) remark(line diff.Line, pair *diff.Pair) string {
+func (f *File) remark(line diff.Line, row Row) string {
 	if f.Link() {
 		return ""
 	}
 	differs := false
-	if pair != nil {
-		before, after := f.Old[pair.Old].End, f.New[pair.New].End
+	if pair := row.pair; pair != nil {
+		before, after := row.Run.Base.lines[pair.Old].End, f.New[pair.New].End
 		differs = before != after && before != "" && after != ""
 	}
 	switch {

@@ -11,6 +11,9 @@ import (
 // bothNumbersFrom is the least width at which a unified row has two columns of numbers.
 const bothNumbersFrom = 56
 
+// gutterWidth is what stands before a line beside its numbers: a tick mark, a sign and a space.
+const gutterWidth = 3
+
 func (p painter) unified() []paint.Line {
 	numbers := p.number(p.row.Old) + p.number(p.row.New)
 	single := p.file.OneSided() || p.Width < bothNumbersFrom
@@ -49,7 +52,7 @@ func (p painter) split() []paint.Line {
 }
 
 func (p painter) number(line int) string {
-	digits := max(2, len(strconv.Itoa(max(len(p.file.Old), len(p.file.New)))))
+	digits := p.file.digits()
 	if line < 0 || p.row.Part > 0 {
 		return paint.Spaces(digits + 1)
 	}
@@ -58,6 +61,10 @@ func (p painter) number(line int) string {
 
 func (p painter) context() codeLine {
 	c := codeLine{Line: p.file.New[p.row.New], tokens: p.file.new.tokensOf(p.row.New), sign: " "}
+	if p.row.Old < 0 {
+		c.sign = FoldMark
+		c.signStyle = p.Theme.Dim
+	}
 	if p.state.Active && p.Theme.Depth >= paint.Colours256 { // with fewer, it would hide the syntax colours
 		c.background = p.Theme.Selected
 	}
@@ -65,38 +72,67 @@ func (p painter) context() codeLine {
 }
 
 func (p painter) removed() codeLine {
-	if p.row.Kind == Unchanged {
+	if p.row.Kind == Context {
 		return p.context()
 	}
-	c := codeLine{sign: "-", signStyle: p.Theme.Removed, background: p.Theme.RemovedLine, wordsOn: p.Theme.RemovedWord}
-	return p.changed(c, &p.file.old, p.row.Old, p.state.Old, func(pair *diff.Pair) []diff.Range { return pair.OldWords })
+	c := codeLine{old: true, sign: "-", signStyle: p.Theme.Removed, background: p.Theme.RemovedLine, wordsOn: p.Theme.RemovedWord}
+	if p.row.pair != nil {
+		c.words = p.row.pair.OldWords
+	}
+	return p.changed(c, p.row.Run.Base, p.row.Old, p.state.Old)
 }
 
 func (p painter) added() codeLine {
-	if p.row.Kind == Unchanged {
+	if p.row.Kind == Context {
 		return p.context()
 	}
 	c := codeLine{sign: "+", signStyle: p.Theme.Added, background: p.Theme.AddedLine, wordsOn: p.Theme.AddedWord}
-	return p.changed(c, &p.file.new, p.row.New, p.state.New, func(pair *diff.Pair) []diff.Range { return pair.NewWords })
+	if p.row.pair != nil {
+		c.words = p.row.pair.NewWords
+	}
+	return p.changed(c, p.file.new, p.row.New, p.state.New)
 }
 
-func (p painter) changed(c codeLine, s *side, line int, tick Tick, words func(*diff.Pair) []diff.Range) codeLine {
-	pair := s.pair[line]
-	c.Line, c.changed, c.tokens = s.lines[line], true, s.tokensOf(line)
-	c.remark = p.file.remark(c.Line, pair)
-	if pair != nil {
-		c.words = words(pair)
+func (p painter) changed(c codeLine, s *Side, line int, tick Tick) codeLine {
+	c.Line = s.lines[line]
+	c.changed = true
+	c.remark = p.file.remark(c.Line, p.row)
+	if tick != Unticked {
+		c.tokens = s.tokensOf(line)
+		return c
 	}
-	if tick == Unticked {
-		c.muted, c.tokens = true, nil
-		c.signStyle, c.background, c.wordsOn = p.Theme.Dim, paint.Style{}, paint.Style{}.Bold()
-	}
+	c.muted = true
+	c.signStyle = p.Theme.Dim
+	c.background = paint.Style{}
+	c.wordsOn = paint.Style{}.Bold()
 	return c
 }
 
+// Width returns the columns that one half of a split view needs for the file's hunks and their nearest context.
+func (f *File) Width() int {
+	widest := 0
+	measure := func(lines []diff.Line, start, end int) {
+		for _, line := range lines[max(start, 0):min(end, len(lines))] {
+			if len(line.Text) >= longLine {
+				widest = WholeFile
+			} else if 4*len(line.Text) > widest { // a tab is the widest byte
+				widest = max(widest, paint.Width(paint.ExpandTabs(line.Text)))
+			}
+		}
+	}
+	for _, h := range f.Hunks {
+		measure(f.Old, h.OldStart, h.OldEnd)
+		measure(f.New, h.NewStart-headContext, h.NewEnd+headContext)
+	}
+	return min(widest, WholeFile/4) + f.digits() + 1 + gutterWidth
+}
+
+func (f *File) digits() int { return max(2, len(strconv.Itoa(max(len(f.Old), len(f.New))))) }
+
 // column draws a line behind its gutter (tick mark, numbers and sign), wrapped to the width.
 func (p painter) column(c codeLine, tick Tick, numbers string, width int) []paint.Line {
-	if p.row.Part > 0 && p.row.Part*partSize >= len(c.Text) {
+	share, ok := p.row.part(c.old, c.Text)
+	if !ok {
 		return nil // only the other half of the row is this long
 	}
 	mark := [...]paint.Span{
@@ -109,11 +145,12 @@ func (p painter) column(c codeLine, tick Tick, numbers string, width int) []pain
 	if c.changed {
 		numberStyle = c.signStyle
 	}
-	room := max(2, width-len(numbers)-3)
-	pieces := Wrap(c.spans(p.Theme, p.row.Part, p.Query), room)
+	room := max(2, width-len(numbers)-gutterWidth)
+	pieces := Wrap(c.spans(p.Theme, share, p.Query), room)
 	for i, piece := range pieces {
 		if i > 0 || p.row.Part > 0 {
-			mark, numbers = paint.Span{Text: " "}, paint.Spaces(paint.Width(numbers)-2)+"↪ "
+			mark = paint.Span{Text: " "}
+			numbers = paint.Spaces(paint.Width(numbers)-2) + "↪ "
 		}
 		gutter := paint.Line{mark, {Text: numbers, Style: p.active(numberStyle)}, {Text: c.sign + " ", Style: c.signStyle.On(c.background)}}
 		pieces[i] = append(gutter, piece.Pad(room, c.background)...)

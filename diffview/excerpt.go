@@ -39,7 +39,7 @@ func NewExcerpt(path, unified string, rows int) Excerpt {
 			continue
 		}
 		h, text := &e.hunks[len(e.hunks)-1], strings.TrimRight(line[1:], "\r\n")
-		_, end := part(text, 0)
+		end := runeStart(text, partSize)
 		text = strings.ToValidUTF8(strings.ReplaceAll(text[:end], "\x00", "␀"), "\uFFFD") + "\n" // or it would count as binary
 		switch line[0] {
 		case '-':
@@ -83,7 +83,7 @@ func (e Excerpt) Lines(theme *paint.Theme, width int) []paint.Line {
 			job().Apply()
 		}
 		for _, row := range rows {
-			if row.Kind != Changed && row.Kind != Unchanged || row.Part > 0 {
+			if row.Kind != Changed && row.Kind != Context || row.Part > 0 {
 				continue
 			}
 			p := painter{Look: Look{Theme: theme, Width: width}, file: f, row: row}

@@ -21,18 +21,12 @@ type File struct {
 	// Rest describes the part of the change that is not a line, such as a new mode, if there is one.
 	Rest string
 
-	old, new side
-	pairs    [][]diff.Pair // by hunk
-	headings []string      // by hunk
-	usualEnd string
-}
+	// Base is the file before the change, and Runs has a run against it for each hunk.
+	Base *Side
+	Runs []*Run
 
-// side is the file before or after the change.
-type side struct {
-	lines []diff.Line
-	// pair leads from a changed line to its counterpart, if it has one.
-	pair []*diff.Pair
-	syntax
+	new      *Side
+	usualEnd string
 }
 
 // Prepare compares a change. It takes time on a large file.
@@ -41,19 +35,12 @@ func Prepare(c diff.Change) *File {
 	f := &File{
 		Diff:     d,
 		Rest:     describeRest(d),
-		old:      side{lines: d.Old, pair: make([]*diff.Pair, len(d.Old))},
-		new:      side{lines: d.New, pair: make([]*diff.Pair, len(d.New))},
+		Base:     &Side{path: d.Path, lines: d.Old},
+		new:      &Side{path: d.Path, lines: d.New},
 		usualEnd: usualEnd(d),
 	}
-	for _, hunk := range d.Hunks {
-		pairs := d.Pairs(hunk)
-		for i, pair := range pairs {
-			if pair.Old >= 0 && pair.New >= 0 {
-				f.old.pair[pair.Old], f.new.pair[pair.New] = &pairs[i], &pairs[i]
-			}
-		}
-		f.pairs = append(f.pairs, pairs)
-		f.headings = append(f.headings, heading(d, hunk))
+	for i, hunk := range d.Hunks {
+		f.Runs = append(f.Runs, &Run{Hunk: hunk, Pairs: pairsOf(d, hunk), Base: f.Base, Index: i})
 	}
 	return f
 }

@@ -16,17 +16,17 @@ const (
 	longestHeading = 300
 )
 
-// heading names the function, type or section that a hunk lies in, or returns "".
-func heading(d *diff.Diff, h diff.Hunk) string {
-	lines, at, end := d.New, h.NewStart, h.NewEnd
+// heading names the function, type or section that a run lies in, or returns "".
+func (f *File) heading(run *Run) string {
+	lines, at, end := f.New, run.NewStart, run.NewEnd
 	if at == end {
-		lines, at, end = d.Old, h.OldStart, h.OldEnd
+		lines, at, end = run.Base.lines, run.OldStart, run.OldEnd
 	}
 	for at < end-1 && strings.TrimSpace(lines[at].Text) == "" {
 		at++
 	}
 	lines = lines[max(0, at-headingReach) : at+1]
-	switch strings.ToLower(path.Ext(d.Path)) {
+	switch strings.ToLower(path.Ext(f.Path)) {
 	case ".md", ".markdown", ".mdx":
 		return section(lines, "#")
 	case ".toml", ".ini", ".cfg":

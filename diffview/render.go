@@ -1,7 +1,6 @@
 package diffview
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -32,13 +31,18 @@ func (t Tick) Box(theme *paint.Theme) paint.Span {
 
 // State is what the reader has done to a row.
 type State struct {
-	// Box is the tick of a Title, Rest or Head; Old and New are those of a Changed row's lines.
+	// Box is the tick of a Title, Rest, Head or Fold; Old and New are those of a Changed row's lines.
 	Box, Old, New Tick
 	// Active is set under the cursor and in a range.
 	Active bool
-	// Label is added to a Title's labels.
+	// Label is added to a Title's labels, and is the text of a Fold.
 	Label string
+	// Aside stands at the right of a Fold, if there is room. It takes the place of a Title's rule.
+	Aside string
 }
+
+// FoldMark stands for changes that are folded.
+const FoldMark = "≡"
 
 // Look is what all rows on a screen share.
 type Look struct {
@@ -67,9 +71,10 @@ const rememberedRows = 1000
 // Render returns the row's screen lines, none wider than the look's width. The caller must not change them.
 func (r *Renderer) Render(look Look, f *File, row Row, state State) []string {
 	if r.drawn == nil || look != r.look || len(r.drawn) > rememberedRows {
-		r.look, r.drawn = look, map[drawing][]string{}
+		r.look = look
+		r.drawn = map[drawing][]string{}
 	}
-	key := drawing{f, row, state, f.old.tokensOf(row.Old) != nil, f.new.tokensOf(row.New) != nil}
+	key := drawing{f, row, state, row.Kind == Changed && row.Run.Base.tokensOf(row.Old) != nil, f.new.tokensOf(row.New) != nil}
 	lines, ok := r.drawn[key]
 	if !ok {
 		for _, line := range (painter{look, f, row, state}).lines() {
@@ -96,8 +101,10 @@ func (p painter) lines() []paint.Line {
 		return paint.Line{p.state.Box.Box(p.Theme), {Text: p.file.Rest, Style: p.active(p.Theme.Text)}}.Wrap(p.Width)
 	case Head:
 		return []paint.Line{p.head()}
+	case Gap:
+		return []paint.Line{{{Text: "    ··· " + p.row.leftOut(), Style: p.Theme.Dim}}}
 	case Fold:
-		return []paint.Line{{{Text: "    ··· " + unchanged(p.row.Hidden), Style: p.Theme.Dim}}}
+		return p.fold()
 	}
 	if p.row.Split {
 		return p.split()
@@ -123,7 +130,9 @@ func (p painter) title() []paint.Line {
 	if len(labels) > 0 {
 		line = append(line, paint.Span{Text: "  " + strings.Join(labels, " · "), Style: p.Theme.Warning})
 	}
-	if room := p.Width - line.Width(); room > 1 {
+	if room := p.Width - line.Width(); room > 4 && p.state.Aside != "" {
+		line = append(line, p.Theme.Reveal(paint.Line{{Text: "  " + p.state.Aside, Style: p.Theme.Dim}}).Truncate(room)...)
+	} else if room > 1 {
 		line = append(line, paint.Span{Text: " " + strings.Repeat("━", room-1), Style: p.Theme.Border})
 	}
 	return line.Break(p.Width)
@@ -141,29 +150,52 @@ func (f *File) Counts(theme *paint.Theme) paint.Line {
 	return line
 }
 
-// head also counts the lines folded above it, which saves a row for each hunk.
+// head also counts the lines left out above it, which saves a row for each hunk.
 func (p painter) head() paint.Line {
 	line := paint.Line{p.state.Box.Box(p.Theme)}
-	if heading := p.file.headings[p.row.Hunk]; heading != "" {
+	if heading := p.file.heading(p.row.Run); heading != "" {
 		line = append(line, p.Theme.Reveal(paint.Line{{Text: heading + " ", Style: p.Theme.Accent}})...)
 	}
-	folded := ""
+	var label paint.Line
+	if p.row.Run.Label != "" {
+		label = paint.Line{{Text: " " + p.row.Run.Label, Style: p.Theme.Warning}}.Truncate(p.Width - 4)
+	}
+	above := ""
 	if p.row.Hidden > 0 {
-		folded = " ↑ " + unchanged(p.row.Hidden)
-		if line.Width()+paint.Width(folded) > p.Width {
-			folded = " ↑ " + strconv.Itoa(p.row.Hidden)
+		above = " ↑ " + p.row.leftOut()
+		if line.Width()+label.Width()+paint.Width(above) > p.Width {
+			above = " ↑ " + strconv.Itoa(p.row.Hidden)
 		}
 	}
-	room := p.Width - paint.Width(folded)
+	room := p.Width - label.Width() - paint.Width(above)
 	line = line.Truncate(room)
-	return append(line,
-		paint.Span{Text: strings.Repeat("┄", max(0, room-line.Width())), Style: p.Theme.Border},
-		paint.Span{Text: folded, Style: p.Theme.Dim})
+	line = append(line, paint.Span{Text: strings.Repeat("┄", max(0, room-line.Width())), Style: p.Theme.Border})
+	return append(append(line, label...), paint.Span{Text: above, Style: p.Theme.Dim})
 }
 
-func unchanged(lines int) string {
-	if lines == 1 {
-		return "1 unchanged line"
+// fold wraps its text and never cuts it, as the text vouches for all that is folded.
+func (p painter) fold() []paint.Line {
+	lead := paint.Line{p.state.Box.Box(p.Theme), {Text: FoldMark + " ", Style: p.Theme.Accent}}
+	text := p.Theme.Reveal(paint.Line{{Text: p.state.Label, Style: p.active(p.Theme.Text)}})
+	lines := Wrap(text, p.Width-lead.Width())
+	for i, line := range lines {
+		lines[i] = append(lead, line...)
+		lead = paint.Line{{Text: paint.Spaces(lead.Width())}}
 	}
-	return fmt.Sprintf("%d unchanged lines", lines)
+	last := &lines[len(lines)-1]
+	if room := p.Width - paint.Width(p.state.Aside); p.state.Aside != "" && last.Width()+2 <= room {
+		*last = append(last.Pad(room, paint.Style{}), paint.Span{Text: p.state.Aside, Style: p.Theme.Dim})
+	}
+	return lines
+}
+
+func (r Row) leftOut() string {
+	noun := "unchanged line"
+	if r.mixed {
+		noun = "line"
+	}
+	if r.Hidden != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(r.Hidden) + " " + noun
 }

@@ -3,6 +3,7 @@ package diffview
 import (
 	"math"
 	"slices"
+	"sort"
 
 	"sayso/diffview/diff"
 )
@@ -16,108 +17,165 @@ const (
 	Title Kind = iota
 	// Rest shows File.Rest.
 	Rest
-	// Head stands above each hunk and its context.
+	// Head stands above each run and its context.
 	Head
-	// Fold stands for unchanged lines that no Head accounts for.
-	Fold
-	// Unchanged is a line of context.
-	Unchanged
+	// Gap stands for lines that are left out, and that no Head accounts for.
+	Gap
+	// Context is a line of New that is not shown as changed. If it has no Old, its change is folded.
+	Context
 	// Changed is a removed line, an added line or, side by side, both.
 	Changed
+	// Fold stands for changes that are left out. A Layout has none: the caller adds them.
+	Fold
 )
+
+// Run is some changed lines that show together: a hunk, a part of one, or its difference from other lines than the file's own.
+type Run struct {
+	// Hunk is where the lines lie, in Base and in the file's New.
+	diff.Hunk
+	// Pairs holds each line that shows, once and in order.
+	Pairs []diff.Pair
+	Base  *Side
+	// Index is the first of the file's hunks that the run is about, or -1.
+	Index int
+	// Label is added to the run's Head.
+	Label string
+}
 
 // Row is one item of a diff, which may wrap over several screen lines.
 type Row struct {
 	Kind Kind
 	// Split is set when the row has a left and a right half.
 	Split bool
-	// Hunk is the hunk that the row is part of or context to, or -1.
-	Hunk int
-	// Old and New are the indexes of the lines shown, or -1.
+	// mixed is set if the lines that are left out may hold changes.
+	mixed bool
+	// Run is what the row is part of or context to, if anything.
+	Run *Run
+	// Old and New are the indexes of the lines shown, or -1. A Changed row's Old is a line of its run's Base.
 	Old, New int
-	// Part counts the rows of a very long line, which is cut up to bound the cost of any one row.
+	// Part counts the rows of a very long line, which is cut up to bound the cost of any one row. It also tells Folds apart.
 	Part int
-	// Hidden is the number of unchanged lines left out just above a Head, or at a Fold.
+	// Hidden is the number of lines left out just above a Head, or at a Gap.
 	Hidden int
-}
 
-// partSize is the number of bytes of a line in one row.
-const partSize = 1024
+	pair *diff.Pair
+	// parts is nil if the row holds its lines whole.
+	parts *rowParts
+}
 
 // WholeFile is the context that hides nothing.
 const WholeFile = math.MaxInt32
 
-// headContext is the most context that stands between a hunk and its Head.
+// headContext is the most context that stands between a run and its Head.
 const headContext = 3
 
 // Layout says which rows to show.
 type Layout struct {
 	// Split puts old and new side by side, unless the file has only one side.
 	Split bool
-	// Context is the number of unchanged lines on each side of a hunk.
+	// Context is the number of lines on each side of a run.
 	Context int
-	// Pinned lists, in order, unchanged lines to show whatever the context, by index in New.
+	// Pinned lists, in order, lines to show whatever the context, by index in New.
 	Pinned []int
+	// Folded shows only Runs, which are in the order of New, in place of the file's own.
+	Folded bool
+	Runs   []*Run
 }
 
 // Rows lists the file's rows.
 func (f *File) Rows(l Layout) []Row {
-	l.Split = l.Split && !f.OneSided()
-	b := rowBuilder{File: f, Layout: l, rows: make([]Row, 0, f.Added+f.Removed+8*len(f.Hunks)+2)}
-	b.mark(Title, -1, 0)
+	if !l.Folded {
+		l.Runs = f.Runs
+	}
+	b := newRowBuilder(f, l)
+	b.mark(Title, nil, 0)
 	if f.Rest != "" {
-		b.mark(Rest, -1, 0)
+		b.mark(Rest, nil, 0)
 	}
-	from, shift := 0, 0
-	for i, hunk := range f.Hunks {
-		b.between(i, from, hunk.NewStart, shift)
-		b.hunk(i, hunk)
-		from, shift = hunk.NewEnd, hunk.OldEnd-hunk.NewEnd
+	var previous *Run
+	for _, run := range l.Runs {
+		b.between(previous, run)
+		b.run(run)
+		previous = run
 	}
-	if len(f.Hunks) > 0 {
-		b.between(len(f.Hunks), from, len(f.New), shift)
+	if previous != nil || len(l.Pinned) > 0 {
+		b.between(previous, nil)
 	}
 	return b.rows
 }
 
+// RowsOf lists the rows of one run, with no Head and no context.
+func (f *File) RowsOf(run *Run, split bool) []Row {
+	b := newRowBuilder(f, Layout{Split: split, Runs: []*Run{run}})
+	b.run(run)
+	return b.rows
+}
+
+// OldOf returns the line of Old that an unchanged line of New is, or -1 for an added line.
+func (f *File) OldOf(line int) int {
+	after := sort.Search(len(f.Hunks), func(i int) bool { return f.Hunks[i].NewStart > line })
+	if after == 0 {
+		return line
+	}
+	if h := f.Hunks[after-1]; line >= h.NewEnd {
+		return line + h.OldEnd - h.NewEnd
+	}
+	return -1
+}
+
 type rowBuilder struct {
-	*File
+	file *File
 	Layout
 	rows []Row
 }
 
-func (b *rowBuilder) mark(kind Kind, hunk, hidden int) {
-	b.rows = append(b.rows, Row{Kind: kind, Hunk: hunk, Old: -1, New: -1, Hidden: hidden})
+func newRowBuilder(f *File, l Layout) *rowBuilder {
+	l.Split = l.Split && !f.OneSided()
+	rows := 2
+	for _, run := range l.Runs {
+		rows += 2*len(run.Pairs) + 8
+	}
+	return &rowBuilder{file: f, Layout: l, rows: make([]Row, 0, rows)}
 }
 
-func (b *rowBuilder) code(kind Kind, hunk, oldLine, newLine int) {
-	longest := 1
-	if oldLine >= 0 {
-		longest = max(longest, len(b.Old[oldLine].Text))
+func (b *rowBuilder) mark(kind Kind, run *Run, hidden int) {
+	b.rows = append(b.rows, Row{Kind: kind, mixed: b.Folded, Run: run, Old: -1, New: -1, Hidden: hidden})
+}
+
+func (b *rowBuilder) context(run *Run, line int) {
+	b.code(Row{Kind: Context, Run: run, Old: b.file.OldOf(line), New: line})
+}
+
+func (b *rowBuilder) code(row Row) {
+	row.Split = b.Split
+	parts := b.file.cut(row, b.Context == WholeFile)
+	if parts == nil {
+		b.rows = append(b.rows, row)
 	}
-	if newLine >= 0 {
-		longest = max(longest, len(b.New[newLine].Text))
-	}
-	for part := 0; part*partSize < longest; part++ {
-		b.rows = append(b.rows, Row{Kind: kind, Split: b.Split, Hunk: hunk, Old: oldLine, New: newLine, Part: part})
+	for i := range parts {
+		row.Part = i
+		row.parts = &parts[i]
+		b.rows = append(b.rows, row)
 	}
 }
 
-// between adds the unchanged lines from..to of New, which come before the hunk next, and that
-// hunk's Head. Adding shift to an index in New gives the index in Old.
-func (b *rowBuilder) between(next, from, to, shift int) {
-	first, last := next == 0, next == len(b.Hunks)
-	shownTo, shownFrom, headAt := from+min(b.Context, to-from), to-b.Context, to
-	if first {
-		shownTo = from
+// between adds the context between two runs, and the second's Head. Either may be nil, at an end of the file.
+func (b *rowBuilder) between(previous, next *Run) {
+	from, to := 0, len(b.file.New)
+	shownTo, shownFrom, headAt := from, to, to
+	owner := next
+	if previous != nil {
+		from = previous.NewEnd
+		shownTo = from + min(b.Context, to-from)
+		owner = previous
 	}
-	switch {
-	case last:
-		shownFrom = to
-	case first:
+	if next != nil {
+		to = next.NewStart
+		shownFrom = to - b.Context
 		headAt = max(from, to-min(b.Context, headContext))
-	default:
-		headAt = to - min(b.Context, headContext, (to-from)/2)
+	}
+	if previous != nil && next != nil {
+		headAt = max(headAt, to-(to-from)/2)
 	}
 	hidden := 0
 	for line := from; line < headAt; line++ {
@@ -126,53 +184,70 @@ func (b *rowBuilder) between(next, from, to, shift int) {
 			continue
 		}
 		if hidden > 0 {
-			b.mark(Fold, -1, hidden)
+			b.mark(Gap, nil, hidden)
 			hidden = 0
 		}
-		b.code(Unchanged, max(next-1, 0), line+shift, line)
+		b.context(owner, line)
 	}
 	switch {
-	case last && hidden > 0:
-		b.mark(Fold, -1, hidden)
-	case !last && !b.OneSided():
+	case next == nil && hidden > 0:
+		b.mark(Gap, nil, hidden)
+	case next == nil, b.file.OneSided() && !b.Folded:
+	case hidden > 0 || previous == nil || next.Index < 0 || previous.Index != next.Index:
 		b.mark(Head, next, hidden)
 	}
 	for line := headAt; line < to; line++ {
-		b.code(Unchanged, next, line+shift, line)
+		b.context(next, line)
 	}
 }
 
-func (b *rowBuilder) hunk(i int, h diff.Hunk) {
-	if !b.Split {
-		for line := h.OldStart; line < h.OldEnd; line++ {
-			b.code(Changed, i, line, -1)
+func (b *rowBuilder) run(run *Run) {
+	changed := func(oldLine, newLine int, pair *diff.Pair) {
+		if pair != nil && (pair.Old < 0 || pair.New < 0) {
+			pair = nil
 		}
-		for line := h.NewStart; line < h.NewEnd; line++ {
-			b.code(Changed, i, -1, line)
+		b.code(Row{Kind: Changed, Run: run, Old: oldLine, New: newLine, pair: pair})
+	}
+	if !b.Split {
+		for i, pair := range run.Pairs {
+			if pair.Old >= 0 {
+				changed(pair.Old, -1, &run.Pairs[i])
+			}
+		}
+		for i, pair := range run.Pairs {
+			if pair.New >= 0 {
+				changed(-1, pair.New, &run.Pairs[i])
+			}
 		}
 		return
 	}
 	// Similar lines face each other; those between two such pairs share rows, to save room.
-	oldLine, newLine := h.OldStart, h.NewStart
-	advance := func(oldEnd, newEnd int) {
-		for oldLine < oldEnd || newLine < newEnd {
-			b.code(Changed, i, take(&oldLine, oldEnd), take(&newLine, newEnd))
+	var olds, news []int
+	flush := func() {
+		for len(olds)+len(news) > 0 {
+			changed(shift(&olds), shift(&news), nil)
 		}
 	}
-	for _, pair := range b.pairs[i] {
-		if pair.Old >= 0 && pair.New >= 0 {
-			advance(pair.Old, pair.New)
-			advance(pair.Old+1, pair.New+1)
+	for i, pair := range run.Pairs {
+		switch {
+		case pair.New < 0:
+			olds = append(olds, pair.Old)
+		case pair.Old < 0:
+			news = append(news, pair.New)
+		default:
+			flush()
+			changed(pair.Old, pair.New, &run.Pairs[i])
 		}
 	}
-	advance(h.OldEnd, h.NewEnd)
+	flush()
 }
 
-// take returns *next and moves it on, or -1 once it has reached end.
-func take(next *int, end int) int {
-	if *next >= end {
+// shift takes the first of some lines, or returns -1 if there is none.
+func shift(lines *[]int) int {
+	if len(*lines) == 0 {
 		return -1
 	}
-	*next++
-	return *next - 1
+	first := (*lines)[0]
+	*lines = (*lines)[1:]
+	return first
 }

@@ -13,14 +13,14 @@ func (f *File) Matches(row Row, query string) bool {
 	if row.Kind == Title {
 		return len(find(f.Path, 0, len(f.Path), query)) > 0
 	}
-	in := func(lines []diff.Line, line int) bool {
+	in := func(side *Side, line int) bool {
 		if line < 0 {
 			return false
 		}
-		start, end := part(lines[line].Text, row.Part)
-		return len(find(lines[line].Text, start, end, query)) > 0
+		share, ok := row.part(side != f.new, side.Text(line))
+		return ok && len(find(side.Text(line), share.Start, share.End, query)) > 0
 	}
-	return in(f.New, row.New) || row.Kind == Changed && in(f.Old, row.Old)
+	return in(f.new, row.New) || row.Kind == Changed && in(row.Run.Base, row.Old)
 }
 
 // find returns the matches of the query that begin in text[start:end].

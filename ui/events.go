@@ -14,7 +14,7 @@ func (m *model) onEvent(e event.Event) {
 	m.transcript.Apply(e)
 	m.activity.Apply(e)
 	m.status.follow(e, time.Now())
-	if _, again := e.(event.ReviewOpen); m.waiting.unsettled && !again {
+	if _, again := e.(event.ReviewOpen); m.waiting.again && !again {
 		m.closeReview()
 	}
 	switch e := e.(type) {
@@ -28,7 +28,7 @@ func (m *model) onEvent(e event.Event) {
 		m.onReviewClose(e)
 	case event.ModelEnd:
 		m.said = e.Message.Text()
-	case event.TrialOutput:
+	case event.TrialOutput, event.AnswerUpdate:
 		m.updateReview(e)
 	case event.Restore:
 		m.restore(e.Text)
@@ -62,7 +62,7 @@ func (m *model) onState(state event.State) {
 
 func (m *model) onLoaded(loaded event.Loaded) {
 	m.session, m.planReady = loaded.Session, false
-	m.said, m.draftProgress = "", nil
+	m.said = ""
 	m.leaveFocus()
 	if len(loaded.History) == 0 && m.Welcome != "" {
 		m.transcript.Print("Welcome", m.Welcome)

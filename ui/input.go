@@ -40,13 +40,10 @@ func (m *model) onKey(msg tea.KeyMsg) {
 
 // stop interrupts the run, asking first if that would lose the user's work in a review.
 func (m *model) stop(confirming confirmation) {
-	if w := &m.waiting; w.open() && w.pane.HasWork() {
-		if confirming != toStop {
-			k := &m.Keys.Conversation
-			m.confirm(toStop, "The review holds your ticks, edits or comments. "+k.Stop.Help().Key+" again drops them; "+k.Review.Help().Key+" goes back.")
-			return
-		}
-		m.closeReview()
+	if w := &m.waiting; w.open() && w.pane.HasWork() && confirming != toStop {
+		k := &m.Keys.Conversation
+		m.confirm(toStop, "The review holds your work. "+k.Stop.Help().Key+" again drops it; "+k.Review.Help().Key+" goes back.")
+		return
 	}
 	m.planReady = false
 	m.Agent.Send(event.Interrupt{})

@@ -46,8 +46,8 @@ type model struct {
 	overlay overlay
 	waiting waiting
 	pacing  pacing
-	// draftProgress is how far the user got in a draft's review that was put off.
-	draftProgress *review.Progress
+	// reviewView is the layout that the user chose in their last review.
+	reviewView review.View
 	// areas is where the last frame put the panes, for the mouse.
 	areas   areas
 	sidebar sidebar

@@ -151,7 +151,7 @@ func TestAReviewNeitherFlashesNorLeavesWhenItIsShownAgain(t *testing.T) {
 	m.hear(edits("first"))
 	wantOn(t, m, "y apply")
 	m.write("]y")
-	m.hear(event.ReviewClose{ID: "first", Decision: event.TurnedDown})
+	m.hear(event.ReviewClose{ID: "first", Decision: event.TurnedDown, Again: true})
 	wantOn(t, m, "+ new")
 	m.onEvent(edits("second"))
 	wantOn(t, m, "+ new")

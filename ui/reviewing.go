@@ -22,11 +22,13 @@ type waiting struct {
 	putOff bool
 	// verdict is the answer that was sent. The review stays up until the agent has acted on it.
 	verdict *event.Verdict
-	// unsettled is set if the agent closed the review without taking a yes, as it does to show it again after a save.
-	unsettled bool
+	// again is set if the agent closed the review to show it anew, after the user saved one of its files.
+	again bool
 	// former is that review, which stays on the screen while the next is prepared.
 	former *review.Pane
 	guard  typing.Guard
+	// saveDue is set while a timer runs for storing the user's work.
+	saveDue bool
 }
 
 // pacing decides when a review may open by itself.
@@ -66,17 +68,13 @@ func (m *model) onReview(r event.Review) {
 	if r.Purpose == event.ForEdits || r.Purpose == event.ForDraft {
 		options.Said = m.said
 	}
-	if before.unsettled {
-		options.Earlier = before.pane.Progress()
-	} else if r.Purpose == event.ForDraft {
-		options.Earlier, m.draftProgress = m.draftProgress, nil
-	}
+	options.View = m.reviewView
 	pane, cmd := review.New(r, options)
 	m.do(cmd)
 	pane.SetSize(m.width, m.height)
 	m.waiting = waiting{pane: pane, id: r.ID, purpose: r.Purpose, about: describe(r)}
 	switch {
-	case before.unsettled && before.shown:
+	case before.again && before.shown:
 		m.waiting.former = before.pane
 		m.showReview()
 	case m.pacing.requested:
@@ -91,12 +89,9 @@ func (m *model) onReviewClose(closing event.ReviewClose) {
 	w := &m.waiting
 	switch {
 	case closing.ID != w.id:
-	case w.verdict != nil && w.verdict.Choice == event.Apply && len(w.verdict.Files) > 0 && closing.Decision == event.TurnedDown:
-		w.unsettled = true // the next event settles it
+	case closing.Again:
+		w.again = true
 	default:
-		if w.purpose == event.ForDraft && w.verdict == nil {
-			m.draftProgress = w.pane.Progress()
-		}
 		m.closeReview()
 	}
 }
@@ -105,10 +100,10 @@ func describe(r event.Review) string {
 	switch {
 	case r.Purpose == event.ForCommand:
 		return "A command waits for your review"
-	case r.Request != nil:
-		return "A question waits for your review"
 	case r.Purpose == event.ForDraft:
 		return "The draft waits for your review"
+	case r.Request != nil:
+		return "A question waits for your review"
 	case r.Purpose == event.ForUndo:
 		return cmp.Or(r.Title, "Undo") + " waits for your review"
 	case len(r.Files) == 1:
@@ -126,6 +121,7 @@ func (m *model) considerReview() {
 	if w.former != nil && w.pane.Ready() {
 		w.former = nil
 	}
+	defer m.considerSaving()
 	if !w.open() || !w.pane.Ready() || w.shown || w.putOff || pace.timed {
 		return
 	}
@@ -138,6 +134,29 @@ func (m *model) considerReview() {
 		return
 	}
 	m.showReview()
+}
+
+// considerSaving has the work in a review stored soon after it changes. While nothing does, no timer runs.
+func (m *model) considerSaving() {
+	const saveWithin = 400 * time.Millisecond
+	w := &m.waiting
+	if !w.open() || w.saveDue || !w.pane.Unsaved(w.shown) {
+		return
+	}
+	w.saveDue = true
+	m.after(saveWithin, func(m *model) {
+		m.waiting.saveDue = false
+		m.saveWork()
+	})
+}
+
+func (m *model) saveWork() {
+	if !m.waiting.open() {
+		return
+	}
+	if save, changed := m.waiting.pane.Save(); changed {
+		m.Agent.Send(save)
+	}
 }
 
 // showReview opens the review for a user who may not be expecting it.
@@ -161,6 +180,7 @@ func (m *model) leaveReview() {
 
 // stepBack returns to the conversation with keys that were meant for the composer.
 func (m *model) stepBack(typed []tea.KeyMsg) {
+	m.saveWork() // what the user does next may end the review
 	m.waiting.shown = false
 	for _, msg := range typed {
 		m.pacing.lastKey = time.Now()
@@ -174,6 +194,9 @@ func (m *model) closeReview() {
 		return
 	}
 	m.stepBack(w.guard.Disarm())
+	if view, ok := w.pane.Layout(); ok {
+		m.reviewView = view
+	}
 	w.pane.Close()
 	*w = waiting{}
 	if m.Notify {
@@ -214,7 +237,8 @@ func (m *model) updateReview(msg tea.Msg) {
 	m.do(cmd)
 	switch {
 	case outcome.Verdict != nil:
-		m.waiting.verdict, m.pacing.requested = outcome.Verdict, false
+		m.waiting.verdict = outcome.Verdict
+		m.pacing.requested = false
 		m.Agent.Send(*outcome.Verdict)
 	case outcome.Leave && m.UndoOnly:
 		m.Agent.Send(event.Interrupt{})

@@ -86,6 +86,7 @@ func Run(o Options) (Result, error) {
 		m.mail.collect(o.Agent.Events())
 	})
 	err := o.Terminal.Run(m)
+	m.saveWork()
 	o.Agent.Send(event.Quit{})
 	<-stopped
 	m.closeReview()

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"sayso/agent/event"
+	"sayso/diffview/diff"
 	"sayso/ui/review"
 )
 
@@ -58,6 +59,45 @@ func BenchmarkFirstFrame(b *testing.B) {
 		}
 		b.ReportMetric(1000*blocked/float64(b.N), "blocked-ms")
 	})
+}
+
+// BenchmarkRounds opens 500 files with 2,000 hunks for the first time, and again with one hunk changed in some or all of them.
+func BenchmarkRounds(b *testing.B) {
+	proposal := func(file, try int) diff.File {
+		lines := strings.SplitAfter(program(200, 50, "total"), "\n")
+		for hunk := range 4 {
+			lines[hunk*50+25] = fmt.Sprintf("\tapply%d(rule%d, %d)\n", file, hunk*500+file, try*(hunk/3))
+		}
+		return text(strings.Join(lines, ""))
+	}
+	for _, revised := range []int{0, 50, 500} {
+		r := edits()
+		for i := range 500 {
+			f := changed(fmt.Sprintf("pkg/file%d.go", i), program(200, 50, "total"), "")
+			f.Change.After = proposal(i, 1)
+			if revised > 0 {
+				f.Earlier = new(proposal(i, 1))
+				f.Seen = f.Earlier
+			}
+			if i < revised {
+				f.Change.After = proposal(i, 2)
+				d := diff.Compare(f.Change)
+				seen := d.All()
+				seen.Set(d.Hunks[3], false)
+				f.Seen = new(d.Pick(seen))
+			}
+			r.Files = append(r.Files, f)
+		}
+		b.Run(fmt.Sprintf("revised=%d", revised), func(b *testing.B) {
+			options := usual(review.Options{})
+			for b.Loop() {
+				pane, load := review.New(r, options)
+				pane.SetSize(160, 45)
+				pane.Update(load())
+				pane.View()
+			}
+		})
+	}
 }
 
 // BenchmarkKey measures one key and its frame. Colouring is left out, as it runs in Cmds.

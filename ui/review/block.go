@@ -1,13 +1,14 @@
 package review
 
 import (
+	"slices"
 	"strings"
 
 	"sayso/diffview"
 	"sayso/diffview/paint"
 )
 
-// block returns the screen lines of a row, with the warnings and comments that go with it.
+// block returns the screen lines of a row, with the warnings and notes that go with it.
 func (d *document) block(s spot) []shownLine {
 	f, row, theme, width := d.files[s.file], d.row(s), d.look.Theme, d.look.Width
 	var lines []shownLine
@@ -18,11 +19,9 @@ func (d *document) block(s spot) []shownLine {
 	}
 	if s == (spot{}) {
 		remark(warningLines(d.warnings, theme, width))
-		for _, c := range d.strays {
-			remark(commentLines("you, on "+c.Path, c.Text, theme, width))
-		}
 	}
-	if row.Kind == diffview.Title && (s.file > 0 || len(lines) > 0) && d.height >= roomyHeight {
+	// Files that are folded whole stand close together, as a list.
+	if row.Kind == diffview.Title && d.height >= roomyHeight && (len(lines) > 0 || s.file > 0 && !(f.layout.shut && d.layoutOf(d.files[s.file-1]).shut)) {
 		remark([]paint.Line{nil})
 	}
 	if s == (spot{}) && d.height >= roomyHeight {
@@ -30,66 +29,90 @@ func (d *document) block(s spot) []shownLine {
 	}
 
 	first, last := d.selection()
-	active := s.file == d.cursor.file && first <= s.row && s.row <= last
-	drawn := d.renderer.Render(d.look, f.File, row, d.state(f, row, active))
+	drawn := d.renderer.Render(d.look, f.File, row, d.state(s, s.file == d.cursor.file && first <= s.row && s.row <= last))
 	for i, text := range drawn {
 		pointer := " "
 		switch {
 		case s == d.cursor && i == 0:
 			pointer = theme.Accent.Bold().Render("▸")
-		case active && d.ranging:
+		case d.ranging && s.file == d.cursor.file && first <= s.row && s.row <= last:
 			pointer = theme.Accent.Render("┃")
 		}
 		lines = append(lines, shownLine{spot: s, text: pointer + text, first: i == 0, last: i == len(drawn)-1})
 	}
 
 	if row.Kind == diffview.Title {
-		remark(warningLines(f.warnings, theme, width))
+		remark(warningLines(f.source.Warnings, theme, width))
 	}
-	for _, c := range f.comments {
-		if standsUnder(c, row) {
-			remark(commentLines(author(c, row), c.Text, theme, width))
-		}
+	for _, n := range f.layout.notes[s.row] {
+		remark(n.view(theme, width, row, d.askKey))
+		lines[len(lines)-1].ends = n
 	}
 	return lines
 }
 
-func (d *document) state(f *file, row diffview.Row, active bool) diffview.State {
+func (d *document) state(s spot, active bool) diffview.State {
+	f, row := d.files[s.file], d.row(s)
 	state := diffview.State{Active: active}
-	if row.Kind == diffview.Title && f.proposal != nil {
-		state.Label = "edited by you"
+	switch r := d.revisionAt(s); {
+	case row.Kind == diffview.Fold:
+		state = d.foldState(f.folds[row.Part], active)
+	case row.Kind == diffview.Title:
+		state.Box = f.hunks.tick()
+		state.Label = d.labels(f)
+		state.Aside = d.shutAside(f)
+	case r != nil && r.takenBack():
+	case row.Kind == diffview.Rest || row.Kind == diffview.Head:
+		state.Box = d.hunksAt(s).tick()
+	case row.Kind == diffview.Changed && r != nil:
+		state.Old = r.hunks.tick()
+		state.New = state.Old
+	case row.Kind == diffview.Changed:
+		removed, added := d.sidesAt(s)
+		if removed != nil {
+			state.Old = removed.tick()
+		}
+		if added != nil {
+			state.New = added.tick()
+		}
 	}
 	if !d.tickable {
-		return state
-	}
-	switch row.Kind {
-	case diffview.Title:
-		state.Box = f.tick()
-	case diffview.Rest:
-		state.Box = f.rest().tick()
-	case diffview.Head:
-		state.Box = f.hunks[row.Hunk].tick()
-	case diffview.Changed:
-		state.Old, state.New = f.lineTick(f.ticks.Old, row.Old, row.Hunk), f.lineTick(f.ticks.New, row.New, row.Hunk)
+		return diffview.State{Active: active, Label: state.Label, Aside: state.Aside}
 	}
 	return state
 }
 
-// author heads a comment, and names its lines where the row above does not make them plain.
-func author(c comment, row diffview.Row) string {
-	if c.Line != c.EndLine || c.Old && row.Split {
-		return "you, on " + place(c)
+func (d *document) foldState(o *fold, active bool) diffview.State {
+	state := diffview.State{Active: active, Box: o.tick(), Label: o.text(), Aside: d.foldKey + " opens"}
+	if o.open {
+		state.Aside = d.foldKey + " closes"
 	}
-	return "you"
+	return state
 }
 
-func commentLines(author, text string, theme *paint.Theme, width int) []paint.Line {
-	lead := "↳ "
-	if width >= narrowWidth {
-		lead = "        ↳ "
+// labels says what the review knows of a file beside its diff.
+func (d *document) labels(f *file) string {
+	var labels []string
+	if f.source.Conflict {
+		labels = append(labels, "conflicts with the disk")
 	}
-	line := paint.Line{{Text: paint.OneLine(author) + ": ", Style: theme.Accent.Bold()}, {Text: paint.OneLine(text), Style: theme.Accent}}
-	return hang(paint.Span{Text: lead, Style: theme.Accent}, line.Wrap(width-paint.Width(lead)))
+	if f.proposal != nil {
+		labels = append(labels, "edited by you")
+	}
+	return strings.Join(labels, " · ")
+}
+
+// shutAside says why only a file's title shows, if so.
+func (d *document) shutAside(f *file) string {
+	switch {
+	case !f.layout.shut:
+		return ""
+	case f.read != nil && len(f.read.hunks) == len(f.hunks):
+		return diffview.FoldMark + " seen"
+	case f.folds[0].Fold != nil && len(f.folds) == 1:
+		return diffview.FoldMark + " " + f.folds[0].Summary
+	}
+	return diffview.FoldMark + " folded"
 }
 
 func warningLines(warnings []string, theme *paint.Theme, width int) []paint.Line {
@@ -122,16 +145,23 @@ func indent(spaces string, lines []paint.Line) []paint.Line {
 	return hang(paint.Span{Text: spaces}, lines)
 }
 
-// view draws the window, and records which changes have now been seen.
+// view draws the window, and records what has now been seen.
 func (d *document) view() []string {
 	window := d.window()
 	lines := make([]string, len(window))
 	for i, line := range window {
 		lines[i] = line.text
-		rows := d.rows(line.file)
-		if line.last && (line.row+1 == len(rows) || rows[line.row+1].Part == 0) {
-			d.files[line.file].see(rows[line.row])
+		if line.last {
+			d.see(line.spot)
+		}
+		if line.ends != nil {
+			line.ends.unread = false
 		}
 	}
 	return lines
+}
+
+// showsUnread reports whether drawing the window may mark something as seen.
+func (d *document) showsUnread() bool {
+	return slices.ContainsFunc(d.window(), func(l shownLine) bool { return l.last && d.unread(l.spot) })
 }

@@ -82,7 +82,7 @@ func TestChangesThatAreNotLines(t *testing.T) {
 	gone := event.ReviewFile{Change: diff.Change{Path: "gone", Before: text("x\ny\n")}}
 	u := open(t, edits(script, changed("logo.png", "\x00a", "\x00ab"), created("empty", ""), gone, link, changed("marked", "a\n", "\ufeffa\n")), 90, 40)
 	u.sees("mode 0644 → 0755", "binary content, 2 B → 3 B", "create an empty file", "gone -2  deleted", "link +1 -1  link", "byte-order mark")
-	files := u.isOn("mode").press("space tab space tab tab v space tab v space y").decided().Files
+	files := u.press("tab v space tab v space tab space tab tab").isOn("mode").press("space y").decided().Files
 	for path, want := range map[string]diff.File{"run.sh": text("b\n"), "empty": text(""), "gone": text("x\n"), "marked": text("\ufeffa\n")} {
 		if !files[path].Equal(want) {
 			t.Errorf("%s is %+v", path, files[path])

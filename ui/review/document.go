@@ -1,28 +1,40 @@
 package review
 
 import (
+	"maps"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"sayso/agent/event"
 	"sayso/diffview"
+	"sayso/diffview/digest"
 )
 
 // document is all the files of a review, one after another, with a cursor and a window on them.
 // Positions name rows, not screen lines, so nothing out of view is ever wrapped or drawn.
 type document struct {
-	files    []*file
+	// files are in reading order, and folders holds them as a tree.
+	files   []*file
+	folders []folder
+	// byBase finds the file that some removed lines belong to.
+	byBase map[*diffview.Side]*file
+	// folds holds the mechanical changes.
+	folds    []*fold
 	warnings []string
 	preface  preface
-	// strays are comments on files that are no longer in the review. They still go to the model.
-	strays   []comment
 	tickable bool
+	round    int
+	// foldKey and askKey are named in rows.
+	foldKey, askKey string
+	// treeWidth and splitWidth are the widths at which nothing wraps.
+	treeWidth, splitWidth int
+	notesUnsaved          bool
 
-	split   bool
-	context int
-	// splitChosen is set once the user has overruled the choice by width.
-	splitChosen bool
-	// contextChosen is set if the context comes from an earlier review.
-	contextChosen bool
+	View
+	// whole shows the diff against the disk, and not what has changed since the last round.
+	whole bool
 
 	cursor spot
 	// anchor is the other end of the range, a row of the cursor's file.
@@ -39,6 +51,13 @@ type document struct {
 	renderer     diffview.Renderer
 }
 
+// View is how a diff is laid out. What the user has chosen of it goes on to their next review.
+type View struct {
+	split, splitChosen bool
+	context            int
+	contextChosen      bool
+}
+
 // spot is a row of a file.
 type spot struct{ file, row int }
 
@@ -52,19 +71,49 @@ const (
 	colourAtOnce = 200
 )
 
-// newDocument prepares every file. It takes time on a large review.
-func newDocument(r event.Review) *document {
-	d := &document{warnings: r.Warnings, tickable: r.Purpose != event.ForViewing, context: usualContext}
-	byPath := map[string]*file{}
-	for _, reviewed := range r.Files {
-		f := openFile(reviewed)
-		d.files, byPath[f.Path] = append(d.files, f), f
+// newDocument prepares every file, and finds the folds. It takes time on a large review.
+func newDocument(r event.Review, o Options) *document {
+	d := &document{
+		warnings: r.Warnings, preface: newPreface(o.Said), tickable: r.Purpose != event.ForViewing, round: r.Round, View: o.View,
+		foldKey: keyName(o.Keys.Review.Fold), askKey: keyName(o.Keys.Review.Ask), byBase: map[*diffview.Side]*file{},
 	}
-	for _, c := range r.Notes {
-		if f := byPath[c.Path]; f != nil {
-			f.adopt([]comment{c})
-		} else {
-			d.strays = append(d.strays, c)
+	if !d.contextChosen {
+		d.context = usualContext
+	}
+	d.files = make([]*file, len(r.Files))
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, reviewed := range r.Files {
+		workers.Go(func() error {
+			d.files[i] = openFile(reviewed)
+			return nil
+		})
+	}
+	_ = workers.Wait()
+	notes := map[string][]*note{}
+	for _, n := range r.Notes {
+		notes[n.Path] = append(notes[n.Path], newNote(n))
+	}
+	for _, f := range d.files {
+		f.adopt(notes[f.Path])
+		delete(notes, f.Path)
+		d.byBase[f.Base] = f
+	}
+	found := digestOf(d.files)
+	d.setFolds(found)
+	if found.TooLarge {
+		d.warnings = append(slices.Clip(d.warnings), "This change is too large to look for renames, moves and repeats in.")
+	}
+	d.sort(found.Order)
+	for _, path := range slices.Sorted(maps.Keys(notes)) {
+		for _, n := range notes[path] {
+			n.stray = true
+			d.files[0].notes = append(d.files[0].notes, n)
+		}
+	}
+	for _, f := range d.files {
+		if !f.OneSided() && !d.allFolded(f) {
+			d.splitWidth = max(d.splitWidth, 2*f.Width()+2)
 		}
 	}
 	if first := d.files[0]; len(first.Old)+len(first.New) <= colourAtOnce {
@@ -75,15 +124,29 @@ func newDocument(r event.Review) *document {
 	return d
 }
 
-func (d *document) rows(i int) []diffview.Row {
-	f := d.files[i]
-	if f.rows == nil {
-		f.rows = f.Rows(diffview.Layout{Split: d.split, Context: d.context, Pinned: f.pinned()})
+// sort puts the files in the digest's order, but those that have nothing to show last.
+func (d *document) sort(order []int) {
+	var shown, homes, rest []*file
+	for _, i := range order {
+		if f := d.files[i]; d.allFolded(f) {
+			rest = append(rest, f)
+		} else {
+			shown = append(shown, f)
+		}
 	}
-	return f.rows
+	d.files = slices.Concat(shown, rest)
+	d.findHomes()
+	rest = slices.DeleteFunc(rest, func(f *file) bool {
+		home := slices.ContainsFunc(f.folds, func(o *fold) bool { return o.atHome(f) })
+		if home {
+			homes = append(homes, f)
+		}
+		return home
+	})
+	d.files = slices.Concat(shown, homes, rest)
+	d.folders = foldersOf(d.files)
+	d.treeWidth = treeWidth(d.files)
 }
-
-func (d *document) row(s spot) diffview.Row { return d.rows(s.file)[s.row] }
 
 func (d *document) current() *file { return d.files[d.cursor.file] }
 
@@ -118,23 +181,7 @@ func (d *document) seek(s spot, direction int, wanted func(spot) bool) (spot, bo
 // holdsCursor reports whether the cursor can stand on a spot. A range stays within its file.
 func (d *document) holdsCursor(s spot) bool {
 	kind := d.row(s).Kind
-	return kind != diffview.Head && kind != diffview.Fold && (!d.ranging || s.file == d.cursor.file)
-}
-
-// startsHunk reports whether the spot is a hunk's first changed line.
-func (d *document) startsHunk(s spot) bool {
-	kind := d.row(s).Kind
-	return kind == diffview.Rest || kind == diffview.Changed && d.rows(s.file)[s.row-1].Kind != diffview.Changed
-}
-
-// firstHunk returns the spot at which a file is entered.
-func (d *document) firstHunk(file int) spot {
-	for row := range d.rows(file) {
-		if d.startsHunk(spot{file, row}) {
-			return spot{file, row}
-		}
-	}
-	return spot{file, 0}
+	return kind != diffview.Head && kind != diffview.Gap && (!d.ranging || s.file == d.cursor.file)
 }
 
 // selected returns the rows of the range or, without one, the cursor's row.
@@ -150,81 +197,23 @@ func (d *document) selection() (first, last int) {
 	return min(d.anchor, d.cursor.row), max(d.anchor, d.cursor.row)
 }
 
-func (d *document) toggleRange() { d.ranging, d.anchor = !d.ranging, d.cursor.row }
-
-// toggle ticks or unticks the range, or else what the cursor is on.
-func (d *document) toggle() {
-	switch row := d.row(d.cursor); {
-	case d.current().Link() || row.Kind == diffview.Title && !d.ranging:
-		d.current().toggleAll()
-	case d.ranging || row.Kind == diffview.Rest:
-		d.current().toggleRows(d.selected())
-	default:
-		d.current().toggleHunk(row.Hunk)
-	}
-	d.ranging, d.moved = false, true
+func (d *document) toggleRange() {
+	d.ranging = !d.ranging
+	d.anchor = d.cursor.row
 }
 
-func (d *document) toggleEverything() {
-	t := d.tally()
-	for _, f := range d.files {
-		f.setAll(t.ticked < t.hunks)
-	}
-}
-
-func (d *document) tally() tally {
-	var t tally
-	for _, f := range d.files {
-		f.addTo(&t)
-	}
-	return t
-}
-
-// relayout changes which rows there are, and keeps the cursor on its line and that line in its place.
-func (d *document) relayout(change func()) {
-	was, y := d.row(d.cursor), d.cursorLine()
-	anchor := was
-	if d.ranging {
-		anchor = d.rows(d.cursor.file)[d.anchor]
-	}
-	change()
-	d.dropRows()
-	d.cursor.row, d.anchor = d.nearest(was), d.nearest(anchor)
-	d.placeAt(d.cursor, max(y, 0))
-}
-
-func (d *document) dropRows() {
-	for _, f := range d.files {
-		f.rows = nil
-	}
-}
-
-// nearest returns the row of the cursor's file that is most like one of an earlier layout.
-func (d *document) nearest(was diffview.Row) int {
-	rows := d.rows(d.cursor.file)
-	if was.Old < 0 && was.New < 0 {
-		return max(0, slices.IndexFunc(rows, func(r diffview.Row) bool { return r.Kind == was.Kind }))
-	}
-	old := was.Kind == diffview.Changed && was.Old >= 0
-	best, least := 0, diffview.WholeFile
-	for i, r := range rows {
-		line := lineOf(r, old)
-		distance := max(line-lineOf(was, old), lineOf(was, old)-line)
-		if line > 0 && (distance < least || distance == 0 && r.Part <= was.Part) {
-			best, least = i, distance
-		}
-	}
-	return best
-}
-
-// replace puts another version in place of the cursor's file, and carries the comments over.
-func (d *document) replace(f *file) {
-	d.ranging, d.moved = false, true
+// replace puts another version in place of a file, and carries the notes over. found is the digest with that version.
+func (d *document) replace(index int, f *file, found *digest.Digest) {
+	d.ranging = false
 	d.relayout(func() {
-		f.comments = nil
-		f.adopt(d.current().comments)
-		d.files[d.cursor.file] = f
+		f.adopt(d.files[index].notes)
+		f.unsaved = true
+		d.files[index] = f
+		d.byBase[f.Base] = f
+		d.setFolds(found)
+		d.findHomes()
 	})
+	d.moved = true
 }
 
 // highlightJob returns the next job towards colouring what is in view or soon will be.

@@ -2,13 +2,13 @@ package review
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -17,11 +17,19 @@ import (
 	"sayso/ui/terminal"
 )
 
+// handEdit is what the steps of an edit need of the document.
+type handEdit struct {
+	files []*file
+	index int
+	// content is what is edited, and seen what had been read of the file.
+	content, seen diff.File
+}
+
 // edit opens the ticked result of the cursor's file in the editor. It goes in three steps, so that
 // neither disk nor diff is touched in Update: write a copy, run the editor, read and compare.
 func (p *Pane) edit() (Outcome, tea.Cmd) {
 	f := p.doc.current()
-	content, line := f.result(), f.resultLine(p.doc.row(p.doc.cursor))
+	content := f.result()
 	switch {
 	case f.Binary:
 		p.notice = "A binary file cannot be edited here."
@@ -31,14 +39,16 @@ func (p *Pane) edit() (Outcome, tea.Cmd) {
 		p.notice = "A link cannot be edited here."
 	default:
 		p.editing = true
-		return Outcome{}, func() tea.Msg { return p.startEditor(f, content, line) }
+		e := handEdit{files: slices.Clone(p.doc.files), index: p.doc.cursor.file, content: content, seen: f.seenContent()}
+		line := f.resultLine(p.doc.row(p.doc.cursor))
+		return Outcome{}, func() tea.Msg { return p.startEditor(e, line) }
 	}
 	return Outcome{}, nil
 }
 
 // startEditor runs in a Cmd.
-func (p *Pane) startEditor(f *file, content diff.File, line int) tea.Msg {
-	name, err := p.scratch.write(path.Base(f.Path), content.Data)
+func (p *Pane) startEditor(e handEdit, line int) tea.Msg {
+	name, err := p.scratch.write(path.Base(e.files[e.index].Path), e.content.Data)
 	if err != nil {
 		return p.endEdit("Could not make a copy to edit: " + err.Error())
 	}
@@ -51,50 +61,62 @@ func (p *Pane) startEditor(f *file, content diff.File, line int) tea.Msg {
 			return p.endEdit(fmt.Sprintf("The editor failed (%v), so nothing has changed here.", err))
 		}
 		return message{p, func() (Outcome, tea.Cmd) {
-			return Outcome{}, func() tea.Msg { return p.readEdit(f, content, name) }
+			return Outcome{}, func() tea.Msg { return p.readEdit(e, name) }
 		}}
 	}
 	return message{p, func() (Outcome, tea.Cmd) { return Outcome{Edit: &Edit{Cmd: cmd, Done: done}}, nil }}
 }
 
 // readEdit runs in a Cmd.
-func (p *Pane) readEdit(f *file, content diff.File, name string) tea.Msg {
+func (p *Pane) readEdit(e handEdit, name string) tea.Msg {
 	data, err := os.ReadFile(name)
 	if err != nil {
 		return p.endEdit("Could not read the edited copy, so nothing has changed here: " + err.Error())
 	}
-	if bytes.Equal(data, content.Data) {
+	if bytes.Equal(data, e.content.Data) {
 		return p.endEdit("The editor changed nothing. (One with its own window needs its wait flag, as in code --wait.)")
 	}
-	content.Data = data
-	edited := editedFile(f.Change, content, f.warnings)
+	e.content.Data = data
+	edited := e.files[e.index].editedTo(e.content)
+	edited.seeAsIn(e.seen)
+	return p.swap(e.files, e.index, edited, "This is now your version; "+keyName(p.keys.Restore)+" brings back the proposal.")
+}
+
+// swap puts another version in the place of one of the files, which changes the folds of all. It runs in a Cmd.
+func (p *Pane) swap(files []*file, index int, f *file, notice string) tea.Msg {
+	files[index] = f
+	found := digestOf(files)
 	return p.then(func() {
-		edited.proposal = cmp.Or(f.proposal, f)
-		p.doc.replace(edited)
-		// An answer typed ahead must not apply a diff that has not been drawn.
-		p.editing, p.shown = false, false
-		p.notice = "This is now your version; " + keyName(p.keys.Restore) + " brings back the proposal."
+		p.doc.replace(index, f, found)
+		p.editing = false
+		p.notice = notice
+		p.shown = false // an answer typed ahead must not apply a diff that has not been drawn
 	})
 }
 
 func (p *Pane) endEdit(notice string) tea.Msg {
-	return p.then(func() { p.editing, p.notice = false, notice })
+	return p.then(func() {
+		p.editing = false
+		p.notice = notice
+	})
 }
 
 // restoreProposal swaps a hand edit for the proposal. Pressed again, it brings the edit back.
-func (p *Pane) restoreProposal() {
+func (p *Pane) restoreProposal() (Outcome, tea.Cmd) {
 	f := p.doc.current()
-	switch {
-	case f.proposal != nil:
+	other, notice := f.setAside, "This is your version again."
+	if f.proposal != nil {
 		f.proposal.setAside = f
-		p.doc.replace(f.proposal)
-		p.notice = "This is the proposal again; " + keyName(p.keys.Restore) + " brings back your version."
-	case f.setAside != nil:
-		p.doc.replace(f.setAside)
-		p.notice = "This is your version again."
-	default:
-		p.notice = "You have not edited this file."
+		other = f.proposal
+		notice = "This is the proposal again; " + keyName(p.keys.Restore) + " brings back your version."
 	}
+	if other == nil {
+		p.notice = "You have not edited this file."
+		return Outcome{}, nil
+	}
+	p.editing = true
+	files, index := slices.Clone(p.doc.files), p.doc.cursor.file
+	return Outcome{}, func() tea.Msg { return p.swap(files, index, other, notice) }
 }
 
 // scratch is a private folder for the copies that the editor works on.

@@ -63,7 +63,7 @@ func TestTheEditorOpensAtTheCursorsLine(t *testing.T) {
 	notes := editor(t, "vim", "", `line=${1#+}; sed -n "${line}p" "$file" >"$NOTES/line"`)
 	r := edits(changed("f.txt", "gone\ngone too\n"+numbered(20), "new\n"+numbered(20, 15)))
 	for keys, want := range map[string]string{
-		"] j": "changed 15.", "space ] j": "changed 15.", "space ] space": "line 15.", "space ] j j": "line 16.",
+		"] j": "changed 15. w15", "space ] j": "changed 15. w15", "space ] space": "line 15.", "space ] j j": "line 16.",
 		"space ] k": "line 14.", "space j": "gone too", "j j v space j": "line 1.",
 	} {
 		open(t, r, 80, 24).press(keys + " e")

@@ -42,6 +42,8 @@ func (p *Pane) remark() (string, paint.Style) {
 	case p.prompt != nil:
 		return p.prompt.refusal, p.theme.Warning
 	case p.overlay != nil || p.height < roomyHeight:
+	case p.review.SuggestsDraft && p.can(canDraft):
+		return "Asked a lot? " + keyName(k.Draft) + " does the rest of this turn in a draft, with one review at the end.", p.theme.Accent
 	case p.review.Purpose == event.ForDraft:
 		return keyName(k.SendBack) + ", or " + keyName(k.Reject) + " with comments, sends the model back to work; " + keyName(k.Back) + " keeps the draft.", p.theme.Dim
 	case p.review.Purpose == event.ForKeeping:
@@ -91,9 +93,11 @@ func (p *Pane) hints() []key.Binding {
 	case p.doc != nil && p.doc.ranging:
 		add(p.can(canTick), "tick lines", k.Tick)
 		add(p.can(canComment), "comment", k.Comment)
+		add(p.can(canReply), "ask", k.Ask)
 		return append(hints, keymap.Hint("extend", k.Down, k.Up), keymap.Hint("cancel", k.Back))
 	}
 	hints = p.answerHints()
+	add(p.asking != nil, "stop the answer", k.Back)
 	add(p.searching(), "next match", k.NextMatch)
 	add(p.searching(), "clear", k.Back)
 	add(p.trying() && !p.searching() && p.trial.running(), "stop", k.Back)
@@ -102,11 +106,20 @@ func (p *Pane) hints() []key.Binding {
 	add(p.request.scrolls() && p.doc != nil && !p.trying(), "scroll command", k.OutputDown, k.OutputUp)
 	add(p.request.scrolls() && p.doc == nil, "scroll", k.Down, k.Up)
 	add(p.can(canTick), "tick", k.Tick)
-	add(p.can(canComment), "comment", k.Comment)
-	add(p.can(canTick), "edit", k.Edit)
+	inThread := p.can(canComment) && p.doc.noteAt(func(n *note) bool { return n.Open() && n.Number > 0 }) != nil
+	rounds := p.can(canRead) && p.doc.hasRounds()
+	add(inThread, "reply", k.Comment)
+	add(inThread, "resolve", k.Resolve)
+	add(p.can(canComment) && !inThread, "comment", k.Comment)
 	add(p.can(canRead), "next", k.NextHunk)
+	add(rounds && !p.doc.whole, "whole diff", k.Whole)
+	add(rounds && p.doc.whole, "changes", k.Whole)
+	add(p.can(canDraft), "draft", k.Draft)
+	add(p.can(canTick), "edit", k.Edit)
 	add(p.can(canGrant), "always", k.Always)
 	add(p.can(canReply), p.words("reject with a note", "note"), k.SendBack)
+	add(p.can(canReply|canRead), "ask", k.Ask)
+	add(p.can(canRead) && len(p.doc.foldsOf(p.doc.current())) > 0, "fold", k.Fold)
 	add(p.can(canTry) && p.review.NoTrial == "", "try", k.Try)
 	add(p.can(p.rangeNeeds()), "lines", k.Range)
 	add(p.can(canRead) && len(p.doc.files) > 1, "file", k.NextFile)
@@ -122,8 +135,11 @@ func (p *Pane) hints() []key.Binding {
 func (p *Pane) answerHints() []key.Binding {
 	k := p.keys
 	yes, no := p.words("apply ticked", "apply"), "reject"
-	if p.doc == nil {
+	switch {
+	case p.doc == nil:
 		yes = "go on" // there are only warnings
+	case p.review.Round > 1 && p.width < listFrom:
+		yes = "apply" // to make room for the keys of a round
 	}
 	switch p.review.Purpose {
 	case event.ForCommand:

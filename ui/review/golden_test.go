@@ -35,6 +35,10 @@ func TestGoldenScreens(t *testing.T) {
 		{"cjk-80x24", cjk, 80, 24, false},
 		{"cjk-160x45", cjk, 160, 45, false},
 		{"distant-80x24", distant(20, 100, 200, 280), 80, 24, false},
+		{"round-80x24", commented(), 80, 24, false},
+		{"folds-80x24", renaming(), 80, 24, false},
+		{"folds-160x45", renaming(), 160, 45, false},
+		{"move-80x24", moving(), 80, 24, false},
 		{"command-80x24", run, 80, 24, false},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -51,7 +55,7 @@ func TestGoldenScreens(t *testing.T) {
 					}
 				}
 				if want := read(t, path); u.screen() != want {
-					t.Errorf("got\n%s\nwant (-update rewrites it)\n%s", u.screen(), want)
+					t.Fatalf("got\n%s\nwant (-update rewrites it)\n%s", u.screen(), want)
 				}
 				if coloured := colour.MatchString(strings.Join(u.frame, "")); coloured != (depth != paint.NoColour) {
 					t.Errorf("depth %d: coloured is %v", depth, coloured)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 
 	"sayso/agent/event"
 	"sayso/diffview"
@@ -11,24 +12,34 @@ import (
 	"sayso/ui/label"
 )
 
-// header says how much is ticked and how much has not been on screen, in the most words that fit.
+// fact is an entry of the header. As room runs out, those of the lowest rank take their short form first.
+type fact struct {
+	long, short string
+	style       paint.Style
+	rank        int
+}
+
+// header says how much is ticked and how much is still to be read, in the most words that fit.
 func (p *Pane) header() paint.Line {
+	const ranks = 7
+	title := paint.Line{{Text: " " + paint.OneLine(cmp.Or(p.review.Title, "Review")), Style: p.theme.Accent.Bold()}}
+	facts := p.facts()
 	var line paint.Line
-	for _, terse := range []bool{false, true} {
+	for rank := 0; rank == 0 || rank <= ranks && title.Width()+line.Width() > p.width; rank++ {
 		line = nil
-		for _, fact := range p.facts(terse) {
-			line = append(line, paint.Span{Text: " · ", Style: p.theme.Faint}, fact)
-		}
-		title := paint.Line{{Text: " " + paint.OneLine(cmp.Or(p.review.Title, "Review")), Style: p.theme.Accent.Bold()}}
-		if terse {
-			title = title.Truncate(max(p.width-line.Width(), 5))
-		}
-		if line = append(title, line...); line.Width() <= p.width {
-			break
+		for _, f := range facts {
+			text := f.long
+			if f.rank < rank {
+				text = f.short
+			}
+			if text != "" {
+				line = append(line, paint.Span{Text: " · ", Style: p.theme.Faint}, paint.Span{Text: text, Style: f.style})
+			}
 		}
 	}
+	line = append(title.Truncate(max(p.width-line.Width(), 5)), line...)
 	for _, place := range p.places() {
-		if room := p.width - paint.Width(place) - 1; line.Width()+1 <= room {
+		if room := p.width - paint.Width(place) - 1; line.Width()+2 <= room {
 			line = append(line.Pad(room, paint.Style{}), paint.Span{Text: place, Style: p.theme.Dim})
 			break
 		}
@@ -36,39 +47,52 @@ func (p *Pane) header() paint.Line {
 	return line.Truncate(p.width)
 }
 
-func (p *Pane) facts(terse bool) []paint.Span {
-	var facts []paint.Span
-	add := func(holds bool, style paint.Style, long, short string) {
-		if terse {
-			long = short
-		}
-		if holds && long != "" {
-			facts = append(facts, paint.Span{Text: long, Style: style})
+func (p *Pane) facts() []fact {
+	var facts []fact
+	add := func(holds bool, rank int, style paint.Style, long, short string) {
+		if holds {
+			facts = append(facts, fact{long, short, style, rank})
 		}
 	}
-	if q := p.request; q != nil && p.doc == nil {
-		add(len(q.texts) > 1, p.theme.Text, label.Count(len(q.texts), "line"), "")
-		add(q.unseen() > 0, p.theme.Warning, label.Count(q.unseen(), "line")+" not seen yet", fmt.Sprintf("%d unseen", q.unseen()))
+	d, theme := p.doc, p.theme
+	if q := p.request; q != nil && d == nil {
+		add(len(q.texts) > 1, 0, theme.Text, label.Count(len(q.texts), "line"), "")
+		add(q.unseen() > 0, 1, theme.Warning, label.Count(q.unseen(), "line")+" not seen yet", fmt.Sprintf("%d unseen", q.unseen()))
 	}
-	if p.doc == nil {
+	if d == nil {
 		return facts
 	}
-	t, comments := p.doc.tally(), p.openComments()
-	ticked, shortTicked := fmt.Sprintf("%d of %s ticked", t.ticked, label.Count(t.hunks, "hunk")), fmt.Sprintf("%d/%d ticked", t.ticked, t.hunks)
+	t, toRead, folded, comments := d.tally(), d.allToRead(), d.foldedHunks(), p.openComments()
+	ticked := fmt.Sprintf("%d of %s ticked", t.ticked, label.Count(t.hunks, "hunk"))
+	shortTicked := fmt.Sprintf("%d/%d ticked", t.ticked, t.hunks)
 	if t.partly > 0 {
-		ticked, shortTicked = fmt.Sprintf("%s, %d in part", ticked, t.partly), fmt.Sprintf("%d+%d~/%d ticked", t.ticked, t.partly, t.hunks)
+		ticked += fmt.Sprintf(", %d in part", t.partly)
+		shortTicked = fmt.Sprintf("%d+%d~/%d ticked", t.ticked, t.partly, t.hunks)
 	}
-	add(p.review.Purpose == event.ForKeeping, p.theme.Warning, "already on disk", "on disk")
-	add(p.review.Purpose == event.ForViewing, p.theme.Text, "read-only", "")
-	add(len(p.doc.files) > 1, p.theme.Text, label.Count(len(p.doc.files), "file"), "")
-	add(p.doc.tickable, p.theme.Text, ticked, shortTicked)
-	add(!p.doc.tickable, p.theme.Text, label.Count(t.hunks, "hunk"), label.Count(t.hunks, "hunk"))
-	add(t.unseen > 0, p.theme.Warning, fmt.Sprintf("%d not seen yet", t.unseen), fmt.Sprintf("%d unseen", t.unseen))
-	add(comments > 0, p.theme.Accent, label.Count(comments, "comment"), "")
+	round := fmt.Sprintf("round %d", p.review.Round)
+	add(p.review.Round > 1, 6, theme.Accent, round, round)
+	add(d.whole, 5, theme.Accent, "whole diff", "whole")
+	add(p.review.Purpose == event.ForKeeping, 4, theme.Warning, "already on disk", "on disk")
+	add(p.review.Purpose == event.ForViewing, 4, theme.Text, "read-only", "")
+	add(len(d.files) > 1, 0, theme.Text, label.Count(len(d.files), "file"), "")
+	add(d.tickable, 1, theme.Text, ticked, shortTicked)
+	add(!d.tickable, 1, theme.Text, label.Count(t.hunks, "hunk"), label.Count(t.hunks, "hunk"))
+	add(toRead > 0, 6, theme.Warning, fmt.Sprintf("%d to read", toRead), fmt.Sprintf("%d to read", toRead))
+	add(folded > 0, 2, theme.Dim, fmt.Sprintf("%d folded", folded), "")
+	add(comments > 0, 3, theme.Accent, label.Count(comments, "comment"), "")
 	return facts
 }
 
-const shortestName = 7
+func (d *document) foldedHunks() (count int) {
+	for _, f := range d.files {
+		for i := 0; i < len(f.hunks) && len(f.folds) > 0; i++ {
+			if d.folded(f.hunks[i]) {
+				count++
+			}
+		}
+	}
+	return count
+}
 
 // places says where the cursor is, in ever fewer words.
 func (p *Pane) places() []string {
@@ -78,16 +102,21 @@ func (p *Pane) places() []string {
 	if p.doc == nil {
 		return nil
 	}
-	f, row := p.doc.current(), p.doc.row(p.doc.cursor)
+	f, at := p.doc.current(), p.doc.hunksAt(p.doc.cursor)
 	name := paint.OneLine(f.Path)
-	if row.Kind == diffview.Title {
-		return []string{name, path.Base(name)}
+	base := path.Base(name)
+	if p.doc.row(p.doc.cursor).Kind == diffview.Title || len(at) == 0 {
+		return []string{name, base}
 	}
-	rest := count([]bool{f.Rest != ""})
-	hunk := fmt.Sprintf("hunk %d of %d", row.Hunk+1+rest, len(f.Hunks)+rest)
+	number := slices.Index(f.hunks, at[0]) + 1
+	if f.rest != nil {
+		number = number%len(f.hunks) + 1 // it is drawn first
+	}
+	hunk := fmt.Sprintf("hunk %d of %d", number, len(f.hunks))
 	if len(p.doc.files) > 1 && p.areas.list.height+p.areas.strip.height == 0 {
 		// Nothing else on screen may be naming the file.
-		return []string{path.Base(name) + " · " + hunk, path.Base(name), shorten(name, shortestName)}
+		const shortest = 7
+		return []string{base + " · " + hunk, base, paint.Line{{Text: base}}.Truncate(shortest).Text()}
 	}
-	return []string{name + " · " + hunk, path.Base(name) + " · " + hunk, hunk}
+	return []string{name + " · " + hunk, base + " · " + hunk, hunk}
 }

@@ -20,6 +20,7 @@ const (
 	canAnswer ability = 1 << iota
 	canReply          // words go back to the model
 	canGrant
+	canDraft
 	canRead // there is a diff
 	canTick
 	canComment
@@ -40,6 +41,7 @@ func abilitiesOf(r event.Review, o Options) ability {
 	grant(canAnswer, answerable)
 	grant(canReply, proposed)
 	grant(canGrant, proposed && len(r.Rules) > 0)
+	grant(canDraft, proposed && r.OffersDraft)
 	grant(canRead|canJump, files)
 	grant(canJump, r.Request != nil && len(r.Request.Spans) > 0)
 	grant(canTick, files && answerable)
@@ -77,15 +79,18 @@ func (p *Pane) actions() []action {
 		{&k.Reject, canAnswer, (*Pane).reject},
 		{&k.SendBack, canReply, local((*Pane).askNote)},
 		{&k.Always, canGrant, local((*Pane).askGrant)},
+		{&k.Draft, canDraft, (*Pane).goOnInDraft},
 		{&k.Back, 0, (*Pane).escape},
 
-		{&k.Tick, canTick, local(func(p *Pane) { p.doc.toggle() })},
-		{&k.TickFile, canTick, local(func(p *Pane) { p.doc.current().toggleAll() })},
+		{&k.Tick, canTick, local((*Pane).toggle)},
+		{&k.TickFile, canTick, local(func(p *Pane) { p.toggleFile(p.doc.current()) })},
 		{&k.TickAll, canTick, local(func(p *Pane) { p.doc.toggleEverything() })},
 		{&k.Range, p.rangeNeeds(), local(func(p *Pane) { p.doc.toggleRange() })},
 		{&k.Comment, canComment, local((*Pane).askComment)},
+		{&k.Resolve, canComment, local((*Pane).resolve)},
+		{&k.Ask, canReply | canRead, local((*Pane).askQuestion)},
 		{&k.Edit, canTick, (*Pane).edit},
-		{&k.Restore, canTick, local((*Pane).restoreProposal)},
+		{&k.Restore, canTick, (*Pane).restoreProposal},
 		{&k.Try, canTry, local((*Pane).askTrial)},
 
 		{&k.Down, 0, with((*Pane).step, 1)},
@@ -98,9 +103,13 @@ func (p *Pane) actions() []action {
 		{&k.PreviousHunk, canJump, with((*Pane).jump, -1)},
 		{&k.NextFile, canRead, local(func(p *Pane) { p.doc.jumpFile(1) })},
 		{&k.PreviousFile, canRead, local(func(p *Pane) { p.doc.jumpFile(-1) })},
+		{&k.OtherEnd, canRead, local((*Pane).otherEnd)},
 		{&k.OutputDown, canTry, with((*Pane).scrollOutput, 1)},
 		{&k.OutputUp, canTry, with((*Pane).scrollOutput, -1)},
 
+		{&k.Whole, canRead, local((*Pane).flipWhole)},
+		{&k.Fold, canRead, local((*Pane).flipFold)},
+		{&k.FoldAll, canRead, local((*Pane).flipAllFolds)},
 		{&k.Split, canRead, local((*Pane).flipSplit)},
 		{&k.MoreContext, canRead, with((*Pane).changeContext, 1)},
 		{&k.LessContext, canRead, with((*Pane).changeContext, -1)},
@@ -123,7 +132,7 @@ func (p *Pane) rangeNeeds() ability {
 func (p *Pane) Keys() typing.Keys {
 	k := p.keys
 	keys := typing.Keys{
-		Answers: []key.Binding{k.Apply, k.Reject, k.Always, k.Edit},
+		Answers: []key.Binding{k.Apply, k.Reject, k.Always, k.Draft, k.Edit},
 		Moves:   []key.Binding{k.Down, k.Up, k.Top, k.Bottom, k.MoreContext, k.LessContext},
 		Fields:  []key.Binding{k.SendBack, k.Comment},
 	}
@@ -178,7 +187,7 @@ func (p *Pane) act(a action) (Outcome, tea.Cmd) {
 	case !p.shown, p.question != nil && a.binding == &k.Help, (p.question != nil || p.overlay != nil) && a.needs != 0:
 		return Outcome{}, nil
 	case p.can(a.needs):
-	case p.can(canAnswer) && slices.Contains([]*key.Binding{&k.SendBack, &k.Comment, &k.Try, &k.Search}, a.binding):
+	case p.can(canAnswer) && slices.Contains([]*key.Binding{&k.SendBack, &k.Comment, &k.Ask, &k.Try, &k.Search}, a.binding):
 		p.refuseText(keyName(*a.binding) + " does nothing in this review.")
 		return Outcome{}, nil
 	default:
@@ -195,6 +204,8 @@ func (p *Pane) escape() (Outcome, tea.Cmd) {
 		p.question = nil
 	case p.doc != nil && p.doc.ranging:
 		p.doc.ranging = false
+	case p.asking != nil:
+		return p.stopAnswer(), nil
 	case p.searching():
 		p.doc.look.Query = ""
 	case p.trial.running():

@@ -50,13 +50,13 @@ func (p *Pane) click(x, y int) {
 	d := p.doc
 	switch {
 	case p.areas.list.holds(x, y):
-		if i := p.firstListed() + y - p.areas.list.y; i < len(d.files) {
-			p.clickFile(i, x)
+		if lines, i := p.list(), y-p.areas.list.y; i < len(lines) {
+			p.clickFile(lines[i].file, lines[i].box && x <= boxWidth)
 		}
 	case p.areas.strip.holds(x, y):
 		for _, tab := range p.tabs() {
 			if tab.x <= x && x < tab.x+tab.line.Width() {
-				p.clickFile(tab.file, x-tab.x)
+				p.clickFile(tab.file, x-tab.x < boxWidth)
 			}
 		}
 	case p.areas.main.holds(x, y):
@@ -66,9 +66,9 @@ func (p *Pane) click(x, y int) {
 	}
 }
 
-func (p *Pane) clickFile(i, x int) {
-	if p.doc.tickable && x < boxWidth {
-		p.doc.files[i].toggleAll()
+func (p *Pane) clickFile(i int, onBox bool) {
+	if p.doc.tickable && onBox {
+		p.toggleFile(p.doc.files[i])
 		return
 	}
 	p.doc.showFile(i)
@@ -79,15 +79,18 @@ func (p *Pane) clickRow(line shownLine, x int) {
 	at, kind := line.spot, d.row(line.spot).Kind
 	d.ranging = d.ranging && at.file == d.cursor.file
 	switch kind {
-	case diffview.Fold:
+	case diffview.Gap:
 		p.changeContext(1)
 		return
 	case diffview.Head:
-		at, _ = d.seek(at, 1, d.startsHunk)
+		at, _ = d.seek(at, 1, func(s spot) bool { return d.row(s).Kind == diffview.Changed })
 	}
 	d.cursor = at
-	if d.tickable && line.first && x < boxWidth && kind != diffview.Changed && kind != diffview.Unchanged {
+	switch {
+	case d.tickable && line.first && x < boxWidth && kind != diffview.Changed && kind != diffview.Context:
 		d.ranging = false
-		d.toggle()
+		p.toggle()
+	case kind == diffview.Fold:
+		p.flipFold()
 	}
 }

@@ -51,7 +51,7 @@ func (p *Pane) jump(direction int) {
 	switch {
 	case p.doc == nil:
 		p.request.jump(direction)
-	case p.doc.jumpHunk(direction):
+	case p.doc.jump(direction):
 	case direction > 0:
 		p.notice = "No hunk below."
 	default:
@@ -61,7 +61,8 @@ func (p *Pane) jump(direction int) {
 
 func (p *Pane) flipSplit() {
 	d := p.doc
-	d.relayout(func() { d.split, d.splitChosen = !d.split, true })
+	d.splitChosen = true
+	d.relayout(func() { d.split = !d.split })
 	d.moved = true
 	if d.current().OneSided() {
 		p.notice = "A new or deleted file has only one side."
@@ -75,6 +76,7 @@ func (p *Pane) changeContext(direction int) {
 	if exact || direction < 0 {
 		i += direction
 	}
+	d.contextChosen = true
 	d.relayout(func() { d.context = steps[min(max(i, 0), len(steps)-1)] })
 	d.moved = true
 	p.notice = fmt.Sprintf("Context: %s.", label.Count(d.context, "line"))
@@ -91,7 +93,8 @@ func (p *Pane) askSearch() {
 	d.ranging = false
 	search := func(query string) {
 		d.cursor.file = file
-		d.cursor.row, d.look.Query = d.nearest(row), query
+		d.cursor.row = d.nearest(row)
+		d.look.Query = query
 		d.placeAt(d.cursor, y)
 		if query != "" && !d.matches(d.cursor) {
 			p.nextMatch(1)
@@ -121,7 +124,8 @@ func (p *Pane) nextMatch(direction int) {
 		edge := spot{}
 		p.notice = "Went on from the top."
 		if direction < 0 {
-			edge, p.notice = d.end(), "Went on from the bottom."
+			edge = d.end()
+			p.notice = "Went on from the bottom."
 		}
 		if found, ok = edge, d.matches(edge); !ok {
 			found, ok = d.seek(edge, direction, d.matches)
@@ -129,10 +133,14 @@ func (p *Pane) nextMatch(direction int) {
 	}
 	if !ok {
 		p.notice = "No match in the lines shown; " + keyName(p.keys.MoreContext) + " shows more."
+		if d.foldedHunks() > 0 {
+			p.notice = "No match in the lines shown; " + keyName(p.keys.FoldAll) + " opens the folds."
+		}
 		return
 	}
 	d.ranging = d.ranging && found.file == d.cursor.file
-	d.cursor, d.moved = found, true
+	d.cursor = found
+	d.moved = true
 	if d.cursorLine() < 0 {
 		d.placeAt(found, d.height/2)
 	}

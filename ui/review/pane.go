@@ -1,8 +1,9 @@
 // Package review is the screen on which the user reads a change or a command and decides on it.
 //
-// Three layers, each knowing only the one below: a file holds ticks and comments over a prepared
-// diff; a document scrolls through all the files with one cursor; the Pane turns keys into
-// operations on those, and in the end into a verdict.
+// There are three layers. A file holds ticks, seen marks and notes on the lines of its diff against the disk.
+// A document lays files out as rows and scrolls through them with one cursor: rounds and folds only change
+// which rows there are, and every row acts on those same lines. The Pane turns keys into operations on
+// the document, and in the end into a verdict.
 package review
 
 import (
@@ -56,6 +57,8 @@ type Pane struct {
 	question *question
 	overlay  *pager.Pager
 	trial    *trial
+	// asking is the question whose answer is on its way.
+	asking *note
 	// notice answers the last key.
 	notice string
 
@@ -76,8 +79,8 @@ type Options struct {
 	Keys  *keymap.Map
 	// Said is what the model said with its changes, in markdown.
 	Said string
-	// Earlier is where the user got to when these changes were last shown.
-	Earlier *Progress
+	// View is that of the user's last review.
+	View View
 	// Comments allows comments on changes that no model proposed.
 	Comments bool
 	// Standalone is for a review with no model behind it. It takes comments, and a no only leaves it.
@@ -93,9 +96,7 @@ func New(r event.Review, o Options) (*Pane, tea.Cmd) {
 			request *request
 		)
 		if len(r.Files) > 0 {
-			doc = newDocument(o.Earlier.restoreChoices(r))
-			doc.preface = newPreface(o.Said)
-			o.Earlier.restoreView(doc)
+			doc = newDocument(r, o)
 		}
 		if len(r.Files) == 0 || r.Request != nil {
 			request = newRequest(r)
@@ -118,7 +119,7 @@ func (p *Pane) then(change func()) tea.Msg {
 	}}
 }
 
-// Update takes keys, mouse events, event.TrialOutput and the results of the pane's own
+// Update takes keys, mouse events, event.TrialOutput, event.AnswerUpdate and the results of the pane's own
 // commands. It ignores everything else.
 func (p *Pane) Update(msg tea.Msg) (Outcome, tea.Cmd) {
 	var (
@@ -134,6 +135,10 @@ func (p *Pane) Update(msg tea.Msg) (Outcome, tea.Cmd) {
 	case event.TrialOutput:
 		if msg.Review == p.review.ID && p.trial.running() {
 			p.trial.add(msg)
+		}
+	case event.AnswerUpdate:
+		if msg.Review == p.review.ID && p.asking != nil {
+			p.onAnswer(msg)
 		}
 	case message:
 		if msg.pane != p {
@@ -168,7 +173,8 @@ func (p *Pane) highlight() tea.Cmd {
 
 // SetSize sets the size of the whole screen.
 func (p *Pane) SetSize(width, height int) {
-	p.width, p.height = width, height
+	p.width = width
+	p.height = height
 	p.arrange()
 }
 
@@ -179,6 +185,14 @@ func (p *Pane) SetTheme(theme *paint.Theme) {
 		p.prompt.field.SetTheme(theme)
 	}
 	p.arrange()
+}
+
+// Layout returns the view, for the next review to start from.
+func (p *Pane) Layout() (View, bool) {
+	if p.doc == nil {
+		return View{}, false
+	}
+	return p.doc.View, true
 }
 
 // Close removes the pane's temporary files.

@@ -158,3 +158,18 @@ func TestAReviewWithNoModel(t *testing.T) {
 	}
 	openWith(t, shop(), 80, 24, alone).comment("why?").press("tab x y").applied("cart.go", cartAfter)
 }
+
+func TestGoingOnInADraft(t *testing.T) {
+	open(t, shop(), 80, 24).misses("draft").press("d").undecided()
+	r, run := shop(), command("make")
+	r.OffersDraft = true
+	run.OffersDraft = true
+	run.SuggestsDraft = true
+	v := open(t, r, 80, 24).sees("d draft").misses("rest of this turn").press("X d").undecided().press("x d").decided()
+	if v.Choice != event.InDraft || len(v.Files) != 1 {
+		t.Errorf("verdict %s with %d files", v.Choice, len(v.Files))
+	}
+	if v := open(t, run, 80, 24).sees("d does the rest of this turn in a draft").press("d").decided(); v.Choice != event.InDraft {
+		t.Errorf("verdict %s", v.Choice)
+	}
+}

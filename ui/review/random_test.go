@@ -40,15 +40,21 @@ func randomReview(rng *rand.Rand) event.Review {
 		case 2:
 			file.Change.After.Mode = 0o755
 		}
+		if rng.IntN(2) == 0 {
+			lines = append(lines, randomText(rng, 2)...)
+			file.Earlier = new(text(strings.Join(lines[rng.IntN(2):], "")))
+		}
 		r.Files = append(r.Files, file)
+		r.Notes = append(r.Notes, event.Note{Number: 1, Path: file.Change.Path, Line: rng.IntN(40), Old: rng.IntN(2) == 0, Text: "why?"})
 	}
+	r.Files = append(r.Files, [][]event.ReviewFile{nil, renaming().Files, moving().Files}[rng.IntN(3)]...)
 	return r
 }
 
 // Whatever is pressed at whatever size, every frame fits (user.draw checks that),
 // and ticking everything in the end gives exactly the proposal.
 func TestRandomUse(t *testing.T) {
-	keys := strings.Fields("j j j k k ] [ tab shift+tab pgdown pgup g G space space x X v v s + - / c t r a ? J K u enter esc ctrl+n ctrl+p 1")
+	keys := strings.Fields("j j j k k ] [ tab shift+tab pgdown pgup g G space space x X v v s + - / c t r a ? J K u i z z Z o R A enter esc ctrl+n ctrl+p 1")
 	buttons := []tea.MouseButton{tea.MouseButtonLeft, tea.MouseButtonWheelUp, tea.MouseButtonWheelDown}
 	for seed := range uint64(40) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
@@ -73,7 +79,7 @@ func TestRandomUse(t *testing.T) {
 				return
 			}
 			u.resize(200, 24).press("esc esc esc esc esc esc X")
-			if strings.Contains(u.screen(), "· 0 of") {
+			if strings.Contains(u.screen(), "· 0 of") || strings.Contains(u.screen(), "· 0/") {
 				u.press("X")
 			}
 			files := u.press("y").decided().Files

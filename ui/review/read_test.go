@@ -2,6 +2,7 @@ package review_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -17,24 +18,24 @@ func distant(at ...int) event.Review {
 
 func TestFourDistantChangesFitOneSmallScreen(t *testing.T) {
 	u := open(t, distant(20, 100, 200, 280), 80, 24).isOn("line 20.").sees("4 of 4 hunks", "hunk 1 of 4", "y apply")
-	u.sees("changed 20.", "changed 100.", "changed 200.", "changed 280.").misses("not seen")
+	u.sees("changed 20.", "changed 100.", "changed 200.", "changed 280.").misses("to read")
 }
 
 func TestEveryHunkCanBeReachedAndIsCountedUntilSeen(t *testing.T) {
 	at := []int{20, 60, 100, 140, 200, 280}
 	for _, size := range [][2]int{{80, 24}, {40, 10}} {
-		u := open(t, distant(at...), size[0], size[1]).sees("seen")
+		u := open(t, distant(at...), size[0], size[1]).sees("to read")
 		for _, line := range at {
 			u.isOn(fmt.Sprintf("line %d.", line)).sees(fmt.Sprintf("changed %d.", line), "y apply", "?").press("]")
 		}
-		u.misses("seen").sees("No hunk below.").press("[ [").isOn("line 140.")
+		u.misses("to read").sees("No hunk below.").press("[ [").isOn("line 140.")
 	}
-	open(t, distant(at...), 80, 24).sees("4 not seen yet").press("G").sees("2 not seen yet").press("g").isOn("long.txt")
+	open(t, distant(at...), 80, 24).sees("4 to read").press("G").sees("2 to read").press("g").isOn("long.txt")
 }
 
 func TestAHunkIsNotSeenUntilAllOfItWas(t *testing.T) {
-	u := open(t, edits(created("f", numbered(100))), 80, 24).press("G").sees("1 not seen yet")
-	u.press("pgup pgup pgup").misses("not seen")
+	u := open(t, edits(created("f", numbered(100))), 80, 24).press("G").sees("1 to read")
+	u.press("pgup pgup pgup").misses("to read")
 }
 
 func TestContextGrowsToTheWholeFileAndKeepsComments(t *testing.T) {
@@ -83,21 +84,22 @@ func TestAllOfAHugeLineCanBeReached(t *testing.T) {
 	if missing > line.Len()/1000 || strings.Contains(screens, `\x`) {
 		t.Errorf("%d words were never on screen whole, or a character was cut", missing)
 	}
-	u.sees("é599,").misses("seen")
+	u.sees("é599,").misses("to read")
 }
 
 func TestTheFileListFollowsTheCursor(t *testing.T) {
 	r := edits()
 	for i := range 60 {
-		r.Files = append(r.Files, created(fmt.Sprintf("some/deep/folder/of/the/project/file%d.go", i), "x\n"))
+		r.Files = append(r.Files, created(fmt.Sprintf("some/deep/folder/of/the/project/file%d.go", i), fmt.Sprintln(i)))
 	}
-	u := open(t, r, 100, 24).press("shift+tab").sees("▸[x] …", "file59.go new +1 │")
-	u.resize(80, 24).sees("▸[x] file59.go", "‹57").press("tab").sees("▸[x] file0.go", "57›")
+	u := open(t, r, 100, 24).press("shift+tab").sees("▸[x] file9.go", "new +1 ✓")
+	u.resize(80, 24).sees("▸[x] file9.go", "‹56").press("tab").sees("▸[x] file0.go", "56›")
 }
 
 func TestHelpListsTheKeysThatWork(t *testing.T) {
 	r := shop()
 	r.Rules = []string{"edit(**)"}
+	r.OffersDraft = true
 	u := open(t, r, 160, 45).press("?")
 	for _, group := range keymap.Default().Review.Groups() {
 		for _, action := range group.Actions {
@@ -106,4 +108,24 @@ func TestHelpListsTheKeysThatWork(t *testing.T) {
 	}
 	u.press("?").sees("cart.go")
 	open(t, command("ls"), 80, 45).press("?").sees("reject with a note").misses("untick", "stop asking")
+}
+
+func TestSplitIsChosenOnlyIfTheLinesFit(t *testing.T) {
+	line := strings.Repeat("word ", 18)
+	u := open(t, edits(changed("f", line+"old\n", line+"new\n")), 160, 45).misses("│", "↪")
+	u.resize(220, 45).sees("│").misses("↪")
+}
+
+func TestAChangeInAHugeLineIsOnTheFirstScreen(t *testing.T) {
+	for _, half := range []string{strings.Repeat("some wörds, ", 2000), strings.Repeat("é", 12_000)} {
+		other := strings.Repeat("context ", 6000) + "\n"
+		r := edits(changed("f", other+half+"needle"+half+"\n", other+half+"thread"+half+"\n"))
+		for _, width := range []int{80, 160} {
+			u := open(t, r, width, 24).sees("KB unchanged›").misses("to read", `\x`)
+			if text := regexp.MustCompile(`\n +↪ . `).ReplaceAllString(u.screen(), ""); !strings.Contains(text, "needle") || !strings.Contains(text, "thread") {
+				t.Errorf("the change is not on screen:\n%s", u.screen())
+			}
+			u.press("+ + + +").misses("unchanged›")
+		}
+	}
 }

@@ -25,7 +25,7 @@ type request struct {
 	marks []int
 	// rows tells, for each line of the pager, which line of the text ends there, or -1.
 	rows []int
-	seen []bool
+	seen map[int]bool
 }
 
 // newRequest highlights a command, which takes time if it is long.
@@ -40,7 +40,7 @@ func newRequest(r event.Review) *request {
 	}
 	q.Request = *r.Request
 	q.texts = strings.Split(strings.TrimSuffix(q.Text, "\n"), "\n")
-	q.seen = make([]bool, len(q.texts))
+	q.seen = map[int]bool{}
 	if r.Purpose == event.ForCommand || r.Purpose == event.ForDraft {
 		q.tokens = paint.Highlight("bash", q.texts)
 	}
@@ -144,4 +144,4 @@ func (q *request) bottom() int { return q.YOffset + q.VisibleLineCount() }
 
 func (q *request) scrolls() bool { return q != nil && q.TotalLineCount() > q.Height }
 
-func (q *request) unseen() int { return len(q.seen) - count(q.seen) }
+func (q *request) unseen() int { return len(q.texts) - len(q.seen) }

@@ -6,127 +6,101 @@ import (
 	"sayso/diffview"
 )
 
-// tally counts hunks. What is not a line, such as a new mode, counts as one.
-type tally struct{ hunks, ticked, partly, unseen int }
+// tally counts hunks.
+type tally struct{ hunks, ticked, partly int }
 
 func (t tally) touched() int { return t.ticked + t.partly }
 
 func (t tally) all() bool { return t.ticked == t.hunks }
 
-func (t *tally) add(h hunk) {
-	t.hunks++
-	switch h.tick() {
-	case diffview.Ticked:
-		t.ticked++
-	case diffview.Partly:
-		t.partly++
-	}
-	if h.seen < h.lines {
-		t.unseen++
-	}
-}
-
-func (f *file) addTo(t *tally) {
-	if f.Rest != "" {
-		t.add(f.rest())
-	}
-	for _, h := range f.hunks {
-		t.add(h)
-	}
-}
-
-func (f *file) rest() hunk {
-	return hunk{lines: 1, ticked: count([]bool{f.ticks.Rest}), seen: count([]bool{f.restSeen})}
-}
-
-func (h hunk) tick() diffview.Tick {
-	switch h.ticked {
-	case h.lines:
-		return diffview.Ticked
-	case 0:
-		return diffview.Unticked
-	}
-	return diffview.Partly
-}
-
-func (f *file) tick() diffview.Tick {
-	var t tally
-	f.addTo(&t)
-	switch {
-	case t.ticked == t.hunks:
-		return diffview.Ticked
-	case t.touched() == 0:
-		return diffview.Unticked
-	}
-	return diffview.Partly
-}
-
-// lineTick returns the tick of one line of a Changed row.
-func (f *file) lineTick(ticks []bool, line, hunk int) diffview.Tick {
-	if line >= 0 && !ticks[line] {
-		return diffview.Unticked
-	}
-	return f.hunks[hunk].tick()
-}
-
-// toggleAll ticks the whole file or, if it is, unticks it.
-func (f *file) toggleAll() { f.setAll(f.tick() != diffview.Ticked) }
-
-func (f *file) setAll(on bool) {
-	if on {
-		f.setTicks(f.All())
-	} else {
-		f.setTicks(f.None())
-	}
-}
-
-func (f *file) toggleHunk(i int) {
-	h, on := f.Hunks[i], f.hunks[i].tick() != diffview.Ticked
-	for line := h.OldStart; line < h.OldEnd; line++ {
-		setFlag(f.ticks.Old, line, on, &f.hunks[i].ticked)
-	}
-	for line := h.NewStart; line < h.NewEnd; line++ {
-		setFlag(f.ticks.New, line, on, &f.hunks[i].ticked)
-	}
-}
-
-// toggleRows ticks all that the rows change or, if it is all ticked, unticks it.
-func (f *file) toggleRows(rows []diffview.Row) {
-	on := slices.ContainsFunc(rows, func(r diffview.Row) bool {
-		return r.Kind == diffview.Rest && !f.ticks.Rest ||
-			r.Kind == diffview.Changed && (r.Old >= 0 && !f.ticks.Old[r.Old] || r.New >= 0 && !f.ticks.New[r.New])
-	})
-	for _, r := range rows {
-		switch r.Kind {
-		case diffview.Rest:
-			f.ticks.Rest = on
-		case diffview.Changed:
-			setFlag(f.ticks.Old, r.Old, on, &f.hunks[r.Hunk].ticked)
-			setFlag(f.ticks.New, r.New, on, &f.hunks[r.Hunk].ticked)
+func (t *tally) addTicks(hs hunks) {
+	t.hunks += len(hs)
+	for _, h := range hs {
+		switch h.tick() {
+		case diffview.Ticked:
+			t.ticked++
+		case diffview.Partly:
+			t.partly++
 		}
 	}
 }
 
-// see records that a row has been on screen.
-func (f *file) see(r diffview.Row) {
-	switch r.Kind {
-	case diffview.Rest:
-		f.restSeen = true
-	case diffview.Changed:
-		setFlag(f.seenOld, r.Old, true, &f.hunks[r.Hunk].seen)
-		setFlag(f.seenNew, r.New, true, &f.hunks[r.Hunk].seen)
+func (d *document) tally() tally {
+	var t tally
+	for _, f := range d.files {
+		t.addTicks(f.hunks)
 	}
+	return t
 }
 
-// setFlag sets a line's flag, if there is such a line, and keeps the count of set flags.
-func setFlag(flags []bool, line int, on bool, count *int) {
-	if line < 0 || flags[line] == on {
-		return
+// toggle ticks or unticks the range, or else what the cursor is on.
+func (p *Pane) toggle() {
+	d := p.doc
+	lines := d.hunksAt(d.cursor).lines()
+	var ranged []*line
+	first, last := d.selection()
+	for row := first; row <= last && d.ranging; row++ {
+		ranged = append(ranged, d.linesAt(spot{d.cursor.file, row})...)
 	}
-	flags[line] = on
-	if on {
-		*count++
+	row, r := d.row(d.cursor), d.revisionAt(d.cursor)
+	switch o := d.foldAt(d.cursor); {
+	case d.current().Link():
+		lines = d.current().hunks.lines()
+	case d.ranging:
+		lines = ranged
+	case o != nil && (row.Kind == diffview.Fold || o.example != nil && row.Run == o.example):
+		lines = o.lines
+		if o.Fold == nil {
+			lines = o.unpinned().lines()
+		}
+	case r != nil && r.takenBack():
+		p.notice = "These lines now stay as they are on disk, so there is nothing to tick."
+	case r != nil && r.hunks.tick() == diffview.Ticked:
+		p.notice = "All of this hunk is left out, not just the latest change to it; " + keyName(p.keys.Whole) + " shows it."
+	}
+	d.ranging = false
+	p.toggleLines(lines)
+	d.moved = true
+}
+
+func (p *Pane) toggleFile(f *file) { p.toggleLines(f.hunks.lines()) }
+
+// toggleLines ticks all the lines or, if they are, unticks them. A closed move or rename goes with any of its lines.
+func (p *Pane) toggleLines(lines []*line) {
+	on := slices.ContainsFunc(lines, func(l *line) bool { return !l.ticked })
+	p.doc.retick(func() {
+		tied := map[*fold]bool{}
+		for _, l := range lines {
+			l.setTick(on)
+			if l.fold != nil && l.fold.transfers() && !l.fold.open {
+				tied[l.fold] = true
+			}
+		}
+		for o := range tied {
+			if o.tick() == diffview.Partly {
+				p.notice = "Moved lines tick at both ends; " + keyName(p.keys.Fold) + " opens the fold to pick among them."
+			}
+			for _, l := range o.lines {
+				l.setTick(on)
+			}
+		}
+	})
+}
+
+func (d *document) toggleEverything() {
+	on := !d.tally().all()
+	d.retick(func() {
+		for _, f := range d.files {
+			f.hunks.setTicks(on)
+		}
+	})
+}
+
+// retick changes ticks, on which the rows of a revision depend.
+func (d *document) retick(change func()) {
+	if slices.ContainsFunc(d.files, func(f *file) bool { return len(f.revisions) > 0 }) {
+		d.relayout(change)
 	} else {
-		*count--
+		change()
 	}
 }

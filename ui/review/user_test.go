@@ -256,13 +256,14 @@ func edits(files ...event.ReviewFile) event.Review {
 }
 
 // numbered returns lines "line 1" to "line n", with "changed" for "line" at the given numbers.
+// Those lines also get a word of their own, or they would be folded as a repeat.
 func numbered(n int, at ...int) string {
 	lines := make([]string, n)
 	for i := range lines {
 		lines[i] = fmt.Sprintf("line %d.\n", i+1)
 	}
 	for _, number := range at {
-		lines[number-1] = fmt.Sprintf("changed %d.\n", number)
+		lines[number-1] = fmt.Sprintf("changed %d. w%d\n", number, number)
 	}
 	return strings.Join(lines, "")
 }

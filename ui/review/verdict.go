@@ -48,6 +48,14 @@ func (p *Pane) accept() (Outcome, tea.Cmd) {
 	return p.discard(), nil // the unticks say just this
 }
 
+func (p *Pane) goOnInDraft() (Outcome, tea.Cmd) {
+	if p.nothingTicked() {
+		p.notice = "Nothing is ticked, so there is nothing to put in a draft."
+		return Outcome{}, nil
+	}
+	return p.decide(event.Verdict{Choice: event.InDraft}), nil
+}
+
 func (p *Pane) nothingTicked() bool { return p.doc != nil && p.doc.tally().touched() == 0 }
 
 // sendsBack reports whether a no has the model go on.

@@ -141,7 +141,11 @@ func (p *Pane) body() []string {
 		}
 	}
 	if a.list.height > 0 {
-		lines = p.sideBySide(fill(p.list(), a.list.height), a.list.width, lines)
+		list := make([]string, a.list.height)
+		for i, line := range p.list() {
+			list[i] = line.text.Render()
+		}
+		lines = p.sideBySide(list, a.list.width, lines)
 	}
 	if a.strip.height > 0 {
 		lines = slices.Insert(lines, 0, p.strip().Render())

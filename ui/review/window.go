@@ -16,16 +16,21 @@ type shownLine struct {
 	text string
 	// first and last mark the ends of the row itself, as against the remarks round it.
 	first, last bool
+	// ends is the note whose last line this is, if any.
+	ends *note
 }
 
 // fit takes the size of the window, and brings it into line with the cursor.
-// The diff is split as given, unless the user has chosen.
-func (d *document) fit(theme *paint.Theme, width, height int, split bool) {
+// Unless the user has chosen, the diff is split if there is room for that and its lines fit.
+func (d *document) fit(theme *paint.Theme, width, height int, roomToSplit bool) {
+	split := roomToSplit && width >= d.splitWidth
 	resized := d.look.Width != width-1 || d.height != height
 	if resized && d.opened && d.cursorLine() >= 0 {
 		d.moved = true
 	}
-	d.look.Theme, d.look.Width, d.height = theme, width-1, height
+	d.look.Theme = theme
+	d.look.Width = width - 1
+	d.height = height
 	if !d.opened {
 		d.open(split)
 	} else if split != d.split && !d.splitChosen {
@@ -38,9 +43,10 @@ func (d *document) fit(theme *paint.Theme, width, height int, split bool) {
 	d.scrollUp(d.height - d.linesFromTop())
 }
 
-// open puts the cursor on the first hunk.
+// open puts the cursor on the first thing to read.
 func (d *document) open(split bool) {
-	if d.opened = true; !d.splitChosen {
+	d.opened = true
+	if !d.splitChosen {
 		d.split = split
 	}
 	d.dropRows()
@@ -53,9 +59,17 @@ func (d *document) open(split bool) {
 	} else {
 		d.preface.rows = min(max(spare, min(d.trailingContext(), 2)), longestPreface)
 	}
-	d.cursor = d.firstHunk(0)
+	d.cursor = d.firstItem(0)
 	// Warnings come first even where they push the cursor out of view.
-	d.moved = len(d.warnings)+len(d.files[0].warnings) == 0
+	if len(d.warnings)+len(d.files[0].source.Warnings) > 0 {
+		return
+	}
+	d.moved = true
+	if d.allToRead() > 0 && !d.showsUnread() {
+		if unread, ok := d.first(d.unread); ok {
+			d.showRun(unread)
+		}
+	}
 }
 
 // chooseContext gives up some context if the whole review then fits.
@@ -64,7 +78,7 @@ func (d *document) chooseContext() {
 	if d.height < roomyHeight {
 		contexts[len(contexts)-1] = 1
 	}
-	if first := d.files[0]; max(first.Added, first.Removed) > d.height {
+	if first := d.files[0]; max(first.Added, first.Removed) > d.height && len(first.folds)+len(first.revisions) == 0 {
 		contexts = contexts[len(contexts)-1:] // it cannot fit, and trying takes time on a large file
 	}
 	for _, d.context = range contexts {
@@ -78,7 +92,7 @@ func (d *document) chooseContext() {
 // trailingContext counts the rows after the last change.
 func (d *document) trailingContext() (count int) {
 	for _, row := range slices.Backward(d.rows(len(d.files) - 1)) {
-		if row.Kind != diffview.Unchanged && row.Kind != diffview.Fold {
+		if row.Kind != diffview.Context && row.Kind != diffview.Gap {
 			break
 		}
 		count++
@@ -118,11 +132,12 @@ func (d *document) cursorLine() int {
 
 // placeAt scrolls so that the spot's row starts at line y.
 func (d *document) placeAt(s spot, y int) {
-	d.top, d.skip = s, slices.IndexFunc(d.block(s), func(l shownLine) bool { return l.first })
+	d.top = s
+	d.skip = slices.IndexFunc(d.block(s), func(l shownLine) bool { return l.first })
 	d.scrollUp(y)
 }
 
-// reveal scrolls as little as it takes to show the cursor's row, its comments and a margin.
+// reveal scrolls as little as it takes to show the cursor's row, its notes and a margin.
 func (d *document) reveal() {
 	d.moved = false
 	block := d.block(d.cursor)
@@ -146,7 +161,8 @@ func (d *document) scrollUp(lines int) {
 			return
 		}
 		lines -= d.skip
-		d.top, d.skip = previous, len(d.block(previous))
+		d.top = previous
+		d.skip = len(d.block(previous))
 	}
 	d.skip -= max(lines, 0)
 }
@@ -163,7 +179,8 @@ func (d *document) slide(lines int) bool {
 		if !ok {
 			break
 		}
-		d.top, d.skip = next, d.skip-len(d.block(d.top))
+		d.skip -= len(d.block(d.top))
+		d.top = next
 	}
 	d.scrollUp(d.height - d.linesFromTop())
 	return d.top != top || d.skip != skip
@@ -202,7 +219,8 @@ func (d *document) step(direction int) {
 		d.slide(direction)
 		return
 	}
-	d.cursor, d.moved = next, true
+	d.cursor = next
+	d.moved = true
 }
 
 // cutOff reports whether the window's last block goes on below it.
@@ -226,7 +244,8 @@ func (d *document) toEnd(direction int) {
 	case direction > 0:
 		edge = d.end()
 	}
-	d.top, d.skip = edge, 0
+	d.top = edge
+	d.skip = 0
 	if direction > 0 {
 		d.skip = len(d.block(edge))
 		d.scrollUp(d.height)
@@ -237,32 +256,23 @@ func (d *document) toEnd(direction int) {
 	d.cursor = edge
 }
 
-// jumpHunk goes to the next or the previous hunk, and reports whether there is one.
-func (d *document) jumpHunk(direction int) bool {
-	next, ok := d.seek(d.cursor, direction, d.startsHunk)
-	if ok {
-		d.showHunk(next)
-	}
-	return ok
-}
-
 func (d *document) jumpFile(direction int) {
 	d.showFile((d.cursor.file + direction + len(d.files)) % len(d.files))
 }
 
-func (d *document) showFile(i int) { d.showHunk(d.firstHunk(i)) }
+func (d *document) showFile(i int) { d.showRun(d.firstItem(i)) }
 
-// showHunk puts the cursor on a hunk's first line. Unless all of the hunk is in view already,
-// its head goes to the top, or its file's title and warnings if it is the first.
-func (d *document) showHunk(s spot) {
+// showRun puts the cursor on a row. Unless all from there to the end of its run is in view already, with
+// the notes, the run's head goes to the top, or its file's title and warnings if it is the first.
+func (d *document) showRun(s spot) {
 	d.ranging = d.ranging && s.file == d.cursor.file
 	d.cursor = s
 	rows := d.rows(s.file)
 	head, tail := s, s
-	for head.row > 0 && rows[head.row].Kind != diffview.Head {
+	for head.row > 0 && rows[head.row].Kind != diffview.Head && rows[head.row].Kind != diffview.Fold && rows[head.row-1].Kind != diffview.Changed {
 		head.row--
 	}
-	if s == d.firstHunk(s.file) && head.row <= 1 {
+	if s == d.firstItem(s.file) && head.row <= 1 {
 		head.row = 0
 	}
 	for tail.row+1 < len(rows) && rows[tail.row+1].Kind == diffview.Changed {
@@ -270,7 +280,8 @@ func (d *document) showHunk(s spot) {
 	}
 	window := d.window()
 	if !slices.ContainsFunc(window, func(l shownLine) bool { return l.spot == head && l.first }) ||
-		!slices.ContainsFunc(window, func(l shownLine) bool { return l.spot == tail && l.last }) {
+		!slices.ContainsFunc(window, func(l shownLine) bool { return l.spot == tail && l.last }) ||
+		window[len(window)-1].spot == tail && d.cutOff(window) {
 		d.placeAt(head, 0)
 	}
 	d.moved = d.cursorLine() < 0

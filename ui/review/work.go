@@ -8,25 +8,57 @@ import (
 	"sayso/diffview/diff"
 )
 
-// Work returns what the user has done so far.
+// Work returns what the user has done so far. It shares nothing that the pane may still change.
 func (p *Pane) Work() event.Work {
 	if p.doc == nil {
 		return p.review.Work()
 	}
-	work := event.Work{Files: map[string]diff.File{}, Notes: p.comments()}
+	work := event.Work{Files: map[string]diff.File{}, Edited: map[string]diff.File{}, Seen: map[string]diff.File{}, Notes: p.notes()}
 	for _, f := range p.doc.files {
 		// A file without a tick is left alone, unless the change is on disk already and has to be put back.
-		if f.tick() != diffview.Unticked || f.proposal != nil || p.review.Purpose == event.ForKeeping {
+		if f.hunks.tick() != diffview.Unticked || f.proposal != nil || p.review.Purpose == event.ForKeeping {
 			work.Files[f.Path] = f.result()
+		}
+		if f.proposal != nil {
+			work.Edited[f.Path] = f.After
+		}
+		if seen := f.seenContent(); !seen.Equal(f.Before) {
+			work.Seen[f.Path] = seen
 		}
 	}
 	return work
 }
 
+// Unsaved reports whether Save has something to give, or will have after the next frame if the pane is on screen.
+func (p *Pane) Unsaved(onScreen bool) bool {
+	d := p.doc
+	if d == nil || p.answered {
+		return false
+	}
+	return d.unsaved() || onScreen && d.opened && !p.tooSmall() && p.overlay == nil && d.showsUnread()
+}
+
+// Save returns the work, if it has changed since the last time.
+func (p *Pane) Save() (event.SaveWork, bool) {
+	d := p.doc
+	if d == nil || p.answered || !d.unsaved() {
+		return event.SaveWork{}, false
+	}
+	d.notesUnsaved = false
+	for _, f := range d.files {
+		f.unsaved = false
+	}
+	return event.SaveWork{Review: p.review.ID, Work: p.Work()}, true
+}
+
+func (d *document) unsaved() bool {
+	return d.notesUnsaved || slices.ContainsFunc(d.files, func(f *file) bool { return f.unsaved })
+}
+
 // HasWork reports whether dropping the review would lose unticks, hand edits or words that were never sent.
 func (p *Pane) HasWork() bool {
 	writing := p.prompt != nil && p.prompt.prose && p.prompt.field.Value() != ""
-	return writing || p.choicesMade() || slices.ContainsFunc(p.comments(), event.Note.Unsent)
+	return writing || p.choicesMade() || slices.ContainsFunc(p.notes(), event.Note.Unsent)
 }
 
 // choicesMade reports whether the user has edited by hand, or has left something unticked.
@@ -36,7 +68,7 @@ func (p *Pane) choicesMade() bool {
 	}
 	// An undo may open with unticks that are not the user's.
 	return p.doc.edited() || slices.ContainsFunc(p.doc.files, func(f *file) bool {
-		return f.tick() != diffview.Ticked && (p.can(canReply) || !f.result().Equal(f.opening))
+		return f.hunks.tick() != diffview.Ticked && (p.can(canReply) || !f.result().Equal(f.source.Final()))
 	})
 }
 
@@ -44,8 +76,27 @@ func (d *document) edited() bool {
 	return slices.ContainsFunc(d.files, func(f *file) bool { return f.proposal != nil })
 }
 
+func (p *Pane) notes() []event.Note {
+	if p.doc == nil {
+		return p.review.Notes
+	}
+	var notes, strays []event.Note
+	for _, f := range p.doc.files {
+		for _, n := range f.notes {
+			note := n.Note
+			note.Replies = slices.Clone(note.Replies)
+			if n.stray {
+				strays = append(strays, note)
+			} else {
+				notes = append(notes, note)
+			}
+		}
+	}
+	return append(notes, strays...)
+}
+
 func (p *Pane) openComments() (count int) {
-	for _, note := range p.comments() {
+	for _, note := range p.notes() {
 		if note.Open() {
 			count++
 		}

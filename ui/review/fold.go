@@ -1,0 +1,383 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+
+	"sayso/diffview"
+	"sayso/diffview/diff"
+	"sayso/diffview/digest"
+	"sayso/ui/label"
+)
+
+// fold is one row that stands for many lines: a mechanical change, or what was read of a file in earlier rounds.
+type fold struct {
+	// Fold is nil for the latter, which has hunks instead.
+	*digest.Fold
+	hunks hunks
+	// lines tick as one. unseen counts those of them that the row stands for, until it has been on screen.
+	lines  []*line
+	unseen int
+	// earlier is set if all of it was read in an earlier round.
+	earlier bool
+	open    bool
+
+	// from and to are the files of the first and the last span, and home the first in which the row stands.
+	from, to, home *file
+	// files are those that the spans number.
+	files []*file
+	// example is the first place of a repeat. It shows at home.
+	example *diffview.Run
+	// edits are the lines that differ inside a rename or a move, old and new together. They show in the file to.
+	edits []*diffview.Run
+}
+
+// digestOf finds the folds in some files. It takes time, and reads nothing that may change meanwhile.
+func digestOf(files []*file) *digest.Digest {
+	changes := make([]digest.File, len(files))
+	for i, f := range files {
+		changes[i] = digest.File{Diff: f.Diff, Generated: f.source.Generated}
+	}
+	return digest.New(changes)
+}
+
+// setFolds takes the digest of the document's files as they now stand. Folds that were open stay so.
+func (d *document) setFolds(found *digest.Digest) {
+	wasOpen := map[string]bool{}
+	for _, o := range d.folds {
+		wasOpen[o.Summary] = o.open
+	}
+	d.folds = nil
+	files := slices.Clone(d.files)
+	folds := map[*digest.Fold]*fold{}
+	for _, made := range found.Folds {
+		o := &fold{Fold: made, open: wasOpen[made.Summary], earlier: true, files: files, from: files[made.Spans[0].File]}
+		o.to = files[made.Spans[len(made.Spans)-1].File]
+		if made.Kind == digest.Generated {
+			o.from.dropRevisions()
+		}
+		folds[made] = o
+		d.folds = append(d.folds, o)
+	}
+	for i, f := range d.files {
+		f.mark(found.Files[i], folds)
+	}
+	for _, o := range d.folds {
+		if o.transfers() {
+			o.joinEdits()
+		}
+	}
+}
+
+// findHomes gives each fold to the first file that has lines of it, so that its row is near what needs reading.
+func (d *document) findHomes() {
+	for _, f := range d.files {
+		for _, o := range f.folds {
+			if o.home != nil || o.Fold == nil {
+				continue
+			}
+			o.home = f
+			i := slices.IndexFunc(o.Spans, func(s digest.Span) bool {
+				return o.Kind == digest.Repeat && o.files[s.File] == f && f.newLine(s.NewStart).hidden
+			})
+			if i >= 0 {
+				place := o.Spans[i].Hunk
+				o.example = &diffview.Run{Hunk: place, Pairs: diff.PairLines(f.Old, f.New, place), Base: f.Base, Index: -1}
+			}
+		}
+	}
+}
+
+// mark puts the file's lines into their folds.
+func (f *file) mark(marks digest.Marks, folds map[*digest.Fold]*fold) {
+	f.folds = nil
+	mark := func(l *line, m digest.Mark) {
+		o := folds[m.Fold]
+		l.fold = o
+		// What the model has changed since the user read it always shows. A repeat's example shows with its row.
+		l.hidden = o != nil && l.hunk.revision == nil && (m.Hidden || o.Kind == digest.Repeat)
+		switch {
+		case l.seen:
+		case l.hidden:
+			o.unseen++
+		default:
+			l.hunk.toRead++
+		}
+		if o == nil {
+			return
+		}
+		o.lines = append(o.lines, l)
+		o.earlier = o.earlier && (l.hunk.earlier || !l.hidden)
+		if l.hidden && !slices.Contains(f.folds, o) {
+			f.folds = append(f.folds, o)
+		}
+	}
+	for _, h := range f.hunks {
+		h.toRead = 0
+		for i := h.OldStart; i < h.OldEnd; i++ {
+			mark(h.old(i), marks.Old[i])
+		}
+		for i := h.NewStart; i < h.NewEnd; i++ {
+			mark(h.new(i), marks.New[i])
+		}
+	}
+	if f.rest != nil {
+		mark(&f.rest.lines[0], marks.Rest)
+	}
+	if f.read != nil && slices.ContainsFunc(f.read.lines, func(l *line) bool { return !l.hidden }) {
+		f.folds = append(f.folds, f.read)
+	}
+}
+
+// joinEdits makes the runs of a transfer's edits. A line that was dropped on the way
+// has no place of its own at the arrival, so the other lines' offset gives it one.
+func (o *fold) joinEdits() {
+	first, arrival := o.Spans[0], o.Spans[1]
+	shift := arrival.NewStart - first.OldStart
+	var run *diffview.Run
+	for _, edit := range o.Edits {
+		at := edit.New
+		switch {
+		case edit.New < 0:
+			at = min(max(edit.Old+shift, arrival.NewStart), arrival.NewEnd)
+			shift--
+		case edit.Old < 0:
+			shift++
+		default:
+			shift = edit.New - edit.Old
+		}
+		if run == nil || at != run.NewEnd {
+			run = &diffview.Run{Hunk: diff.Hunk{OldStart: max(edit.Old, 0), NewStart: at, NewEnd: at}, Base: o.from.Base, Index: -1}
+			run.OldEnd = run.OldStart
+			if l := o.to.newLine(min(at, arrival.NewEnd-1)); l != nil {
+				run.Index = slices.Index(o.to.hunks, l.hunk)
+			}
+			o.edits = append(o.edits, run)
+		}
+		run.Pairs = append(run.Pairs, edit)
+		run.OldEnd = max(run.OldEnd, edit.Old+1)
+		run.NewEnd = max(run.NewEnd, edit.New+1)
+	}
+}
+
+// transfers reports whether the fold has two ends, of which one alone would lose or double the lines.
+func (o *fold) transfers() bool {
+	return o.Fold != nil && (o.Kind == digest.Rename || o.Kind == digest.Move)
+}
+
+// joined reports whether a transfer's edits show together at its arrival, and not each in its own place.
+func (d *document) joined(o *fold) bool {
+	if o.open || len(o.edits) == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(o.lines, func(l *line) bool {
+		return l.hunk.pinned || !d.whole && (l.hunk.earlier || l.hunk.revision != nil)
+	})
+}
+
+// atHome reports whether the fold's row stands in a file even if nothing else of it shows.
+func (o *fold) atHome(f *file) bool {
+	switch {
+	case o.Fold == nil:
+		return false
+	case o.Kind == digest.Rename:
+		return f == o.to
+	case o.Kind == digest.Move:
+		return true
+	}
+	return f == o.home
+}
+
+// unpinned returns the hunks that the fold of what was read stands for.
+func (o *fold) unpinned() hunks {
+	return slices.DeleteFunc(slices.Clone(o.hunks), func(h *hunk) bool { return h.pinned })
+}
+
+func (o *fold) tick() diffview.Tick {
+	if o.Fold == nil {
+		return o.unpinned().tick()
+	}
+	ticked := 0
+	for _, l := range o.lines {
+		if l.ticked {
+			ticked++
+		}
+	}
+	return tickOf(ticked, len(o.lines))
+}
+
+func (o *fold) see() {
+	if o.unseen == 0 {
+		return
+	}
+	for _, l := range o.lines {
+		if l.hidden {
+			l.see()
+		}
+	}
+}
+
+func (o *fold) text() string {
+	if o.Fold != nil {
+		if o.earlier {
+			return o.Summary + " · seen"
+		}
+		return o.Summary
+	}
+	var t tally
+	t.addTicks(o.unpinned())
+	text := label.Count(t.hunks, "hunk") + " · seen"
+	if left := t.hunks - t.ticked; left > 0 && t.touched() > 0 {
+		text += fmt.Sprintf(" · %d not fully ticked", left)
+	}
+	return text
+}
+
+// foldOf returns the fold that hides a line while it is closed, if any.
+func (d *document) foldOf(l *line) *fold {
+	switch {
+	case l.hidden:
+		return l.fold
+	case l.hunk.earlier && !d.whole:
+		return l.hunk.file.read
+	}
+	return nil
+}
+
+func (d *document) hides(l *line) bool {
+	o := d.foldOf(l)
+	return o != nil && !o.open && !l.hunk.pinned
+}
+
+// folded reports whether nothing of a hunk shows.
+func (d *document) folded(h *hunk) bool {
+	if h.toRead > 0 {
+		return false
+	}
+	for i := range h.lines {
+		if !d.hides(&h.lines[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// leftFor reports whether all that shows of a hunk is edits that are drawn in another file, where its lines arrived.
+func (d *document) leftFor(h *hunk) bool {
+	var to *fold
+	for i := range h.lines {
+		if l := &h.lines[i]; !d.hides(l) {
+			if l.fold == nil || l.fold.to == h.file || to != nil && to != l.fold {
+				return false
+			}
+			to = l.fold
+		}
+	}
+	return to != nil && d.joined(to)
+}
+
+// foldsOf returns the folds that a file has in the present view.
+func (d *document) foldsOf(f *file) []*fold {
+	if n := len(f.folds) - 1; n >= 0 && f.folds[n] == f.read && (d.whole || len(f.read.unpinned()) == 0) {
+		return f.folds[:n]
+	}
+	return f.folds
+}
+
+// foldAt returns the fold that a row is or belongs to, if any.
+func (d *document) foldAt(s spot) *fold {
+	f, row := d.files[s.file], d.row(s)
+	if row.Kind == diffview.Fold {
+		return f.folds[row.Part]
+	}
+	for _, l := range append(d.linesAt(s), f.newLine(row.New)) {
+		if l == nil {
+			continue
+		}
+		if o := d.foldOf(l); o != nil {
+			return o
+		}
+		if l.fold != nil && slices.Contains(f.folds, l.fold) {
+			return l.fold
+		}
+	}
+	return nil
+}
+
+// foldRow returns the row of a fold in a file or, if it has none there, the file's title.
+func (d *document) foldRow(o *fold, file int) spot {
+	return spot{file, max(0, slices.IndexFunc(d.rows(file), func(r diffview.Row) bool {
+		return r.Kind == diffview.Fold && d.files[file].folds[r.Part] == o
+	}))}
+}
+
+// flipFold opens or closes the fold under the cursor or, if there is none, those of its file.
+func (p *Pane) flipFold() {
+	d := p.doc
+	folds := d.foldsOf(d.current())
+	if o := d.foldAt(d.cursor); o != nil {
+		folds = []*fold{o}
+	}
+	if len(folds) == 0 {
+		p.notice = "Nothing is folded in this file."
+		return
+	}
+	y := max(0, d.cursorLine())
+	d.flipFolds(folds)
+	d.cursor = d.foldRow(folds[0], d.cursor.file)
+	if folds[0].open {
+		y = min(y, d.height/4) // its lines follow
+	}
+	d.placeAt(d.cursor, y)
+}
+
+func (p *Pane) flipAllFolds() {
+	var folds []*fold
+	for _, f := range p.doc.files {
+		folds = append(folds, p.doc.foldsOf(f)...)
+	}
+	if len(folds) == 0 {
+		p.notice = "Nothing is folded."
+		return
+	}
+	p.doc.flipFolds(folds)
+}
+
+// flipFolds opens the folds or, if all are open, closes them.
+func (d *document) flipFolds(folds []*fold) {
+	open := slices.ContainsFunc(folds, func(o *fold) bool { return !o.open })
+	d.ranging = false
+	d.relayout(func() {
+		for _, o := range folds {
+			o.open = open
+		}
+	})
+	d.moved = true
+}
+
+// otherEnd jumps between where some lines left and where they arrived.
+func (p *Pane) otherEnd() {
+	d := p.doc
+	o, row := d.foldAt(d.cursor), d.row(d.cursor)
+	if o == nil && len(d.current().folds) > 0 {
+		o = d.current().folds[0]
+	}
+	if o == nil || !o.transfers() {
+		p.notice = "Nothing was moved from or to here."
+		return
+	}
+	leaving := d.current() == o.from && (o.from != o.to || row.New < 0)
+	target, wanted := o.from, func(r diffview.Row) bool { return r.Old == o.Spans[0].OldStart && r.Run.Base == o.from.Base }
+	if leaving {
+		target, wanted = o.to, func(r diffview.Row) bool { return r.New == o.Spans[1].NewStart }
+	}
+	if o.from == o.to && !o.open {
+		d.flipFolds([]*fold{o}) // closed, it has one row for both ends
+	}
+	file := slices.Index(d.files, target)
+	at := d.foldRow(o, file)
+	if i := slices.IndexFunc(d.rows(file), func(r diffview.Row) bool { return r.Kind == diffview.Changed && wanted(r) }); i >= 0 && o.open {
+		at.row = i
+	}
+	d.showRun(at)
+}

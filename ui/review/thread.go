@@ -1,0 +1,239 @@
+package review
+
+import (
+	"slices"
+	"strings"
+
+	"sayso/agent/event"
+	"sayso/diffview"
+	"sayso/diffview/paint"
+)
+
+// noteAt returns the note of a kind that the keys act on: the one on exactly the range or, without one, on the cursor's row.
+func (d *document) noteAt(wanted func(*note) bool) *note {
+	f, rows := d.current(), d.selected()
+	candidates := slices.Concat(d.layoutOf(f).notes[d.cursor.row], f.notes)
+	here := f.noteOn(rows)
+	for i, n := range candidates {
+		under := i < len(candidates)-len(f.notes)
+		if wanted(n) && (sameLines(n.Note, here) || !d.ranging && (under || f.covers(n, rows[0]))) {
+			return n
+		}
+	}
+	return nil
+}
+
+// changeNotes changes a note of the cursor's file, which may fold or unfold lines.
+func (d *document) changeNotes(n *note, change func(f *file)) {
+	d.ranging = false
+	d.relayout(func() {
+		change(d.current())
+		n.drawn = drawnNote{}
+		d.current().notesChanged()
+	})
+	d.notesUnsaved = true
+	d.moved = true
+}
+
+// put adds a note if the file does not have it yet. One without text is taken away.
+func (f *file) put(n *note) {
+	switch has := slices.Contains(f.notes, n); {
+	case n.Text == "":
+		f.notes = slices.DeleteFunc(f.notes, func(other *note) bool { return other == n })
+	case !has:
+		f.notes = append(f.notes, n)
+	}
+}
+
+func (p *Pane) askComment() {
+	d := p.doc
+	n := d.noteAt((*note).Open)
+	switch {
+	case n == nil:
+		n = &note{Note: d.current().noteOn(d.selected())}
+	case n.Number > 0:
+		p.askReply(n)
+		return
+	}
+	p.ask(&prompt{label: "Comment on " + place(n.Note), enter: "keep", prose: true, removable: n.Text != "", submit: func(text string) Outcome {
+		d.changeNotes(n, func(f *file) {
+			n.Text = text
+			f.put(n)
+		})
+		return Outcome{}
+	}}, n.Text)
+}
+
+// askReply adds to a thread that the model has had, or changes the reply that it has not.
+func (p *Pane) askReply(n *note) {
+	sent, unsent := n.Replies, ""
+	if last := len(sent) - 1; n.Unsent() {
+		unsent = sent[last].Text
+		sent = sent[:last]
+	}
+	p.ask(&prompt{label: "Reply on " + place(n.Note), enter: "keep", prose: true, removable: unsent != "", submit: func(text string) Outcome {
+		p.doc.changeNotes(n, func(*file) {
+			n.Replies = sent
+			if text != "" {
+				n.Replies = append(sent, event.Reply{Text: text})
+			}
+		})
+		return Outcome{}
+	}}, unsent)
+}
+
+// resolve closes a thread or opens it again: the one on the cursor's row, or else the first in its run.
+func (p *Pane) resolve() {
+	d := p.doc
+	resolvable := func(n *note) bool { return n.Kind != event.Warning && !n.asking }
+	n := d.noteAt(func(n *note) bool { return resolvable(n) && !n.Resolved })
+	if n == nil {
+		n = d.noteAt(resolvable)
+	}
+	rows, placed := d.rows(d.cursor.file), d.current().layout.notes
+	for i := 0; i < len(rows) && n == nil; i++ {
+		if at := slices.IndexFunc(placed[i], resolvable); at >= 0 && rows[i].Run != nil && rows[i].Run == rows[d.cursor.row].Run {
+			n = placed[i][at]
+		}
+	}
+	if n == nil {
+		p.notice = "There is no comment here."
+		return
+	}
+	// Its lines stay in view, so that the key can be taken back.
+	n.Resolved = !n.Resolved
+	n.unread = false
+	n.keptInView = true
+	d.changeNotes(n, func(*file) {})
+}
+
+func (p *Pane) askQuestion() {
+	d := p.doc
+	if p.asking != nil {
+		p.refuseText("One question at a time: the last is still being answered.")
+		return
+	}
+	n := d.noteAt((*note).unanswered)
+	if n == nil {
+		n = &note{Note: d.current().noteOn(d.selected())}
+		n.Kind = event.Question
+	}
+	p.ask(&prompt{label: "Ask about " + place(n.Note), enter: "ask", prose: true, removable: n.Text != "", submit: func(text string) Outcome {
+		d.changeNotes(n, func(f *file) {
+			n.Text = text
+			n.Replies = nil
+			n.trouble = ""
+			n.asking = text != ""
+			f.put(n)
+		})
+		if text == "" {
+			return Outcome{}
+		}
+		p.asking = n
+		return Outcome{Send: event.Ask{Review: p.review.ID, Question: n.Note}}
+	}}, n.Text)
+}
+
+func (n *note) unanswered() bool {
+	return n.Kind == event.Question && !n.Resolved && !n.asking && (len(n.Replies) == 0 || n.trouble != "")
+}
+
+// stopAnswer keeps what has come.
+func (p *Pane) stopAnswer() Outcome {
+	p.asking.trouble = "stopped"
+	p.onAnswer(event.AnswerUpdate{Done: true})
+	return Outcome{Send: event.Ask{Review: p.review.ID}}
+}
+
+func (p *Pane) onAnswer(update event.AnswerUpdate) {
+	d, n := p.doc, p.asking
+	if update.Done {
+		p.asking = nil
+	}
+	if update.Text != "" {
+		if len(n.Replies) == 0 {
+			n.Replies = []event.Reply{{Model: true}}
+		}
+		n.Replies[0].Text += update.Text
+	}
+	if update.Error != "" {
+		n.trouble = update.Error
+		n.Replies = nil
+	}
+	n.asking = !update.Done
+	n.drawn = drawnNote{}
+	d.notesUnsaved = true
+	// The answer stays in view as it grows, unless the user has moved on.
+	d.moved = d.moved || slices.Contains(d.layoutOf(d.current()).notes[d.cursor.row], n) && d.top != d.cursor
+}
+
+// view draws the note under a row. askKey names the key that sends a question again.
+func (n *note) view(theme *paint.Theme, width int, row diffview.Row, askKey string) []paint.Line {
+	if n.drawn.theme != theme || n.drawn.width != width {
+		margin := ""
+		if width >= narrowWidth {
+			margin = "        "
+		}
+		n.drawn = drawnNote{theme, width, indent(margin, n.draw(theme, width-len(margin), n.author(row), askKey))}
+	}
+	return n.drawn.lines
+}
+
+func (n *note) draw(theme *paint.Theme, width int, author, askKey string) []paint.Line {
+	switch {
+	case n.Kind == event.Warning:
+		return warningLines([]string{n.Text}, theme, width)
+	case n.Resolved:
+		return []paint.Line{paint.Line{{Text: "✓ resolved: " + paint.OneLine(n.Text), Style: theme.Dim}}.Truncate(width)}
+	}
+	lines := said(author, n.Text, theme.Accent, width)
+	for _, reply := range n.Replies {
+		if reply.Model {
+			lines = append(lines, said("model", reply.Text, theme.Text, width)...)
+		} else {
+			lines = append(lines, said("you", reply.Text, theme.Accent, width)...)
+		}
+	}
+	status := func(mark, text string, style paint.Style) []paint.Line {
+		return append(lines, hang(paint.Span{Text: mark + " ", Style: style}, prose(text, style, width-2))...)
+	}
+	switch {
+	case n.asking && len(n.Replies) == 0:
+		return status("↳", "model: …", theme.Dim)
+	case n.unanswered():
+		return status("!", strings.TrimSuffix("Not answered: "+strings.TrimRight(n.trouble, "."), ": ")+". "+askKey+" asks again.", theme.Warning)
+	case n.Ignored():
+		return status("!", "No answer, and no change here.", theme.Warning.Bold())
+	case !n.Open() || n.Unsent():
+		return lines
+	case n.Changed:
+		return status("·", "these lines were changed", theme.Dim)
+	}
+	return status("·", "these lines were not changed", theme.Dim)
+}
+
+// author heads a note, and names its lines where the row above does not make them plain.
+func (n *note) author(row diffview.Row) string {
+	author := "you"
+	if n.Kind == event.Question {
+		author = "you asked"
+	}
+	switch {
+	case n.stray:
+		return author + ", on " + n.Path
+	case n.Line != n.EndLine || n.Old && row.New >= 0 && row.Kind == diffview.Changed:
+		return author + ", on " + place(n.Note)
+	}
+	return author
+}
+
+// said draws one message of a thread.
+func said(author, text string, style paint.Style, width int) []paint.Line {
+	var lines []paint.Line
+	head := paint.Line{{Text: paint.OneLine(author) + ": ", Style: style.Bold()}}
+	for paragraph := range strings.SplitSeq(strings.TrimSpace(text), "\n") {
+		lines = append(lines, append(head, paint.Span{Text: paint.ExpandTabs(paint.Clean(paragraph)), Style: style}).Wrap(width-2)...)
+		head = nil
+	}
+	return hang(paint.Span{Text: "↳ ", Style: style}, lines)
+}
