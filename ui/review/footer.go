@@ -166,6 +166,8 @@ func (p *Pane) answerHints() []key.Binding {
 	switch {
 	case p.standalone:
 		leave = keymap.Fixed("q", "quit")
+	case !p.can(canAnswer) && p.openComments() > 0:
+		leave = keymap.Hint("send comments", k.Back)
 	case !p.can(canAnswer):
 		leave = keymap.Hint("close", k.Back)
 	}

@@ -46,7 +46,7 @@ func abilitiesOf(r event.Review, o Options) ability {
 	grant(canJump, r.Request != nil && len(r.Request.Spans) > 0)
 	grant(canTick, files && answerable)
 	grant(canTry, files && answerable && !o.Standalone)
-	grant(canComment, files && (proposed || o.Comments || o.Standalone))
+	grant(canComment, files && (proposed || r.Purpose == event.ForKeeping || o.Comments || o.Standalone))
 	return can
 }
 
@@ -132,8 +132,8 @@ func (p *Pane) rangeNeeds() ability {
 func (p *Pane) Keys() typing.Keys {
 	k := p.keys
 	keys := typing.Keys{
-		Answers: []key.Binding{k.Apply, k.Reject, k.Always, k.Draft, k.Edit},
-		Moves:   []key.Binding{k.Down, k.Up, k.Top, k.Bottom, k.MoreContext, k.LessContext},
+		Answers: []key.Binding{k.Apply, k.Reject, k.Always, k.Draft, k.Edit, k.Try, k.Ask},
+		Moves:   []key.Binding{k.Down, k.Up, k.Top, k.Bottom, k.MoreContext, k.LessContext, k.Range},
 		Fields:  []key.Binding{k.SendBack, k.Comment},
 	}
 	for _, a := range p.actions() {

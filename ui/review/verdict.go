@@ -71,6 +71,8 @@ func (p *Pane) reject() (Outcome, tea.Cmd) {
 		p.confirmDiscard("Discard the whole draft?", "discard")
 	case p.choicesMade() && p.can(canReply):
 		p.confirmDiscard("Reject all, and drop your ticks and edits?", "reject")
+	case p.openComments() > 0 && !p.standalone:
+		p.confirmDiscard("Close the review, and drop your comments? They go to the model only with a yes.", "close")
 	case p.choicesMade():
 		p.confirmDiscard("Close the review, and drop your ticks and edits?", "close")
 	case p.searching() && p.can(canReply): // in most pagers, n is the next match

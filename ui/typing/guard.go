@@ -96,6 +96,12 @@ func (g *Guard) Key(msg tea.KeyMsg, now time.Time) Ruling {
 		g.typing = true
 		moved := g.moved
 		return Ruling{Typed: slices.Concat(moved, g.Disarm(), []tea.KeyMsg{msg})}
+	case g.held != nil && quick && g.isMove(msg):
+		// It may be a command and a move, or a word such as "okay".
+		keys := []tea.KeyMsg{*g.held, msg}
+		g.held = nil
+		g.moved = append(g.moved, keys...)
+		return Ruling{Meant: keys}
 	case g.held != nil:
 		return Ruling{Meant: append(g.Disarm(), msg)}
 	case !bound:
@@ -103,7 +109,7 @@ func (g *Guard) Key(msg tea.KeyMsg, now time.Time) Ruling {
 	case g.mustWait(msg):
 		g.held = &msg
 		return Ruling{Held: true}
-	case isCharacter(msg) && key.Matches(msg, g.keys.Moves...), msg.Type == tea.KeySpace && len(g.moved) > 0:
+	case g.isMove(msg), msg.Type == tea.KeySpace && len(g.moved) > 0:
 		g.moved = append(g.moved, msg)
 	default:
 		g.Disarm()
@@ -121,17 +127,21 @@ func (g *Guard) continuesText(second tea.KeyMsg) bool {
 		// Nothing that one could type follows an answer, as in "a bug" or "n/a".
 		return isText(second)
 	}
-	return g.mustWait(second) && second.Type == tea.KeyRunes
+	return isText(second) && !g.isMove(second) && (!isCharacter(second) || isLetter(second) || !key.Matches(second, g.keys.All...))
 }
+
+func (g *Guard) isMove(msg tea.KeyMsg) bool { return isCharacter(msg) && key.Matches(msg, g.keys.Moves...) }
 
 // beginsWord reports whether the key is a letter that neither moves nor opens a field.
 func (g *Guard) beginsWord(msg tea.KeyMsg) bool {
-	return isCharacter(msg) && unicode.IsLetter(msg.Runes[0]) && !key.Matches(msg, g.keys.Moves...) && !key.Matches(msg, g.keys.Fields...)
+	return isLetter(msg) && !g.isMove(msg) && !key.Matches(msg, g.keys.Fields...)
 }
 
 func isCharacter(msg tea.KeyMsg) bool {
 	return msg.Type == tea.KeyRunes && !msg.Alt && len(msg.Runes) > 0
 }
+
+func isLetter(msg tea.KeyMsg) bool { return isCharacter(msg) && unicode.IsLetter(msg.Runes[0]) }
 
 func isText(msg tea.KeyMsg) bool {
 	return isCharacter(msg) || msg.Type == tea.KeySpace || msg.Type == tea.KeyBackspace
@@ -139,5 +149,5 @@ func isText(msg tea.KeyMsg) bool {
 
 // OtherLayout reports whether the key is a letter of another script than the Latin one.
 func OtherLayout(msg tea.KeyMsg) bool {
-	return isCharacter(msg) && !msg.Paste && unicode.IsLetter(msg.Runes[0]) && !unicode.Is(unicode.Latin, msg.Runes[0])
+	return isLetter(msg) && !msg.Paste && !unicode.Is(unicode.Latin, msg.Runes[0])
 }

@@ -70,7 +70,7 @@ func spell(keys ...tea.KeyMsg) string {
 func TestASentenceGoesWholeToTheComposerAndAnswersNothing(t *testing.T) {
 	for _, sentence := range []string{
 		"yes, but", "no", "any day now", "a bug", "n/a", "explain", "stop", "Yes", "go ahead", "keep it", "just one", "k yes",
-		"1. yes", "@main.go is wrong", "!ls -las", `"yes"`, "(as I said)", "- also this", "+1 yes", "はい", "нет, не так",
+		"1. yes", "@main.go is wrong", "!ls -las", `"yes"`, "(as I said)", "- also this", "+1 yes", "i need", "i'm sure", "okay", "or not", "A bug", "try again", "very good", "はい", "нет, не так",
 	} {
 		if meant, typed := play(sentence); typed != sentence || strings.ContainsAny(meant, "ynae") {
 			t.Errorf("%q: the review got %q, and the composer %q", sentence, meant, typed)
@@ -85,7 +85,7 @@ func TestAKeyThatDoesNothingLeavesTheGuardUp(t *testing.T) {
 }
 
 func TestDeliberateKeysReachTheReviewInOrder(t *testing.T) {
-	for _, script := range []string{"y", "n", "y⏎", "a_s", "jjy", "j y", " y", "] y", "vj y", "x_y", "rno", "cnote⏎y", "/any", "+++y", "s_xy", "j_____l"} {
+	for _, script := range []string{"y", "n", "y⏎", "a_s", "jjy", "j y", " y", "] y", "vj y", "x_y", "rno", "cnote⏎y", "/any", "+++y", "s_xy", "j_____l", "sj", "i]"} {
 		if meant, typed := play(script); meant != strings.ReplaceAll(script, "_", "") || typed != "" {
 			t.Errorf("%q: the review got %q, and the composer %q", script, meant, typed)
 		}
@@ -104,7 +104,7 @@ func TestAHeldKeyWaitsItsTimeAndIsNeverLost(t *testing.T) {
 }
 
 func TestWhicheverKeyAnswersIsGuarded(t *testing.T) {
-	for answer, sentence := range map[string]string{"1": "1. first", "o": "ok then", "]": "] and so"} {
+	for answer, sentence := range map[string]string{"1": "1. first", "w": "wait", "]": "] and so"} {
 		rebound := []config.KeyBinding{{Table: "review", Action: "apply", Keys: []string{answer}}, {Table: "review", Action: "next_hunk", Keys: []string{"l"}}}
 		if meant, typed := playTo(armed(rebound...), sentence); meant != "" || typed != sentence {
 			t.Errorf("%q: the review got %q, and the composer %q", sentence, meant, typed)
