@@ -24,11 +24,11 @@ func TestAReviewShownAgainRemembersWhatWasSeen(t *testing.T) {
 	var edits []scripted.Call
 	for i := range 12 {
 		fmt.Fprintf(&text, "old %d.\n%s", i, ten)
-		edits = append(edits, edit("a.txt", fmt.Sprintf("old %d.", i), fmt.Sprintf("new %d.", i)))
+		edits = append(edits, edit("a.txt", fmt.Sprintf("old %d.", i), fmt.Sprintf("new%d.", i)))
 	}
 	p := newProject(t, map[string]string{"a.txt": text.String() + "end\n"}, calls(edits...))
 	u := p.open("go")
-	u.answer("not seen yet")
+	u.answer("to read")
 	for i := 2; i <= 12; i++ {
 		u.Press("]")
 		u.WaitFor(fmt.Sprintf("hunk %d of 12", i))
@@ -36,7 +36,7 @@ func TestAReviewShownAgainRemembersWhatWasSeen(t *testing.T) {
 	p.write("a.txt", text.String()+"my end\n")
 	u.Press("y")
 	u.WaitFor("changed on disk")
-	wantNotIn(t, u.Screen(), "not seen yet")
+	wantNotIn(t, u.Screen(), "to read")
 }
 
 func TestADraftThatIsPutOffKeepsItsTicksAndComments(t *testing.T) {
@@ -46,7 +46,7 @@ func TestADraftThatIsPutOffKeepsItsTicksAndComments(t *testing.T) {
 	u.say("not this one")
 	u.Press("ctrl+t")
 	u.say("add b too")
-	u.WaitFor("2 of 3 hunks ticked · 1 comment")
+	u.WaitFor("2 of 3 hunks ticked · 1 folded · 1 comment")
 	u.Press("y")
 	u.turnEnds("Done.")
 	p.wantFile("a.txt", tenWith("9", "nine"))

@@ -133,7 +133,7 @@ func TestTheDemoIsTruthfulBothWays(t *testing.T) {
 	wantIn(t, u.Screen(), "not today")
 
 	u.say("again")
-	u.answer(editsOpen, "]", "space", "c")
+	u.answer("Nothing has changed since round 1", "i", "]", "]", "space", "c")
 	u.say("leave the discount")
 	u.Press("y")
 	u.turnEnds("All the tests pass")

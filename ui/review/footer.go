@@ -1,6 +1,7 @@
 package review
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -44,6 +45,8 @@ func (p *Pane) remark() (string, paint.Style) {
 	case p.overlay != nil || p.height < roomyHeight:
 	case p.review.SuggestsDraft && p.can(canDraft):
 		return "Asked a lot? " + keyName(k.Draft) + " does the rest of this turn in a draft, with one review at the end.", p.theme.Accent
+	case p.review.Round > 1 && p.doc != nil && !p.doc.whole && p.doc.unchanged():
+		return fmt.Sprintf("Nothing has changed since round %d. %s shows the whole diff.", p.review.Round-1, keyName(k.Whole)), p.theme.Warning
 	case p.review.Purpose == event.ForDraft:
 		return keyName(k.SendBack) + ", or " + keyName(k.Reject) + " with comments, sends the model back to work; " + keyName(k.Back) + " keeps the draft.", p.theme.Dim
 	case p.review.Purpose == event.ForKeeping:

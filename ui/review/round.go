@@ -113,6 +113,11 @@ func (d *document) hasRounds() bool {
 	return slices.ContainsFunc(d.files, func(f *file) bool { return f.read != nil || len(f.revisions) > 0 })
 }
 
+// unchanged reports whether all of it was read in an earlier round, just as it is.
+func (d *document) unchanged() bool {
+	return !slices.ContainsFunc(d.files, func(f *file) bool { return f.read == nil || len(f.read.hunks) < len(f.hunks) || len(f.revisions) > 0 })
+}
+
 func (p *Pane) flipWhole() {
 	d := p.doc
 	if !d.hasRounds() {
