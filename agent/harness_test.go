@@ -44,6 +44,7 @@ type rig struct {
 	window      int
 	maxSteps    int
 	api         string
+	beforeStep  func(step string) error
 }
 
 func newRig(t testing.TB, files map[string]string, replies ...scripted.Reply) *rig {
@@ -82,6 +83,7 @@ func (r *rig) start() *rig { return r.startWith(r.sessions().New()) }
 func (r *rig) startWith(log *session.Log) *rig {
 	ws, err := workspace.Open(r.root, workspace.Options{Recovery: filepath.Join(r.dirs.Data, "recovery")})
 	must(r.t, err)
+	ws.BeforeStep(r.beforeStep)
 	env := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + filepath.Dir(r.dirs.Data)}
 	dial := func(provider, name, effort string) (agent.Model, error) {
 		endpoint := config.Endpoint{Provider: provider, BaseURL: r.server.URL(), Model: name, API: r.api}

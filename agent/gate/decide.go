@@ -8,7 +8,6 @@ import (
 	"sayso/agent/event"
 	"sayso/agent/round"
 	"sayso/agent/wording"
-	"sayso/diffview/diff"
 	"sayso/tools/workspace"
 )
 
@@ -45,10 +44,6 @@ func (g *Gate) decide(ctx context.Context, p *proposal) Outcome {
 		if ctx.Err() != nil {
 			outcome.Verdict.Choice = event.Later
 		}
-		if outcome.Verdict.Choice == event.InDraft {
-			outcome.Err = g.beginDraftOnce()
-			p.toDraft = true
-		}
 		moved := merge(g.target(p), p.files, outcome.writes)
 		if len(moved) == 0 || !outcome.attended() {
 			written, err := g.write(p, outcome)
@@ -83,7 +78,7 @@ func (p *proposal) shown(notice []string) event.Review {
 			continue
 		}
 		if file.Conflict {
-			review.Warnings = append(review.Warnings, file.Path()+" changed on disk meanwhile, in the same place. Those hunks start unticked: ticking one overwrites the lines on disk.")
+			review.Warnings = append(review.Warnings, file.Path()+" changed on disk meanwhile. The hunks in conflict start unticked: ticking one overwrites the lines on disk.")
 		}
 		review.Files = append(review.Files, file.ReviewFile)
 		review.Notes = append(review.Notes, file.Notes...)
@@ -100,13 +95,16 @@ func reopening(paths []string) string {
 
 // write puts what the verdict takes on the disk or in the draft.
 func (g *Gate) write(p *proposal, outcome Outcome) (stored, error) {
-	var changes []diff.Change
-	if outcome.Err == nil {
-		changes = changesOf(slices.DeleteFunc(slices.Clone(p.files), func(f round.File) bool { return !outcome.writes(f) }))
+	if outcome.Verdict.Choice == event.InDraft {
+		if err := g.beginDraftOnce(); err != nil {
+			return nil, err
+		}
+		p.toDraft = true
 	}
+	changes := changesOf(slices.DeleteFunc(slices.Clone(p.files), func(f round.File) bool { return !outcome.writes(f) }))
 	switch {
 	case len(changes) == 0:
-		return nil, outcome.Err
+		return nil, nil
 	case p.toDraft:
 		return g.putInDraft(changes)
 	}

@@ -42,7 +42,6 @@ type shared struct {
 	indexes   map[string]parsedIndex
 
 	commitMu sync.Mutex
-	// beforeStep lets tests fail or kill a commit at each of its steps.
 	beforeStep func(step string) error
 }
 
@@ -73,6 +72,9 @@ func Open(root string, o Options) (*Workspace, error) {
 	}
 	return w, nil
 }
+
+// BeforeStep has hook called before each step of a commit, so that a test can fail it or kill it there. An error fails that step.
+func (w *Workspace) BeforeStep(hook func(step string) error) { w.beforeStep = hook }
 
 // Root returns the project folder, absolute and with links resolved.
 func (w *Workspace) Root() string { return w.root }
