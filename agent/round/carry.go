@@ -46,18 +46,23 @@ func carryEdit(earlier File, proposal diff.File) diff.File {
 
 // carryTicks leaves out of a new proposal what was unticked and has not changed.
 func carryTicks(earlier, next File) diff.File {
-	before, shown := next.Change.Before, next.Shown()
+	before := next.Change.Before
+	shown := next.Shown()
 	switch {
 	case earlier.Ticked == nil:
 		return shown
-	case shown.Equal(earlier.Shown()):
+	case shown.Equal(earlier.Shown()), !earlier.Ticked.Exists && !before.Exists:
 		return *earlier.Ticked
 	}
 	ticked := yield(earlier.between(earlier.Shown(), *earlier.Ticked), shown)
-	if _, ok := diff.Compare(next.between(before, shown)).SelectionOf(ticked); !ok || !earlier.Ticked.Exists {
-		return before // in doubt, nothing lands that was turned down
+	d := diff.Compare(next.between(before, shown))
+	if _, ok := d.SelectionOf(ticked); ok {
+		return ticked
 	}
-	return ticked
+	// No ticks give what the merge did, so go by whole hunks.
+	proposed := hunksOf(diff.Compare(earlier.between(before, earlier.Shown())))
+	taken := hunksOf(diff.Compare(earlier.between(before, *earlier.Ticked)))
+	return pick(d, func(h hunk) bool { return taken[h] || !proposed[h] })
 }
 
 // carrySeen marks the hunks of a new proposal that were seen just as they are.

@@ -48,7 +48,7 @@ func (c *Context) Droppable(keep int) int {
 }
 
 func (c *Context) compact(e event.Compaction) {
-	cut := max(0, len(c.messages)-e.Keep)
+	cut := max(0, len(c.messages)-max(0, e.Keep))
 	// Keep can only point at a result if lines of the log were lost.
 	for cut < len(c.messages) && c.messages[cut].Role == llm.Tool {
 		cut++

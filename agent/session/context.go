@@ -147,8 +147,8 @@ func (c *Context) withdraw() {
 
 func (c *Context) addReply(e event.ModelEnd) {
 	calls := e.Message.Calls()
-	if e.Message.Text() == "" && len(calls) == 0 {
-		return // servers refuse a message that says nothing
+	if e.Message.Role != llm.Assistant || e.Message.Text() == "" && len(calls) == 0 {
+		return // servers refuse a message that says nothing, or that a damaged log has given another role
 	}
 	c.messages, c.unanswered, c.Open = append(c.messages, e.Message), nil, nil
 	if e.InputTokens > 0 {
