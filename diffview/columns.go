@@ -15,11 +15,11 @@ const bothNumbersFrom = 56
 const gutterWidth = 3
 
 func (p painter) unified() []paint.Line {
-	numbers := p.number(p.row.Old) + p.number(p.row.New)
+	numbers := p.oldNumber() + p.number(p.row.New)
 	single := p.file.OneSided() || p.Width < bothNumbersFrom
 	if p.row.New < 0 {
 		if single {
-			numbers = p.number(p.row.Old)
+			numbers = p.oldNumber()
 		}
 		return p.column(p.removed(), p.state.Old, numbers, p.Width)
 	}
@@ -33,7 +33,7 @@ func (p painter) split() []paint.Line {
 	half := (p.Width - 1) / 2
 	var left, right []paint.Line
 	if p.row.Old >= 0 {
-		left = p.column(p.removed(), p.state.Old, p.number(p.row.Old), half)
+		left = p.column(p.removed(), p.state.Old, p.oldNumber(), half)
 	}
 	if p.row.New >= 0 {
 		right = p.column(p.added(), p.state.New, p.number(p.row.New), p.Width-1-half)
@@ -49,6 +49,14 @@ func (p painter) split() []paint.Line {
 		}
 	}
 	return lines
+}
+
+// oldNumber is blank for a line that the file on disk does not have.
+func (p painter) oldNumber() string {
+	if p.row.Kind == Changed && p.row.Run.Base != p.file.Base {
+		return p.number(-1)
+	}
+	return p.number(p.row.Old)
 }
 
 func (p painter) number(line int) string {

@@ -74,7 +74,7 @@ const (
 // newDocument prepares every file, and finds the folds. It takes time on a large review.
 func newDocument(r event.Review, o Options) *document {
 	d := &document{
-		warnings: r.Warnings, preface: newPreface(o.Said), tickable: r.Purpose != event.ForViewing, round: r.Round, View: o.View,
+		warnings: r.Warnings, preface: newPreface(o.Said, r.Notes), tickable: r.Purpose != event.ForViewing, round: r.Round, View: o.View,
 		foldKey: keyName(o.Keys.Review.Fold), askKey: keyName(o.Keys.Review.Ask), byBase: map[*diffview.Side]*file{},
 	}
 	if !d.contextChosen {

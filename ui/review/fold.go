@@ -178,7 +178,7 @@ func (d *document) joined(o *fold) bool {
 // atHome reports whether the fold's row stands in a file even if nothing else of it shows.
 func (o *fold) atHome(f *file) bool {
 	switch {
-	case o.Fold == nil:
+	case o.earlier:
 		return false
 	case o.Kind == digest.Rename:
 		return f == o.to

@@ -47,7 +47,7 @@ func (p *Pane) remark() (string, paint.Style) {
 		return "Asked a lot? " + keyName(k.Draft) + " does the rest of this turn in a draft, with one review at the end.", p.theme.Accent
 	case p.review.Round > 1 && p.doc != nil && !p.doc.whole && p.doc.unchanged():
 		return fmt.Sprintf("Nothing has changed since round %d. %s shows the whole diff.", p.review.Round-1, keyName(k.Whole)), p.theme.Warning
-	case p.review.Purpose == event.ForDraft:
+	case p.review.Purpose == event.ForDraft && p.review.Round <= 1:
 		return keyName(k.SendBack) + ", or " + keyName(k.Reject) + " with comments, sends the model back to work; " + keyName(k.Back) + " keeps the draft.", p.theme.Dim
 	case p.review.Purpose == event.ForKeeping:
 		return "These changes are on disk. " + keyName(k.Apply) + " keeps what is ticked and puts back the rest.", p.theme.Dim

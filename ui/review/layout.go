@@ -149,6 +149,8 @@ func (d *document) hunksAt(s spot) hunks {
 		return hunks{f.rest}
 	case row.Run != nil && row.Run.Index >= 0:
 		return hunks{f.hunks[row.Run.Index]}
+	case row.Kind == diffview.Context && row.Old < 0:
+		return hunks{f.newLine(row.New).hunk}
 	}
 	return nil
 }

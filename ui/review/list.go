@@ -57,9 +57,11 @@ func treeWidth(files []*file) int {
 	return widest
 }
 
+// listWidth is a quarter of the screen at most, or a third if the diff's lines leave that free.
 func (p *Pane) listWidth() int {
-	const leastDiff = 80
-	return min(p.doc.treeWidth, max(p.width/4, min(p.width/3, p.width-leastDiff)))
+	const secondNumber = 8
+	free := p.width - p.doc.splitWidth/2 - secondNumber
+	return min(p.doc.treeWidth, max(p.width/4, min(p.width/3, free)))
 }
 
 // listLine is a line of the tree, with the file that it leads to.
@@ -77,7 +79,7 @@ func (p *Pane) list() []listLine {
 	var items []func() []listLine
 	current := 0
 	for _, dir := range d.folders {
-		shut := dir.path != "" && !slices.ContainsFunc(dir.files, func(i int) bool { return i == d.cursor.file || !d.quiet(d.files[i]) })
+		shut := dir.path != "" && len(dir.files) > 1 && !slices.ContainsFunc(dir.files, func(i int) bool { return i == d.cursor.file || !d.quiet(d.files[i]) })
 		if dir.path != "" {
 			items = append(items, func() []listLine { return p.folderLines(dir, shut) })
 		}

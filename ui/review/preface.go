@@ -1,8 +1,11 @@
 package review
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
+	"sayso/agent/event"
 	"sayso/diffview/paint"
 	"sayso/ui/markdown"
 )
@@ -23,8 +26,14 @@ type preface struct {
 	lines []paint.Line
 }
 
-func newPreface(said string) preface {
-	p := preface{said: markdown.New(said)}
+// newPreface leaves out the paragraphs that stand under the comments which they answer.
+func newPreface(said string, notes []event.Note) preface {
+	paragraphs := slices.DeleteFunc(strings.Split(said, "\n\n"), func(paragraph string) bool {
+		return slices.ContainsFunc(notes, func(n event.Note) bool {
+			return strings.HasPrefix(strings.TrimLeft(paragraph, "*_`\n"), fmt.Sprintf("[c%d]", n.Number))
+		})
+	})
+	p := preface{said: markdown.New(strings.Join(paragraphs, "\n\n"))}
 	p.said.Len() // scans the text, which takes time if it is long
 	return p
 }
@@ -48,7 +57,9 @@ func (p *preface) view(theme *paint.Theme, width int) []paint.Line {
 		}
 		lines = more
 	}
-	p.theme, p.width, p.lines = theme, width, nil
+	p.theme = theme
+	p.width = width
+	p.lines = nil
 	for _, line := range trimTop(lines) {
 		p.lines = append(p.lines, append(paint.Line{{Text: bar, Style: theme.Faint}}, line.Truncate(room)...))
 	}

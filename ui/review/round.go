@@ -30,7 +30,7 @@ func (f *file) compareWith(earlier diff.File) {
 			h.earlier = true
 		}
 		same.see()
-		f.read = &fold{lines: same.lines(), hunks: same}
+		f.read = &fold{lines: same.lines(), hunks: same, earlier: true}
 	}
 	for _, place := range since.Revisions {
 		r := &revision{hunks: f.hunks[place.First:place.End], runs: place.Runs, unseen: map[runLine]bool{}}

@@ -2,9 +2,11 @@ package review_test
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 
 	"sayso/agent/event"
+	"sayso/ui/review"
 )
 
 // commented is secondRound with a comment on the hunk that changed, and one on the hunk that did not.
@@ -82,5 +84,12 @@ func TestAQuestionThatWasStoppedOrFailedCanBeSentAgain(t *testing.T) {
 	u.sees("you asked: why?", "Not answered: the server is down.").press("A enter")
 	if last := u.asks[len(u.asks)-1]; len(u.asks) != 4 || last.Question.Text != "why?" || len(u.pane.Work().Notes) != 1 {
 		t.Errorf("asked %+v", u.asks)
+	}
+}
+
+func TestAnAnswerToACommentIsNotShownTwice(t *testing.T) {
+	said := review.Options{Said: "[c2] Done.\nIt is better now.\n\nI also tidied up."}
+	if u := openWith(t, commented(), 80, 60, said).sees("│ I also tidied up."); strings.Count(u.screen(), "better now") != 1 {
+		t.Errorf("got\n%s", u.screen())
 	}
 }

@@ -72,12 +72,14 @@ func (d *document) see(s spot) {
 	}
 }
 
-// startsItem reports whether a spot is the first line of a run, a fold, or a note's line outside these.
+// startsItem reports whether a spot is the first line of a run, a fold that is new, or a note's line outside these.
 func (d *document) startsItem(s spot) bool {
 	rows := d.rows(s.file)
 	switch row := rows[s.row]; row.Kind {
-	case diffview.Rest, diffview.Fold:
+	case diffview.Rest:
 		return true
+	case diffview.Fold:
+		return !d.files[s.file].folds[row.Part].earlier
 	case diffview.Changed:
 		above := rows[s.row-1]
 		example := above.Kind == diffview.Fold && d.files[s.file].folds[above.Part].example == row.Run

@@ -282,7 +282,11 @@ func (d *document) showRun(s spot) {
 	if !slices.ContainsFunc(window, func(l shownLine) bool { return l.spot == head && l.first }) ||
 		!slices.ContainsFunc(window, func(l shownLine) bool { return l.spot == tail && l.last }) ||
 		window[len(window)-1].spot == tail && d.cutOff(window) {
-		d.placeAt(head, 0)
+		above := 0
+		if rows[head.row].Kind == diffview.Changed { // in the middle of a run
+			above = min(margin, d.height/8)
+		}
+		d.placeAt(head, above)
 	}
 	d.moved = d.cursorLine() < 0
 }
