@@ -28,6 +28,8 @@ func (a *Agent) jobFor(command event.Command) job {
 			c.Gate.Redo(ctx)
 		case event.Inspect:
 			return a.goOnIf(c.Gate.Inspect(ctx, command.Files))
+		case event.Offer:
+			return a.goOnIf(c.Gate.Offer(ctx, command))
 		case event.Reopen:
 			return a.goOnIf(c.Gate.Reopen(ctx))
 		case event.Rewind:

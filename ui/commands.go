@@ -27,7 +27,7 @@ func commands() []command {
 	send := func(c event.Command) func(*model, string) { return func(m *model, _ string) { m.request(c) } }
 	return []command{
 		define("help", "", "keys and commands", bare((*model).showHelp)),
-		define("diff", "", "the draft, or all that this session changed; put back any hunk", bare((*model).showDiff)),
+		define("diff", "[REV]", "the draft or this session's changes; or a commit, range or patch", (*model).diffCommand),
 		define("changes", "", "open one earlier change", bare((*model).pickChange)),
 		define("undo", "", "take back the last turn's changes to files", send(event.Undo{})),
 		define("redo", "", "bring back what was undone", send(event.Redo{})),

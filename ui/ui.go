@@ -52,6 +52,8 @@ type Services struct {
 	// JobOutput returns the end of what a job has printed, while it runs.
 	JobOutput func(id string) (output string, running bool)
 	StopJob   func(id string) error
+	// Diff returns the review of a revision, a range or a patch file.
+	Diff func(word string) (event.Review, error)
 	// MCP describes each server and its tools.
 	MCP func() string
 	// Rules describes the rules that settings and flags hold.

@@ -17,6 +17,8 @@ type proposal struct {
 	review event.Review
 	// files lead from what is there now to what would be written.
 	files []round.File
+	// answer, if set, is the verdict that the user has given already on these files.
+	answer *event.Verdict
 	// cause and turn are what the change is logged as.
 	cause event.Cause
 	turn  int
@@ -31,10 +33,15 @@ type proposal struct {
 func (g *Gate) decide(ctx context.Context, p *proposal) Outcome {
 	const mergeLimit = 5 // for a file that another program never stops writing
 	outcome := Outcome{Verdict: event.Verdict{Choice: event.Apply}}
-	merge(g.target(p), p.files, everyFile)
+	if p.answer == nil {
+		merge(g.target(p), p.files, everyFile)
+	}
 	var notice []string
 	for tries := 0; ; tries++ {
-		if review := p.shown(notice); slices.ContainsFunc(review.Files, func(f event.ReviewFile) bool { return !f.Allowed }) {
+		if p.answer != nil && tries == 0 {
+			outcome = Outcome{Verdict: *p.answer, Asked: true}
+			p.files = withWork(p.review.Purpose, p.files, p.answer.Work)
+		} else if review := p.shown(notice); slices.ContainsFunc(review.Files, func(f event.ReviewFile) bool { return !f.Allowed }) {
 			outcome.Asked = true
 			outcome.Verdict = g.ask(ctx, review, func(work event.Work) {
 				g.remember(p, withWork(p.review.Purpose, p.files, work), event.Later)

@@ -49,11 +49,6 @@ func (g *Gate) Revert(ctx context.Context, title string, changes []event.FilesCh
 	return g.offerReversal(ctx, g.reversal(event.Review{Purpose: event.ForUndo, Title: title}, changes))
 }
 
-// Offer puts the user's own changes to them, which no rule concerns: ForKeeping those that are on disk, and ForEdits those that are not.
-func (g *Gate) Offer(ctx context.Context, review event.Review) Outcome {
-	return g.decide(ctx, &proposal{review: review, files: facing(review.Purpose, filesOf(review.Files)), cause: event.ByRevert, turn: g.log.Prompts})
-}
-
 // Inspect opens the draft or else changes that are on disk, these files' or the session's, so that any hunk can be put back.
 // It reports whether the model has been given something to go on with.
 func (g *Gate) Inspect(ctx context.Context, files []event.FileChange) (goOn bool) {

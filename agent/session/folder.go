@@ -59,7 +59,7 @@ func (f Folder) Open(id string) (*Log, error) {
 	return log, nil
 }
 
-// Last returns the id of the session that was written to most recently.
+// Last returns the id of the conversation that was written to most recently.
 func (f Folder) Last() (string, error) {
 	sessions, err := f.entries()
 	if err != nil {
@@ -67,6 +67,12 @@ func (f Folder) Last() (string, error) {
 	}
 	if len(sessions) == 0 {
 		return "", ErrNone
+	}
+	// One without a prompt only holds what `sayso review` wrote, for undo.
+	for _, session := range sessions {
+		if f.title(session.ID) != untitled {
+			return session.ID, nil
+		}
 	}
 	return sessions[0].ID, nil
 }
@@ -156,6 +162,8 @@ func (f Folder) entries() ([]Summary, error) {
 	return sessions, nil
 }
 
+const untitled = "(empty)"
+
 func (f Folder) title(id string) string {
 	const longest = 200
 	file, err := os.Open(f.path(id))
@@ -178,7 +186,7 @@ func (f Folder) title(id string) string {
 			}
 		}
 	}
-	return "(empty)"
+	return untitled
 }
 
 func (f Folder) find(part string) (string, error) {

@@ -64,7 +64,7 @@ type Source struct {
 // Staged is the name of the index for Named.
 const Staged = "--staged"
 
-// Named returns the diff that a user's word names: the working tree for none, else Staged, a commit,
+// Named returns the diff that a user's word names: the working tree for none or a dot, else Staged, a commit,
 // a range or a patch file. A word that is both a revision and a file is the file only if it is named like a patch.
 func (s Source) Named(ctx context.Context, word string) (Set, error) {
 	name := word

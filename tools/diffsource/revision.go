@@ -17,7 +17,7 @@ func (s Source) fromGit(ctx context.Context, word string) (Set, error) {
 	}
 	r := repository{s, top}
 	switch {
-	case word == "":
+	case word == "" || word == ".":
 		return r.workingTree(ctx)
 	case word == Staged:
 		return r.index(ctx)

@@ -45,6 +45,7 @@ func (inv *invocation) rootCommand() *cobra.Command {
 	root.AddCommand(
 		inv.sessionsCommand(),
 		inv.undoCommand(),
+		inv.reviewCommand(),
 		inv.trustCommand(),
 		inv.permissionsCommand(),
 		inv.doctorCommand(),

@@ -29,6 +29,7 @@ func (a *app) services(running *started) ui.Services {
 		RememberEvents: a.store.SetEventsHidden,
 		MCP:            running.describeServers,
 		Rules:          a.describeRules(),
+		Diff:           a.diffInSession,
 		Export:         a.export,
 		Models:         a.models,
 	}

@@ -49,7 +49,7 @@ type run struct {
 // Run works on one prompt and returns the exit code. Cancelling ctx interrupts it.
 func Run(ctx context.Context, agent event.Agent, o Options) int {
 	r := &run{Options: o, agent: agent, progress: progress{out: o.Stderr}}
-	drive(ctx, agent, o.Prompt, r.handle)
+	Drive(ctx, agent, o.Prompt, r.handle)
 	if r.Patch != "" && !r.patched && r.end.Status == event.Completed {
 		r.writePatch(nil)
 	}
@@ -67,8 +67,8 @@ func Run(ctx context.Context, agent event.Agent, o Options) int {
 	return Finished
 }
 
-// drive has the agent do one job, passing on every event until it has stopped.
-func drive(ctx context.Context, agent event.Agent, job event.Command, handle func(event.Event)) {
+// Drive has the agent do one job, passing on every event until it has stopped.
+func Drive(ctx context.Context, agent event.Agent, job event.Command, handle func(event.Event)) {
 	agent.Send(job)
 	defer context.AfterFunc(ctx, func() { agent.Send(event.Interrupt{}) })()
 	begun := false

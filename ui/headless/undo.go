@@ -13,7 +13,7 @@ import (
 func Undo(ctx context.Context, agent event.Agent, stdout, stderr io.Writer) int {
 	done, trouble := progress{out: stdout}, progress{out: stderr}
 	code, begun := Finished, false
-	drive(ctx, agent, event.Undo{}, func(e event.Event) {
+	Drive(ctx, agent, event.Undo{}, func(e event.Event) {
 		switch e := e.(type) {
 		case event.State:
 			begun = begun || e.Busy
