@@ -122,11 +122,15 @@ func (b *builder) move(k block) {
 		return
 	}
 
+	size := k.OldEnd - k.OldStart
+	way := fromTo(fmt.Sprint(b.files[k.from.file].Path, ":", k.OldStart+1), fmt.Sprint(b.files[k.to.file].Path, ":", k.NewStart+1))
+	// The blank lines that go and come with a block must tick with it, or turning it down would leave them astray.
+	k.OldStart, k.OldEnd = k.from.withBlanks(k.OldStart, k.OldEnd)
+	k.NewStart, k.NewEnd = k.to.withBlanks(k.NewStart, k.NewEnd)
 	t.Fold = &Fold{
-		Kind: Move,
-		Summary: fmt.Sprintf("%s:%d → %s:%d · %s moved",
-			b.files[k.from.file].Path, k.OldStart+1, b.files[k.to.file].Path, k.NewStart+1, plural(k.OldEnd-k.OldStart, "line")),
-		Spans: []Span{{k.from.file, diff.Hunk{OldStart: k.OldStart, OldEnd: k.OldEnd}}, {k.to.file, diff.Hunk{NewStart: k.NewStart, NewEnd: k.NewEnd}}},
+		Kind:    Move,
+		Summary: way + " · " + plural(size, "line") + " moved",
+		Spans:   []Span{{k.from.file, diff.Hunk{OldStart: k.OldStart, OldEnd: k.OldEnd}}, {k.to.file, diff.Hunk{NewStart: k.NewStart, NewEnd: k.NewEnd}}},
 	}
 	if t.shift.count != 0 {
 		t.Summary += " · " + t.shift.String()
@@ -134,6 +138,21 @@ func (b *builder) move(k block) {
 	t.claim(k, runs)
 	b.transfers = append(b.transfers, t)
 	b.Folds = append(b.Folds, t.Fold)
+}
+
+// withBlanks widens a range, at either end, over changed lines that are blank as far as the change goes.
+func (s *side) withBlanks(start, end int) (int, int) {
+	edge := func(from, direction int) int {
+		at := from
+		for n := 0; n < maxGap && s.free(at+direction) && isBlank(s.lines[at+direction].Text); n++ {
+			at += direction
+		}
+		if s.free(at + direction) {
+			return from
+		}
+		return at
+	}
+	return edge(start, -1), edge(end-1, +1) + 1
 }
 
 // across returns the nearest run of alike lines beyond one end of the block, if it is worth the gap before it.

@@ -88,7 +88,7 @@ func (b *builder) similarFiles(deleted, created []int) []match {
 		for _, line := range s.lines {
 			if text := strings.TrimSpace(line.Text); !lines[text] {
 				lines[text] = true
-				weights[s.file] += len(text)
+				weights[s.file] += weight(text)
 			}
 		}
 		return lines
@@ -106,15 +106,15 @@ func (b *builder) similarFiles(deleted, created []int) []match {
 		common := 0
 		for text := range distinct(b.new[to]) {
 			if len(sharers[text]) > maxSharers {
-				common += len(text)
+				common += weight(text)
 				continue
 			}
 			for _, from := range sharers[text] {
-				shared[from] += len(text)
+				shared[from] += weight(text)
 			}
 		}
-		for from, weight := range shared {
-			if likeness := float64(weight) / float64(max(weights[from], weights[to], common+1)-common); likeness >= minLikeness {
+		for from, size := range shared {
+			if likeness := float64(size) / float64(max(weights[from], weights[to], common+1)-common); likeness >= minLikeness {
 				matches = append(matches, match{from, to, likeness})
 			}
 		}
@@ -125,10 +125,24 @@ func (b *builder) similarFiles(deleted, created []int) []match {
 	return matches
 }
 
+// weight lets a line count for more than a brace, but not for so much that renaming a type in every signature parts two files.
+func weight(text string) int { return min(len(text), 20) }
+
 // nearness counts the bytes with which the two paths both start, and both end.
 func (b *builder) nearness(m match) int {
 	head, tail := commonEnds(b.files[m.from].Path, b.files[m.to].Path)
 	return head + tail
+}
+
+// fromTo words a way from one place to another. Where that is long, the folders that they share are said once, as git does.
+func fromTo(from, to string) string {
+	const long = 70
+	head, _ := commonEnds(from, to)
+	shared := strings.LastIndexByte(from[:head], '/') + 1
+	if len(from)+len(to) <= long || shared == 0 {
+		return from + " → " + to
+	}
+	return from[:shared] + "{" + from[shared:] + " → " + to[shared:] + "}"
 }
 
 // rename folds the lines that two files share. It reports false if they also differ in type or encoding.
@@ -141,7 +155,7 @@ func (b *builder) rename(from, to int) bool {
 	change.Before.Mode = change.After.Mode
 	t := &transfer{from: b.old[from], to: b.new[to], Fold: &Fold{
 		Kind:    Rename,
-		Summary: source.Path + " → " + target.Path + " · renamed",
+		Summary: fromTo(source.Path, target.Path) + " · renamed",
 		Spans:   []Span{{from, diff.Hunk{OldEnd: len(source.Old)}}, {to, diff.Hunk{NewEnd: len(target.New)}}},
 	}}
 	if !change.Empty() {
