@@ -246,6 +246,17 @@ func TestWhatIsUntickedInTheWorkingTreeIsPutBackAndUndoReturnsIt(t *testing.T) {
 	wantIn(t, p.told(), "remember me")
 }
 
+func TestUntickingFoldsPutsBackAllThatTheyStandFor(t *testing.T) {
+	t.Parallel()
+	p := renamed(t)
+	u, stdout := p.review("")
+	wantIn(t, u.Screen(), "Sum(5) - 1", "Total → Sum · 111 places in 14 files")
+	u.Press("X", "space", "y")
+	stdout()
+	wantIn(t, p.finish(p.bare("review", "--outline"), 0).stdout, "2 of 2 changed lines to read\n  change     api/f09.go")
+	wantIn(t, p.read("api/f09.go"), "Total(4) + 1", "Sum(5) - 1")
+}
+
 func TestASaveDuringSaysoReviewIsMergedAndShown(t *testing.T) {
 	t.Parallel()
 	p := uncommitted(t)

@@ -80,13 +80,6 @@ type Redo struct{}
 // Inspect opens earlier changes in the review: these Files or, with none, the draft or the whole session's.
 type Inspect struct{ Files []FileChange }
 
-// Offer opens a diff that the user has chosen: ForKeeping if it is on disk, ForEdits if it can be applied, or else ForViewing.
-// With an Answer they have seen it already, and are asked again only if a file that it writes was saved since.
-type Offer struct {
-	Review Review
-	Answer *Verdict
-}
-
 // Rewind goes back to just before the prompt with this number.
 type Rewind struct {
 	Prompt              int
@@ -116,7 +109,6 @@ func (Revoke) command()    {}
 func (Undo) command()      {}
 func (Redo) command()      {}
 func (Inspect) command()   {}
-func (Offer) command()     {}
 func (Rewind) command()    {}
 func (Compact) command()   {}
 func (Open) command()      {}
