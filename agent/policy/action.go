@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -52,7 +53,7 @@ var actions = []action{
 	{"git add", "stages changes", anyArguments, true},
 	{"git commit", "makes a commit", anyArguments, true},
 	{"git push", "pushes to a remote repository", anyArguments, true},
-	{"git fetch", "fetches from a remote repository", anyOperands, true},
+	{"git fetch", "fetches from a remote repository", exactly, true},
 	{"git pull", "pulls from a remote repository", anyArguments, true},
 	{"git switch", "switches branch", anyArguments, true},
 	{"git checkout", "switches branch or puts files back", anyArguments, true},
@@ -68,6 +69,8 @@ var actions = []action{
 	{"gh pr merge", "merges a pull request on GitHub", exactly, true},
 	{"gh release create", "publishes a release on GitHub", exactly, true},
 	{"gh pr|issue comment", "posts a comment on GitHub", anyArguments, false},
+	{"gh pr|issue create|edit|close|reopen|ready|review", "changes a pull request or issue on GitHub", exactly, false},
+	{"xargs", "runs a command on what it is fed", exactly, false},
 	{"gh api", "sends a request that may change something on GitHub", exactly, false},
 
 	{"mkdir", "makes a folder", anyArguments, false},
@@ -145,6 +148,10 @@ func task(name string) action {
 		return action{effect: runsTests, width: anyArguments}
 	case kind == "build":
 		return action{effect: runsBuild, width: anyArguments}
+	case kind == "lint":
+		return action{effect: runsLinter}
+	case oneOf(kind, "fmt format"):
+		return action{effect: formats}
 	}
 	return action{effect: "runs the project's task " + excerpt(name)}
 }
@@ -167,12 +174,12 @@ func onlyLooks(words []word) bool {
 }
 
 // effect says in a few words what a command does, or returns "".
-func effect(words []word) string {
+func (p Policy) effect(words []word) string {
 	name := programName(words[0])
 	var files []string
 	for _, w := range words[1:] {
 		if !w.isFlag() {
-			files = append(files, excerpt(w.text))
+			files = append(files, excerpt(strings.TrimPrefix(w.text, filepath.ToSlash(p.Root)+"/")))
 		}
 	}
 	last := len(files) - 1
@@ -189,7 +196,7 @@ func effect(words []word) string {
 	case name == "cp" && last > 0 && !hasFlag(words[1:], "-t"):
 		return "copies " + listed(files[:last]) + " to " + files[last]
 	case oneOf(name, "chmod chown") && last > 0:
-		return "changes who may use " + listed(files[1:])
+		return "changes the permissions of " + listed(files[1:])
 	}
 	a, _ := recognise(words)
 	if a.effect != "" || !oneOf(name, interpreters) {

@@ -102,6 +102,12 @@ func (d *Decision) explain(outcome Outcome, subject string, findings []finding) 
 			reasons = withNew(reasons, f.reasons...)
 		}
 	}
+	// A verb is not said twice in a row.
+	for i := len(reasons) - 1; i > 0; i-- {
+		if verb, rest, _ := strings.Cut(reasons[i], " "); verb == "runs" && strings.HasPrefix(reasons[i-1], "runs ") && len(reasons) <= maxListed {
+			reasons[i] = rest
+		}
+	}
 	d.Outcome = outcome
 	d.Reason = subject + " " + listed(reasons) + "."
 	d.Spans = spans(findings)

@@ -144,7 +144,7 @@ func (p *part) namesContent(revision string) bool {
 
 // patches has git list the files whose content a diff, show or log would print.
 func (p *part) patches(verb string, a arguments, args []word) {
-	summary := a.has(summaryOptions) && a.only(summaryOptions+" -1 --cached --staged --oneline --format --pretty --no-color")
+	summary := a.has(summaryOptions) && a.only(summaryOptions+" -1 --cached --staged --oneline --format --pretty --no-color --diff-filter")
 	if summary || verb == "log" && (grammar{valued: logValued}).spot(args, patchOptions) == "" {
 		return
 	}

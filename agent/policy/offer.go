@@ -10,7 +10,7 @@ import (
 const maxOffer = 200
 
 // widen splits a command into the words that a rule keeps, and the wildcard that stands for the rest.
-func widen(words []word) (kept []word, wildcard string) {
+func (p *part) widen(words []word) (kept []word, wildcard string) {
 	a, n := recognise(words)
 	switch a.width {
 	case anyArguments:
@@ -20,6 +20,10 @@ func widen(words []word) (kept []word, wildcard string) {
 		for end > n && plainOperand(words[end-1]) {
 			end--
 		}
+		// What follows an option may be its value, as in --emit stdout, unless it is a path.
+		if end > n && end < len(words) && !strings.ContainsAny(words[end].text, "./") && !p.exists(join(p.dir, words[end].text)) {
+			end++
+		}
 		return words[:end], operandsWildcard
 	default:
 		return words, ""
@@ -27,7 +31,7 @@ func widen(words []word) (kept []word, wildcard string) {
 }
 
 // offer returns the narrowest rule that is worth keeping for a command, if there is one.
-func offer(c command, words []word, exact bool) []Rule {
+func (p *part) offer(c command, words []word, exact bool) []Rule {
 	// A rule cannot say what a program is fed.
 	if len(c.input) > 0 || len(words) > 0 && oneOf(programName(words[0]), interpreters) && (len(words) == 1 || c.piped) {
 		return nil
@@ -38,7 +42,7 @@ func offer(c command, words []word, exact bool) []Rule {
 	}
 	kept, wildcard := words, ""
 	if len(words) > 0 && !exact {
-		kept, wildcard = widen(words)
+		kept, wildcard = p.widen(words)
 	}
 	for i, w := range kept {
 		if i > 0 && words[0].text == "export" {
@@ -54,8 +58,8 @@ func offer(c command, words []word, exact bool) []Rule {
 		parts = append(parts, ">", quote(word{text: name, fixed: true}))
 	}
 	rule := Rule{bashRule, strings.Join(parts, " ")}
-	p, err := parsePattern(rule.body)
-	if err != nil || !p.allows(c, words, wildcard != "") || len(rule.body) > maxOffer || strings.Contains(rule.body, "\n") {
+	parsed, err := parsePattern(rule.body)
+	if err != nil || !parsed.allows(c, words, wildcard != "") || len(rule.body) > maxOffer || strings.Contains(rule.body, "\n") {
 		return nil
 	}
 	return []Rule{rule}

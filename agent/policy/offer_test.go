@@ -43,6 +43,8 @@ func TestAStandingYesCoversNoMoreThanWasShown(t *testing.T) {
 		{"prettier --check src", "prettier --write src"},
 		{"npx eslint src", "npx eslint src --fix"},
 		{"ruff check src", "ruff check @options"},
+		{"rustfmt --emit stdout src/a.rs", "rustfmt --emit files src/a.rs"},
+		{"git fetch", "git fetch https://example.com/x main:main"},
 		{"cargo fmt --check", "cargo fmt"},
 		{"npm run lint", "npm run lint -- --fix"},
 		{"make build -n", "make build"},
@@ -79,7 +81,8 @@ func TestTheReasonIsOnePlainSentence(t *testing.T) {
 		"echo hi > notes.txt":                  "writes notes.txt",
 		"go test ./... 2>&1 | tail -20":        "runs the project's tests",
 		"pnpm --filter web test:unit > log":    "runs the project's tests and writes log",
-		"mise run lint":                        "runs the project's task lint",
+		"mise run lint":                        "runs a linter",
+		"just fmt && just docs && just test":   "runs a formatter, the project's task docs and the project's tests",
 		"git add -A && git commit -m x":        "stages changes and makes a commit",
 		"mv README.md src; rm src/*.go":        "moves README.md to src and deletes src/a.go and src/b.go",
 		"sed -i s/a/b/ README.md":              "edits README.md in place",
@@ -91,7 +94,7 @@ func TestTheReasonIsOnePlainSentence(t *testing.T) {
 		"gh pr view 7":                         "reads from GitHub with your login",
 		"cd .. && make build":                  "works in .. outside the workspace and builds the project",
 		"touch a; touch b; touch c; git push":  "creates a, creates b, creates c and more",
-		"for f in src/*; do chmod +x $f; done": "runs a loop, changes who may use $f and uses $f, which is not known until it runs",
+		"for f in src/*; do chmod +x $f; done": "runs a loop, changes the permissions of $f and uses $f, which is not known until it runs",
 	} {
 		if got := p.Command(line, false).Reason; got != "This command "+want+"." {
 			t.Errorf("%s: %s", line, got)

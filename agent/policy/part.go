@@ -65,7 +65,7 @@ func (p *part) unsafe(reason string) {
 }
 
 // acts notes that a command is not read-only, by its effect if that is known.
-func (p *part) acts(otherwise string) { p.unsafe(cmp.Or(effect(p.args), otherwise)) }
+func (p *part) acts(otherwise string) { p.unsafe(cmp.Or(p.effect(p.args), otherwise)) }
 
 func (p *part) warn(danger string) {
 	if danger != "" {
@@ -93,7 +93,7 @@ func (j *judge) command(c command, at folders) exit {
 		name, _, _ := strings.Cut(c.env[0].text, "=")
 		p.unsafe("sets " + excerpt(name) + ", which can change what a program does")
 		if len(words) > 0 {
-			p.also = effect(words)
+			p.also = p.effect(words)
 		}
 	}
 	out := exit{at, at}
@@ -174,12 +174,12 @@ func (p *part) conclude(c command, layers [][]word) {
 	if len(f.reasons) == 0 && rules != nil {
 		f.offer = rules
 	} else {
-		f.offer = offer(c, words, exact)
+		f.offer = p.offer(c, words, exact)
 	}
 	f.reasons = append(f.reasons, reasons...)
 	if len(p.args) == 2 && p.args[0].text == "cd" && !p.mayWrite {
 		reason := "works in " + excerpt(p.args[1].text) + " outside the workspace"
-		f.move = &finding{span: f.span, reasons: []string{reason}, offer: offer(c, words, true)}
+		f.move = &finding{span: f.span, reasons: []string{reason}, offer: p.offer(c, words, true)}
 	}
 	p.findings = append(p.findings, f)
 }

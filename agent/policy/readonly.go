@@ -62,7 +62,7 @@ func (p *part) examine(words []word) {
 	name, args := systemProgram(words[0]), words[1:]
 	if i := slices.IndexFunc(words, func(w word) bool { return !w.fixed && (name != "echo" || !w.printable) }); i >= 0 {
 		p.unsafe(unknownYet(words[i]))
-		p.also = effect(words)
+		p.also = p.effect(words)
 		return
 	}
 	if r, ok := findReader(name); ok {
