@@ -43,6 +43,9 @@ func ReadText(path string) (string, error) {
 	if strings.Contains(text, "\x00") {
 		return "", fmt.Errorf("%s is not text: save it as UTF-8", path)
 	}
+	if !strings.Contains(text, "\r") {
+		return text, nil
+	}
 	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(text), nil
 }
 
@@ -77,6 +80,9 @@ func decode(data []byte) string {
 	if order, ok := utf16Order(data); ok {
 		text, _ := unicode.UTF16(order, unicode.IgnoreBOM).NewDecoder().Bytes(data[:len(data)&^1]) // It replaces what is invalid.
 		return string(text)
+	}
+	if utf8.Valid(data) {
+		return string(data)
 	}
 	// Bytes that are not UTF-8 are most often what a Western Windows editor saved.
 	var text strings.Builder

@@ -32,6 +32,18 @@ func (t *turn) admit(ctx context.Context, prompt event.Prompt) error {
 	return nil
 }
 
+// admitQueued admits the prompts that came during a step, and reports whether the model has any to read.
+func (t *turn) admitQueued(ctx context.Context) (prompted bool) {
+	for _, prompt := range t.Inbox.TakePrompts() {
+		if err := t.admit(ctx, prompt); err != nil {
+			t.Log.Warn("%v\nIt was: %s", err, prompt.Text)
+		} else {
+			prompted = true
+		}
+	}
+	return prompted
+}
+
 // sentBack tells the hooks that the model has finished, and reports whether they have more for it to do.
 func (t *turn) sentBack(ctx context.Context, answer string) bool {
 	result := t.Gate.Hooks(ctx, claude.Stop, true, func(r hook.Runner) hook.Outcome { return r.Stop(ctx, answer, t.stops > 0) })

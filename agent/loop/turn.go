@@ -129,17 +129,11 @@ func (t *turn) runSteps(ctx context.Context) error {
 		if t.ended || ctx.Err() != nil {
 			break
 		}
-		prompts := t.Log.Prompts
-		queued := t.Inbox.TakePrompts()
-		for _, prompt := range queued {
-			if err := t.admit(ctx, prompt); err != nil {
-				t.Log.Warn("%v\nIt was: %s", err, prompt.Text)
-			}
-		}
-		if len(calls) == 0 && t.Log.Prompts == prompts && reply.Unfinished == nil && !t.sentBack(ctx, reply.Message.Text()) {
+		prompted := t.admitQueued(ctx)
+		if len(calls) == 0 && !prompted && reply.Unfinished == nil && !t.sentBack(ctx, reply.Message.Text()) {
 			return nil
 		}
-		if len(queued) == 0 && t.repeats.stuck() {
+		if !prompted && t.repeats.stuck() {
 			if err := t.askToGoOn(ctx); err != nil || t.ended {
 				return err
 			}

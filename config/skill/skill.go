@@ -183,7 +183,7 @@ func (s source) read(path string) (Definition, error) {
 		d.Name = strings.ReplaceAll(filepath.ToSlash(strings.TrimSuffix(path[len(s.dir)+1:], filepath.Ext(path))), "/", ":")
 		d.ForUser = true
 	case Agent:
-		d.Name = doc.fields["name"] // A file without one is a note beside the definitions.
+		d.Name = doc.get("name") // A file without one is a note beside the definitions.
 		d.Tools = doc.list("tools")
 		d.Disallowed = doc.list("disallowedtools")
 	}
