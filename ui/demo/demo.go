@@ -1,5 +1,5 @@
 // Package demo is a tour that needs no key and no network: a small project with
-// failing tests, and a scripted model behind a real HTTP server that mends it.
+// failing tests, and a scripted model behind a real HTTP server that fixes it.
 package demo
 
 import (
@@ -25,8 +25,12 @@ const Model = "scripted-demo"
 // Welcome says what the tour is.
 const Welcome = "This is a demo. The model is scripted, not an AI, and the project is a copy in a temporary folder. " +
 	"The HTTP client, the tools and the review are the real ones.\n\n" +
-	"The script will fix the tests, and also change a discount that nobody asked about. In the review, go to that hunk with ], " +
-	"untick it with space, comment with c, and apply the rest with y.\n\nPress enter to send the request below."
+	"The script will fix the tests, make a mechanical change, and hide in it a discount that nobody asked for. In the review, go to that line with ]. " +
+	"Untick it with space to see the check pass. Or comment with c and send it back with n, for a second round. y applies what is ticked.\n\n" +
+	"Press enter to send the request below."
+
+// Check is the command that the tour's reviews run.
+const Check = "sh check.sh"
 
 // Tour is a running demo.
 type Tour struct {

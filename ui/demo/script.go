@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,10 +10,14 @@ import (
 
 const (
 	testCommand = "sh test.sh"
-	bug, mended = "sum=$1", "sum=0"
-	// The script also makes a change that nobody asked for, to have something to untick.
-	discount, meddled = "$1 * 90 / 100", "$1 * 85 / 100"
-	formatter         = `# money CENTS prints a price, such as 12.05.
+	bug         = "sum=$1"
+	fix         = "sum=0"
+	// The script also makes a mechanical change, to have something to fold, and hides in it one that nobody asked for.
+	echo      = "echo "
+	printf    = `printf '%s\n' `
+	discount  = "$(($1 * 90 / 100))"
+	meddled   = "$(($1 * 85 / 100))"
+	formatter = `# money CENTS prints a price, such as 12.05.
 money() {
     printf '%d.%02d\n' $(($1 / 100)) $(($1 % 100))
 }
@@ -31,9 +36,10 @@ type turn struct {
 	lastTool string
 	results  string
 	calls    int
-	// firstRun is the output of the turn's first test run.
-	firstRun string
-	edited   bool
+	// firstRun is the output of the turn's first test run, and source what it has read of the code.
+	firstRun, source string
+	// rounds counts the replies that edited.
+	rounds int
 }
 
 func readTurn(messages []scripted.Message) (t turn) {
@@ -42,10 +48,17 @@ func readTurn(messages []scripted.Message) (t turn) {
 		case message.Role == "user":
 			t = turn{}
 		case len(message.Calls) > 0:
-			t.lastTool, t.calls, t.results = message.Calls[0].Name, len(message.Calls), ""
-			t.edited = t.edited || t.lastTool == "edit_file" || t.lastTool == "write_file"
+			t.lastTool = message.Calls[0].Name
+			t.calls = len(message.Calls)
+			t.results = ""
+			if t.lastTool == "edit_file" || t.lastTool == "write_file" {
+				t.rounds++
+			}
 		case message.Role == "tool":
 			t.results += message.Text + "\n"
+			if t.lastTool == "grep" {
+				t.source = t.results
+			}
 			if t.firstRun == "" {
 				t.firstRun = message.Text
 			}
@@ -58,9 +71,10 @@ func answer(request scripted.Request) scripted.Reply {
 	if len(request.Tools) == 0 {
 		return scripted.Reply{Text: "The task is to make `" + testCommand + "` pass. Run it to see where that stands."}
 	}
-	// The verdict on a draft comes as a message. Other news, such as an undo, comes along with a prompt.
-	if last := request.Messages[len(request.Messages)-1]; last.Role == "user" && acknowledge(last.Text) != "" {
-		return scripted.Reply{Text: acknowledge(last.Text) + "Send any message and I'll run the tests again."}
+	if last := request.Messages[len(request.Messages)-1]; last.Role == "user" {
+		if reply, ok := afterReview(last.Text); ok {
+			return reply
+		}
 	}
 	t := readTurn(request.Messages)
 	switch t.lastTool {
@@ -76,6 +90,22 @@ func answer(request scripted.Request) scripted.Reply {
 	return afterEdits(t)
 }
 
+// afterReview answers what comes from a review as a message: a question, a failed check, or the verdict on a draft.
+func afterReview(message string) (reply scripted.Reply, ok bool) {
+	putBack := []scripted.Call{scripted.Edit("cart.sh", meddled, discount)}
+	switch answers := answerComments(message); {
+	case strings.Contains(message, "still reviewing"):
+		return scripted.Saying("A real model would answer here, from the whole conversation. A script can only say that it changed the discount unasked."), true
+	case answers != "" && strings.Contains(message, "applied nothing yet"):
+		return scripted.Reply{Text: answers, Calls: putBack}, true
+	case acknowledge(message) != "":
+		return scripted.Saying(acknowledge(message) + "Send any message and I'll run the tests again."), true
+	case strings.Contains(message, "members must pay"):
+		return scripted.Reply{Text: "The check caught me changing the discount. I'll put it back.", Calls: putBack}, true
+	}
+	return reply, false
+}
+
 func failures(output string) []string {
 	return slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool { return !strings.HasPrefix(line, "FAIL ") })
 }
@@ -87,7 +117,7 @@ func afterTests(t turn) scripted.Reply {
 		return scripted.Reply{Text: acknowledge(t.results) + "The tests were not run, so I can't say whether they pass. Send any message to try again."}
 	case len(failing) == 0:
 		return scripted.Reply{Text: "**All the tests pass.**" + tryNext}
-	case t.edited:
+	case t.rounds > 0:
 		return scripted.Reply{Text: "The tests still fail without what was left out:\n\n```\n" + strings.Join(failing, "\n") +
 			"\n```\n\nI'll leave it there. Send any message and I'll propose it again."}
 	}
@@ -97,29 +127,55 @@ func afterTests(t turn) scripted.Reply {
 	}
 }
 
-func propose(t turn) scripted.Reply {
-	var reply scripted.Reply
-	var points []string
-	if strings.Contains(t.results, bug) {
+// echoed holds what the cart prints with echo, but for the discount.
+var echoed = []string{`"$sum"`, `"$#"`, "0", "495"}
+
+// edits returns the calls that fix what the turn has seen, with this in place of the discount.
+func edits(t turn, newDiscount string) (calls []scripted.Call, points []string) {
+	if strings.Contains(t.source, bug) {
 		points = append(points, "- `total` starts from the first price and then adds it again. It should start from zero.")
-		reply.Calls = append(reply.Calls, scripted.Edit("cart.sh", bug, mended))
+		calls = append(calls, scripted.Edit("cart.sh", bug, fix))
 	}
-	if strings.Contains(t.firstRun, "no such file") {
+	missing := strings.Contains(t.firstRun, "no such file")
+	if len(calls) > 0 && missing && strings.Contains(t.source, echo+discount) {
+		for _, value := range echoed {
+			if strings.Contains(t.source, echo+value) {
+				calls = append(calls, scripted.Edit("cart.sh", echo+value, printf+value))
+			}
+		}
+		calls = append(calls, scripted.Edit("cart.sh", echo+discount, printf+newDiscount))
+		points = append(points, "- `echo` is not portable, so I'll use `printf` throughout.")
+	}
+	if missing {
 		points = append(points, "- `format.sh` is missing, so I'll write it.")
-		reply.Calls = append(reply.Calls, scripted.Write("format.sh", formatter))
+		calls = append(calls, scripted.Write("format.sh", formatter))
 	}
-	if len(points) == 0 {
+	return calls, points
+}
+
+func propose(t turn) scripted.Reply {
+	calls, points := edits(t, meddled)
+	if len(calls) == 0 {
 		return scripted.Reply{Text: "This failure is not one that my script knows, so I'll change nothing."}
 	}
-	reply.Text = "## What is wrong\n\n" + strings.Join(points, "\n")
-	if len(points) == 2 && strings.Contains(t.results, discount) {
-		reply.Calls = slices.Insert(reply.Calls, 1, scripted.Edit("cart.sh", discount, meddled))
-		reply.Text += "\n\nI'll also raise the discount, which you never asked for. Untick that hunk, and tell me off."
+	return scripted.Reply{Text: "## What is wrong\n\n" + strings.Join(points, "\n"), Calls: calls}
+}
+
+var commentMark = regexp.MustCompile(`(\[c\d+\]) The user commented`)
+
+// answerComments has the one answer that the script knows for each comment in a text.
+func answerComments(text string) (answers string) {
+	for _, match := range commentMark.FindAllStringSubmatch(text, -1) {
+		answers += match[1] + " A script has one answer: the discount is back at 90%.\n\n"
 	}
-	return reply
+	return answers
 }
 
 func afterEdits(t turn) scripted.Reply {
+	if answers := answerComments(t.results); answers != "" && strings.Contains(t.results, "The user sent back") && t.rounds == 1 {
+		calls, _ := edits(t, discount)
+		return scripted.Reply{Text: answers + "Here is all of it again.", Calls: calls}
+	}
 	text := acknowledge(t.results)
 	rejected, amended := strings.Count(t.results, "[permission]"), strings.Contains(t.results, "changed your proposal")
 	if rejected == t.calls {
@@ -146,7 +202,8 @@ func acknowledge(results string) string {
 		case strings.Contains(line, "] The user commented on "):
 			inComment = true
 		case inComment && !strings.HasPrefix(line, ">"):
-			words, inComment = append(words, line), false
+			words = append(words, line)
+			inComment = false
 		}
 	}
 	if len(words) == 0 {
