@@ -100,6 +100,7 @@ func (Quit) command()      {}
 func (Shell) command()     {}
 func (Try) command()       {}
 func (SaveWork) command()  {}
+func (RunChecks) command() {}
 func (Ask) command()       {}
 func (Reopen) command()    {}
 func (SetMode) command()   {}

@@ -23,6 +23,9 @@ func (ToolOutput) Type() string    { return "tool_output" }
 func (ReviewOpen) Type() string    { return "review_open" }
 func (TrialOutput) Type() string   { return "trial_output" }
 func (AnswerUpdate) Type() string  { return "answer_update" }
+func (CheckUpdate) Type() string   { return "check_update" }
+func (CheckEnd) Type() string      { return "check_end" }
+func (TestRun) Type() string       { return "test_run" }
 func (Doing) Type() string         { return "doing" }
 func (Restore) Type() string       { return "restore" }
 func (State) Type() string         { return "state" }

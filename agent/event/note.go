@@ -11,6 +11,8 @@ const (
 	Question NoteKind = "question"
 	// Warning is sayso's own.
 	Warning NoteKind = "warning"
+	// Finding is what a check said about a line.
+	Finding NoteKind = "finding"
 )
 
 // Note is anything that is pinned to some lines of a change.
@@ -31,6 +33,8 @@ type Note struct {
 	// Changed is set if the lines have changed since the comment was last sent.
 	Changed  bool `json:"changed,omitempty"`
 	Resolved bool `json:"resolved,omitempty"`
+	// Before is set on a finding that the check has without the change too.
+	Before bool `json:"-"`
 }
 
 // Reply is a later message in a note's thread.
