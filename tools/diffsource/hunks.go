@@ -127,24 +127,3 @@ func (h hunk) find(text string, expected int) int {
 	}
 	return -1
 }
-
-const (
-	// unknownLine stands for a line of a file that a patch does not hold.
-	unknownLine = "⋯\n"
-	// maxUnknownLines bounds those lines in all, since a patch may name any line number.
-	maxUnknownLines = 2_000_000
-)
-
-// sketch returns the two sides of a file as far as the patch alone tells them, with each line at its number.
-func sketch(f *gitdiff.File, room *int) (before, after []byte) {
-	line := 0
-	for _, h := range hunksOf(f, false) {
-		gap := min(max(h.line-line, 0), *room)
-		*room -= gap
-		unknown := strings.Repeat(unknownLine, gap)
-		before = append(before, unknown+h.before...)
-		after = append(after, unknown+h.after...)
-		line = h.line + strings.Count(h.before, "\n")
-	}
-	return before, after
-}

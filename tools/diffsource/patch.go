@@ -36,11 +36,10 @@ func (s Source) Patch(name string, r io.Reader) (Set, error) {
 		return Set{}, misfit
 	} else if misfit != nil {
 		set.State = ReadOnly
-		if set.Files, err = s.fit(files, true); err == nil {
+		set.Warnings = []string{fmt.Sprintf("This patch can be read but not applied: %v.", misfit)}
+		var applied bool
+		if set.Files, applied = s.readable(files); applied {
 			set.Warnings = []string{"The files on disk have these changes already, so the patch can only be read."}
-		} else {
-			set.Files = s.sketches(files)
-			set.Warnings = []string{fmt.Sprintf("This patch can be read but not applied: %v.", misfit)}
 		}
 	}
 	s.markGenerated(set.Files)
@@ -224,44 +223,4 @@ func (t *tree) apply(f *gitdiff.File, reverse bool) error {
 func hasID(data []byte, prefix string) bool {
 	object := append(fmt.Appendf(nil, "blob %d\x00", len(data)), data...)
 	return strings.HasPrefix(fmt.Sprintf("%x", sha1.Sum(object)), prefix) || strings.HasPrefix(fmt.Sprintf("%x", sha256.Sum256(object)), prefix)
-}
-
-// sketches returns the changes as far as the patch alone tells them.
-func (s Source) sketches(files []*gitdiff.File) []File {
-	var all []File
-	room := maxUnknownLines
-	seen := map[string]int{}
-	add := func(name string, before, after diff.File) {
-		// A series of patches may come back to a file.
-		if seen[name]++; seen[name] > 1 {
-			name = fmt.Sprintf("%s (%d)", name, seen[name])
-		}
-		all = append(all, File{Change: diff.Change{Path: name, Before: before, After: after}})
-	}
-	for _, f := range files {
-		from, to := ends(f)
-		oldData, newData := sketch(f, &room)
-		switch {
-		case f.IsBinary:
-			oldData, newData = []byte("binary, object "+from.id+"\n"), []byte("binary, object "+to.id+"\n")
-		case len(f.TextFragments) == 0 && f.IsCopy:
-			newData = []byte("a copy of " + from.name + "\n")
-		case len(f.TextFragments) == 0 && f.IsRename:
-			oldData = []byte("the content of " + from.name + "\n")
-			newData = oldData
-		}
-		var before, after diff.File
-		if from.name != "" && !f.IsCopy {
-			before = diff.File{Data: oldData, Mode: modeOf(from.mode), Exists: true}
-		}
-		if to.name != "" {
-			after = diff.File{Data: newData, Mode: modeOf(to.mode), Exists: true}
-		}
-		if f.IsRename {
-			add(from.name, before, diff.File{})
-			before = diff.File{}
-		}
-		add(cmp.Or(to.name, from.name), before, after)
-	}
-	return all
 }

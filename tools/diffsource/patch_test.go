@@ -89,3 +89,11 @@ func TestABrokenPatchIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatGitDiffPrintsIsKnownToBeApplied(t *testing.T) {
+	p := newProject(t, `seq 20 > f; printf '\0' > bin; save; seq 21 > f; printf '\0\0' > bin`)
+	set := p.patch(p.sh("git diff"), ReadOnly, "already")
+	if len(set.Files) != 2 || string(set.Files[0].Before.Data) != p.sh("seq 20") || set.Files[1].StandIn == "" {
+		t.Errorf("%+v", set.Files)
+	}
+}
