@@ -31,7 +31,8 @@ var mayImport = []struct {
 
 // onlyUser names the one folder that may import a package.
 var onlyUser = map[string]string{
-	"ui/cli": "sayso",
+	"ui/cli":                                  "sayso",
+	"github.com/alecthomas/chroma/v2/lexers":  "diffview/paint", // which initialises it
 	"github.com/sergi/go-diff/diffmatchpatch": "diffview/diff",
 	"github.com/sashabaranov/go-openai":       "agent/llm",
 	"github.com/charmbracelet/bubbletea":      "ui",

@@ -93,12 +93,12 @@ func (m *model) panes(height int) []string {
 		return append(m.narrowBody(height-1), m.rule("", 0))
 	}
 	body := m.wideBody(height - 1)
-	return append(body, m.rule("┴", m.areas.activity.x-2))
+	return append(body, m.rule(m.theme.Border.Render("┴"), m.areas.activity.x-2))
 }
 
 // rule returns a line across the screen with a mark at a column.
 func (m *model) rule(mark string, column int) string {
-	return m.theme.Border.Render(strings.Repeat("─", column) + mark + strings.Repeat("─", m.width-column-paint.Width(mark)))
+	return m.theme.Border.Render(strings.Repeat("─", column)) + mark + m.theme.Border.Render(strings.Repeat("─", m.width-column-paint.Width(mark)))
 }
 
 // conversation lays out from the bottom: the composer takes what it needs, and the panes the rest.
@@ -149,7 +149,7 @@ func (m *model) narrowBody(height int) []string {
 		strip = indent(m.activity.Strip(m.width-2*margin, min(3, height/6)))
 	}
 	if len(strip) > 0 {
-		strip = slices.Insert(strip, 0, m.rule(" Events ", margin))
+		strip = slices.Insert(strip, 0, m.rule(m.theme.Faint.Render(" Events "), margin))
 	}
 	m.areas = areas{}
 	return append(m.transcriptColumn(m.width, height-len(strip)), strip...)

@@ -28,7 +28,7 @@ func TestRender(t *testing.T) {
 		"x":                                 theme.Text.Render("x"),
 		"\x1b[0;1;4mx\x1b[0m":               theme.Text.Bold().Underline().Render("x"),
 		"\x1b[0;32mx\x1b[0m":                basic.Good.Render("x"),
-		"\x1b[0;7mx\x1b[0m":              basic.Dim.On(basic.Selected).Render("x"),
+		"\x1b[0;7mx\x1b[0m":                 basic.Dim.On(basic.Selected).Render("x"),
 		"\x1b[0;38;5;114;48;5;22mx\x1b[0m":  indexed.Added.On(indexed.AddedLine).Render("x"),
 		"\x1b[0;38;2;127;176;255mx\x1b[0m":  theme.Accent.Render("x"),
 		"a\x1b[0;31mbc\x1b[0md":             paint.Line{{Text: "a"}, {"b", basic.Bad}, {"c", basic.Bad}, {Text: "d"}}.Render(),

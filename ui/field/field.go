@@ -68,7 +68,7 @@ func (f *Field) Update(msg tea.KeyMsg) {
 		msg = tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(f.cut), Paste: true}
 	case (name == "alt+d" || name == "alt+delete") && f.input.Position() == len(before)-1:
 		msg = tea.KeyMsg{Type: tea.KeyCtrlK} // textinput panics on a word that is the last character
-	case msg.Alt && msg.Runes != nil && !strings.Contains("bfd<>", string(msg.Runes)):
+	case msg.Alt && msg.Runes != nil && !strings.ContainsAny(string(msg.Runes), "bfd<>"):
 		return // textinput would type the letter
 	}
 	f.input, _ = f.input.Update(msg)

@@ -17,7 +17,7 @@ func (c *Conversation) Groups() []Group {
 	return []Group{
 		{conversationTable, "Prompt", []Action{
 			action(&c.Send, "send", "send; while the model works, queue the message", "enter"),
-			action(&c.NewLine, "new_line", `new line; also \ before enter`, "shift+enter", "alt+enter", "ctrl+j"),
+			action(&c.NewLine, "new_line", `new line, as is \ before enter`, "shift+enter", "alt+enter", "ctrl+j"),
 			action(&c.Up, "up", "row above, else a queued message, else an earlier prompt", "up", "ctrl+p"),
 			action(&c.Down, "down", "row below, else a later prompt", "down", "ctrl+n"),
 			action(&c.Complete, "complete", "complete, or open a folded paste", "tab"),
@@ -66,8 +66,8 @@ type List struct {
 // Groups returns the event pane's part of the table.
 func (l *List) Groups() []Group {
 	return []Group{{"", "Event pane", []Action{
-		action(&l.Up, "", "up", "up", "k"),
-		action(&l.Down, "", "down", "down", "j"),
+		action(&l.Up, "", "move up", "up", "k"),
+		action(&l.Down, "", "move down", "down", "j"),
 		action(&l.PageUp, "", "a page up", "pgup"),
 		action(&l.PageDown, "", "a page down", "pgdown"),
 		action(&l.Top, "", "to the start", "g", "home"),

@@ -97,8 +97,15 @@ func (s Section) view(theme *paint.Theme, width int) string {
 	const nameWidth = 16
 	var rows []key.Binding
 	for _, entry := range s.Entries {
+		if !entry.Enabled() {
+			continue
+		}
 		name := paint.Line{{Text: paint.OneLine(entry.Help().Key)}}.Truncate(nameWidth)
-		for _, row := range paint.WrapText(cmp.Or(entry.Help().Desc, " "), width-nameWidth-1) {
+		does := cmp.Or(entry.Help().Desc, " ")
+		if others := Names(entry)[1:]; len(others) > 0 {
+			does += " (also " + strings.Join(others, ", ") + ")"
+		}
+		for _, row := range paint.WrapText(does, width-nameWidth-1) {
 			rows = append(rows, Fixed(name.Pad(nameWidth, theme.Text).Text(), row))
 			name = nil
 		}

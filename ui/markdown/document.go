@@ -44,9 +44,9 @@ func (d *Document) Text() string { return d.text }
 func (d *Document) Len() int {
 	if !d.scanned {
 		d.scan.readLines(d.text)
-		d.tail, d.scanned = d.scan.unsettled(d.text), true
+		d.tail, d.scanned = d.scan.trailing(d.text), true
 	}
-	return len(d.scan.settled) + len(d.tail)
+	return len(d.scan.closed) + len(d.tail)
 }
 
 // Version returns a number that differs whenever block i may draw differently.
@@ -68,7 +68,7 @@ func (d *Document) Render(i int, theme *paint.Theme, width int) []paint.Line {
 	source := dedent(b.of(d.text), b.strip)
 	var rows []paint.Line
 	switch {
-	case b.kind == code && d.grown.Len() > 0 && i >= len(d.scan.settled):
+	case b.kind == code && d.grown.Len() > 0 && i >= len(d.scan.closed):
 		rows = d.growing.render(&r, b.start, b.head.of(d.text), source, width-indent)
 	case b.kind == code:
 		rows = r.code(b.head.of(d.text), source, width-indent)
@@ -116,8 +116,8 @@ func (d *Document) OpenFence() string {
 }
 
 func (d *Document) block(i int) block {
-	if settled := d.Len() - len(d.tail); i >= settled {
-		return d.tail[i-settled]
+	if closed := d.Len() - len(d.tail); i >= closed {
+		return d.tail[i-closed]
 	}
-	return d.scan.settled[i]
+	return d.scan.closed[i]
 }

@@ -43,7 +43,7 @@ type block struct {
 
 // A scanner cuts source into blocks, a line at a time and without looking ahead.
 type scanner struct {
-	settled []block
+	closed []block
 	open    block
 	// line is the last line read, or the last piece of a very long one.
 	line    span
@@ -76,22 +76,22 @@ func (s *scanner) readLines(text string) {
 	}
 }
 
-// unsettled returns the blocks after the settled ones, as they would be if text ended here.
+// trailing returns the blocks after the closed ones, as they would be if text ended here.
 // It works on a copy of the scanner, as the rest of the last line may change what that line is.
-func (s *scanner) unsettled(text string) []block {
+func (s *scanner) trailing(text string) []block {
 	trial := *s
-	trial.settled, trial.items = nil, slices.Clone(s.items)
+	trial.closed, trial.items = nil, slices.Clone(s.items)
 	if rest := text[s.line.end:]; rest != "" && !s.fence.mayClose(rest) {
 		trial.read(text, span{s.line.end, len(text)})
 	}
 	trial.begin(block{})
-	return trial.settled
+	return trial.closed
 }
 
-// begin settles the open block and opens b.
+// begin closes the open block and opens b.
 func (s *scanner) begin(b block) {
 	if s.open.kind != none {
-		s.settled = append(s.settled, s.open)
+		s.closed = append(s.closed, s.open)
 	}
 	s.open = b
 }

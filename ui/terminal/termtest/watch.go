@@ -11,8 +11,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// patience is spent only by a test that fails, so it allows for a very busy machine.
-const patience = 30 * time.Second
+// timeLimit is spent only by a test that fails, so it allows for a very busy machine.
+const timeLimit = 30 * time.Second
 
 // Screen is the text in view, a line for each row, without trailing spaces.
 func (s *Session) Screen() string {
@@ -65,7 +65,7 @@ func (s *Session) WaitGone(text string) {
 // first, or takes too long, the test fails and shows the screen.
 func (s *Session) WaitUntil(what string, ready func(screen string) bool) {
 	s.t.Helper()
-	timeout := time.After(patience)
+	timeout := time.After(timeLimit)
 	for {
 		s.mu.Lock()
 		screen, changed := s.screen, s.changed
@@ -81,7 +81,7 @@ func (s *Session) WaitUntil(what string, ready func(screen string) bool) {
 			}
 			return
 		case <-timeout:
-			s.t.Fatalf("waited %v for %s; the screen:\n%s", patience, what, screen)
+			s.t.Fatalf("waited %v for %s; the screen:\n%s", timeLimit, what, screen)
 		}
 	}
 }
@@ -90,12 +90,12 @@ func (s *Session) WaitUntil(what string, ready func(screen string) bool) {
 // shell, death by a signal gives 128 plus its number.
 func (s *Session) Wait() (exitCode int) {
 	s.t.Helper()
-	timeout := time.After(patience)
+	timeout := time.After(timeLimit)
 	for _, done := range []chan struct{}{s.exited, s.drained} {
 		select {
 		case <-done:
 		case <-timeout:
-			s.t.Fatalf("waited %v for the program and its children to leave the terminal; the screen:\n%s", patience, s.Screen())
+			s.t.Fatalf("waited %v for the program and its children to leave the terminal; the screen:\n%s", timeLimit, s.Screen())
 		}
 	}
 	if status, ok := s.cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
