@@ -27,7 +27,7 @@ func TestTheAnswerGoesToStdoutAndProgressToStderr(t *testing.T) {
 		t.Errorf("stdout: %q", r.stdout)
 	}
 	wantIn(t, r.stderr, "Looking.", "read_file a")
-	if got := p.request().Messages[0].Text; got != "count these\n\npiped @a\n" {
+	if got := p.request().Messages[0].Text; !strings.HasSuffix(got, "\n\ncount these\n\npiped @a\n") {
 		t.Errorf("the prompt was %q", got)
 	}
 }

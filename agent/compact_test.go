@@ -78,7 +78,7 @@ func TestAFileMayBeReplacedOnlyIfItsReadingSurvivedTheCompaction(t *testing.T) {
 		switch told := r.told(); {
 		case step == 1:
 			return calls(read("early"))
-		case strings.Contains(told, "Replaced"):
+		case strings.Contains(told, "Replaced "):
 			return says("Finished.")
 		case strings.Contains(told, "Old output dropped"):
 			return calls(write("late", "new\n"), write("early", "new\n"))

@@ -27,12 +27,13 @@ func TestBadCallsGoBackToTheModelAsResults(t *testing.T) {
 	}
 }
 
-func TestTheSystemPromptGivesTheFolderGitStateAndInstructions(t *testing.T) {
+func TestTheModelIsToldTheFolderGitStateAndInstructions(t *testing.T) {
 	r := newRig(t, map[string]string{
 		".git/HEAD": "ref: refs/heads/feature/x\n", "AGENTS.md": "\ufeffUse tabs.\r\n", ".sayso/notes/plan.md": "",
 	}).start()
 	r.turn("hello")
-	wantIn(t, r.request().System, r.root, "on feature/x", "\nUse tabs.", "plan.md")
+	wantIn(t, r.request().System, "\nUse tabs.")
+	wantIn(t, r.told(), r.root, "on feature/x", "plan.md")
 	wantIn(t, r.notices(), "AGENTS.md", "1 note")
 }
 
@@ -104,7 +105,7 @@ func TestAFailedPromptComesBackAndIsSaidOnce(t *testing.T) {
 		t.Fatalf("%+v", end)
 	}
 	r.turn(last[event.Restore](r).Text)
-	if r.told() != "precious words" {
+	if strings.Count(r.told(), "precious words") != 1 {
 		t.Fatalf("told %q", r.told())
 	}
 }

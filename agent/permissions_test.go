@@ -25,7 +25,7 @@ func TestWhatEachModeAsksAbout(t *testing.T) {
 			}
 			r.idle()
 			r.wantStatuses(want.statuses)
-			wantIn(t, r.request().System, "Mode: "+string(mode))
+			wantIn(t, r.told(), "Mode: "+string(mode))
 			if mode == config.ModePlan {
 				r.wantFile("a", ten)
 				r.wantFile("b", absent)

@@ -33,7 +33,9 @@ type Prefix struct {
 	Model  string         `json:"model"`
 	System string         `json:"system"`
 	Tools  []llm.ToolSpec `json:"tools"`
-	// Mode is the one that System describes.
+	// Preamble starts the first message: the folder, branch, date and mode. Release 1 had them in System.
+	Preamble string `json:"preamble,omitempty"`
+	// Mode is the one that the prefix describes.
 	Mode config.Mode `json:"mode"`
 }
 

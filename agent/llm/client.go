@@ -14,8 +14,10 @@ type Client interface {
 
 // Request is everything a model is given for one step.
 type Request struct {
-	System   string
-	Tools    []ToolSpec
+	System string
+	Tools  []ToolSpec
+	// Preamble starts the first message. It holds what differs from folder to folder, so that a server's cache of System and Tools serves them all.
+	Preamble string
 	Messages []Message
 	// CacheKey is stable for a session, for servers that route their prompt cache by one.
 	CacheKey string

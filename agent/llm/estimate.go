@@ -10,7 +10,7 @@ const (
 
 // EstimateTokens guesses the size of a request's prompt.
 func EstimateTokens(r Request) int {
-	total := tokensIn(len(r.System))
+	total := tokensIn(len(r.System) + len(r.Preamble))
 	for _, tool := range r.Tools {
 		total += framingTokens + tokensIn(len(tool.Name)+len(tool.Description)+len(tool.Parameters))
 	}

@@ -52,7 +52,9 @@ type OpenCall struct {
 func (c *Context) Request() llm.Request {
 	request := llm.Request{Messages: slices.Clip(c.messages), PrefixStart: c.prefixStart}
 	if c.Prefix != nil {
-		request.System, request.Tools = c.Prefix.System, c.Prefix.Tools
+		request.System = c.Prefix.System
+		request.Tools = c.Prefix.Tools
+		request.Preamble = c.Prefix.Preamble
 	}
 	return request
 }

@@ -66,6 +66,7 @@ func DataURL(image llm.Image) string {
 // only on those before it, so a longer conversation keeps the prefix that caches and signatures rest on.
 func history(r llm.Request, origin string, known *lessons) []Turn {
 	h := transcript{turns: make([]Turn, 1, len(r.Messages)+2), used: make(map[string]bool, len(r.Messages)/2), callsAsText: len(r.Tools) == 0}
+	h.turns[0].Text = r.Preamble
 	for i, m := range r.Messages {
 		if m.Role != llm.Assistant {
 			imageNote := ""
