@@ -160,3 +160,22 @@ func TestQuittingAsksIfAReviewHoldsWork(t *testing.T) {
 	}
 	p.wantFile("a.txt", ten)
 }
+
+func TestASecondRoundShowsTheChangeAndTheAnswer(t *testing.T) {
+	p := twoHunks(t, says("Drafted."), says("Nine is a number."), calls(edit("a.txt", "two", "deux")), says("[c1] Now in French."))
+	u := p.open("--mode", "draft", "go")
+	u.answer(editsOpen, "j", "c")
+	u.say("in French")
+	u.Press("]", "A")
+	u.say("what is this?")
+	u.WaitFor("model: Nine is a number.")
+	u.WaitGone("esc stop")
+	u.Press("n")
+	u.WaitFor("round 2")
+	u.WaitFor("changed since round 1")
+	wantIn(t, u.Screen(), "- two", "+ deux", "model: Now in French.", "1 hunk · seen")
+	wantNotIn(t, u.Screen(), "+ nine")
+	u.Press("R", "y")
+	u.WaitFor(idle)
+	p.wantFile("a.txt", tenWith("2", "deux", "9", "nine"))
+}

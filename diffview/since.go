@@ -39,10 +39,8 @@ func (f *File) Since(earlier diff.File) Since {
 	if f.Binary || f.Link() || earlier.Exists != f.After.Exists || earlier.Equal(f.Before) {
 		return s
 	}
-	change := f.Change
-	change.After = earlier
-	e := diff.Compare(change)
-	if e.Binary || len(e.Old) != len(f.Old) {
+	e := f.CompareWith(earlier)
+	if e.Binary {
 		return s
 	}
 	s.SameRest = len(f.Hunks) > 0 && len(e.Hunks) > 0 && describeRest(e) == f.Rest

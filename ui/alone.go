@@ -15,8 +15,8 @@ import (
 
 // Confirm puts one question on the full screen, before there is an agent.
 // It reports whether the user answered at all, and whether with yes.
-func Confirm(term *terminal.Terminal, theme string, question event.Review) (answered, approved bool, err error) {
-	s := newLoneReview(term, theme, question, review.Options{Keys: keymap.Default()})
+func Confirm(term *terminal.Terminal, theme string, keys *keymap.Map, question event.Review) (answered, approved bool, err error) {
+	s := newLoneReview(term, theme, question, review.Options{Keys: keys})
 	// The user may be typing their first prompt ahead.
 	s.guard.Permanent = true
 	s.guard.Arm(s.pane.Keys())

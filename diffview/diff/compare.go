@@ -75,12 +75,25 @@ func (s side) decoded() []Line {
 }
 
 // Compare works out the hunks of a change. It is the heavy step, and belongs off the screen's goroutine.
-func Compare(c Change) *Diff {
-	d := &Diff{Change: c, before: split(c.Before, c.Charset), after: split(c.After, c.Charset), alignments: new(sync.Map), pairs: new(sync.Map)}
+func Compare(c Change) *Diff { return compare(c, split(c.Before, c.Charset), nil) }
+
+// CompareWith is Compare for another change from the same Before, which need not be read again.
+func (d *Diff) CompareWith(after File) *Diff {
+	c := d.Change
+	c.After = after
+	if d.Binary || !c.Before.Exists {
+		return Compare(c)
+	}
+	return compare(c, d.before, d.Old)
+}
+
+// compare decodes the old lines itself if they are nil.
+func compare(c Change, before side, old []Line) *Diff {
+	d := &Diff{Change: c, Old: old, before: before, after: split(c.After, c.Charset), alignments: new(sync.Map), pairs: new(sync.Map)}
 	// An absent side has no encoding of its own to differ in.
 	if !c.Before.Exists {
 		d.before.codec = d.after.codec
-	} else {
+	} else if old == nil {
 		d.Old = d.before.decoded()
 	}
 	if !c.After.Exists {

@@ -80,7 +80,7 @@ func (a *app) ask(term *terminal.Terminal, offers []offer, title, reason string)
 	if len(offers) == 0 {
 		return a, nil
 	}
-	answered, approved, err := ui.Confirm(term, a.settings.Theme, event.Review{
+	answered, approved, err := ui.Confirm(term, a.settings.Theme, a.keys, event.Review{
 		Purpose: event.ForTrust,
 		Title:   title,
 		Request: &event.Request{Text: offerText(offers), Reason: fmt.Sprintf(reason, ignored(offers))},

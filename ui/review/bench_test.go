@@ -16,7 +16,7 @@ func program(lines, nth int, variant string) string {
 	for i := range lines {
 		word := "total"
 		if i%nth == nth/2 {
-			word = variant
+			word = strings.ReplaceAll(variant, "#", fmt.Sprint(i))
 		}
 		switch i % 20 {
 		case 0:
@@ -31,16 +31,20 @@ func program(lines, nth int, variant string) string {
 }
 
 func largeReviews(b *testing.B, run func(*testing.B, event.Review)) {
-	change := func(path string, lines, nth int) event.ReviewFile {
-		return changed(path, program(lines, nth, "total"), program(lines, nth, "sum"))
+	// A # in the variant makes each change unlike the others, so that none is folded.
+	change := func(path string, lines, nth int, variant string) event.ReviewFile {
+		return changed(path, program(lines, nth, "total"), program(lines, nth, variant))
 	}
-	many := edits()
+	many, renamed := edits(), edits()
 	for i := range 500 {
-		many.Files = append(many.Files, change(fmt.Sprintf("pkg/file%d.go", i), 200, 50))
+		path := fmt.Sprintf("pkg/file%d.go", i)
+		many.Files = append(many.Files, change(path, 200, 50, fmt.Sprint("sum#of", i)))
+		renamed.Files = append(renamed.Files, change(path, 200, 50, "sum"))
 	}
-	b.Run("200hunks", func(b *testing.B) { run(b, edits(change("big.go", 10_000, 50))) })
-	b.Run("rewrite", func(b *testing.B) { run(b, edits(change("huge.go", 100_000, 1))) })
+	b.Run("200hunks", func(b *testing.B) { run(b, edits(change("big.go", 10_000, 50, "sum#"))) })
+	b.Run("rewrite", func(b *testing.B) { run(b, edits(change("huge.go", 100_000, 1, "sum#"))) })
 	b.Run("500files", func(b *testing.B) { run(b, many) })
+	b.Run("500folded", func(b *testing.B) { run(b, renamed) })
 }
 
 // BenchmarkFirstFrame includes the work done in the Cmd. The screen is held only for blocked-ms.
@@ -104,7 +108,7 @@ func BenchmarkRounds(b *testing.B) {
 func BenchmarkKey(b *testing.B) {
 	largeReviews(b, func(b *testing.B, r event.Review) {
 		u := open(b, r, 160, 45)
-		for _, keys := range []string{"j", "pgdown", "]", "tab", "G g", "space", "X", "s", "+ -", "/ z esc"} {
+		for _, keys := range []string{"j", "pgdown", "]", "tab", "G g", "space", "X", "s", "Z", "+ -", "/ z esc"} {
 			b.Run(strings.NewReplacer(" ", ",", "/", "search").Replace(keys), func(b *testing.B) {
 				u.press("g " + keys)
 				names := strings.Fields(keys)

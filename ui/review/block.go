@@ -110,7 +110,8 @@ func (d *document) shutAside(f *file) string {
 	case f.read != nil && len(f.read.hunks) == len(f.hunks):
 		return diffview.FoldMark + " seen"
 	case f.folds[0].Fold != nil && len(f.folds) == 1:
-		return diffview.FoldMark + " " + f.folds[0].Summary
+		gist, _, _ := strings.Cut(f.folds[0].Summary, " · ")
+		return diffview.FoldMark + " " + gist
 	}
 	return diffview.FoldMark + " folded"
 }

@@ -48,7 +48,7 @@ func openFile(r event.ReviewFile) *file {
 			f = f.editedTo(*r.Ticked)
 		}
 	}
-	if r.Seen != nil {
+	if r.Seen != nil && !r.Seen.Equal(f.seenContent()) {
 		f.seeAsIn(*r.Seen)
 	}
 	f.unsaved = false
@@ -147,6 +147,8 @@ func (f *file) seenContent() diff.File {
 	switch {
 	case !slices.ContainsFunc(f.hunks, func(h *hunk) bool { return h.unseen == 0 }):
 		return f.Before
+	case !slices.ContainsFunc(f.hunks, func(h *hunk) bool { return h.unseen > 0 }):
+		return f.After
 	case f.seen == nil:
 		f.seen = new(f.Pick(f.selection(func(l *line) bool { return l.hunk.unseen == 0 })))
 	}

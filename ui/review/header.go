@@ -21,11 +21,14 @@ type fact struct {
 
 // header says how much is ticked and how much is still to be read, in the most words that fit.
 func (p *Pane) header() paint.Line {
-	const ranks = 7
+	const ranks, titleRank = 7, 2
 	title := paint.Line{{Text: " " + paint.OneLine(cmp.Or(p.review.Title, "Review")), Style: p.theme.Accent.Bold()}}
 	facts := p.facts()
 	var line paint.Line
 	for rank := 0; rank == 0 || rank <= ranks && title.Width()+line.Width() > p.width; rank++ {
+		if rank == titleRank {
+			title = title.Truncate(p.width / 3)
+		}
 		line = nil
 		for _, f := range facts {
 			text := f.long

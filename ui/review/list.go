@@ -173,10 +173,10 @@ func (p *Pane) entry(i int) (lead, name paint.Line) {
 func (p *Pane) marks(f *file) paint.Line {
 	line := paint.Line{{Text: " ✓", Style: p.theme.Dim}}
 	switch {
-	case p.doc.toRead(f) > 0:
-		line[0] = paint.Span{Text: " ●", Style: p.theme.Warning}
 	case p.doc.allFolded(f):
 		line[0].Text = " " + diffview.FoldMark
+	case p.doc.toRead(f) > 0:
+		line[0] = paint.Span{Text: " ●", Style: p.theme.Warning}
 	}
 	if slices.ContainsFunc(f.notes, (*note).Open) {
 		line = append(line, paint.Span{Text: "↳", Style: p.theme.Accent})
