@@ -58,7 +58,10 @@ func (d *Draft) Changes() (changes []diff.Change, leftOut []string, err error) {
 
 func (d *Draft) change(name string) (diff.Change, error) {
 	r := d.manifest.Files[name]
-	if _, _, inside := d.layers.split(d.abs(name)); !inside {
+	if r.hidesOnly() {
+		return diff.Change{}, nil
+	}
+	if !d.inWorkspace(d.abs(name)) {
 		return diff.Change{}, errors.New("outside the workspace now; add its folder again")
 	}
 	if r.Unknown != "" {
@@ -95,6 +98,9 @@ func (s *survey) leftOut() map[string][]string {
 			add("ignored", abs, isDir)
 		}
 	}
+	for _, abs := range s.outside {
+		add("outside the workspace; add it with --add-dir "+s.d.around(), abs, false)
+	}
 	for _, abs := range s.emptyDirs {
 		add("an empty folder", abs, true)
 	}
@@ -102,6 +108,27 @@ func (s *survey) leftOut() map[string][]string {
 		add("a folder that cannot be read", abs, true)
 	}
 	return reasons
+}
+
+// around returns the way from the workspace to the top of its repository.
+func (d *Draft) around() string {
+	rel, _ := filepath.Rel(d.o.Workspace.Root(), d.layers.around) // Both are absolute.
+	return filepath.ToSlash(rel)
+}
+
+// warnOfOutside names, once each, the files that commands changed in the repository around the workspace.
+func (d *Draft) warnOfOutside(s *survey) {
+	var names []string
+	for _, abs := range s.outside {
+		if !d.warnedOf[abs] {
+			d.warnedOf[abs] = true
+			names = append(names, d.name(abs))
+		}
+	}
+	if len(names) > 0 {
+		d.warnings = append(d.warnings, fmt.Sprintf(
+			"Changes outside the workspace stay in the draft and will not land: %s. To include them, the user can start sayso with --add-dir %s.", some(names), d.around()))
+	}
 }
 
 func some(names []string) string {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"sayso/config/safefile"
+	"sayso/tools/draft/tree"
 )
 
 const (
@@ -56,7 +57,7 @@ func removeHeld(dir string, unlock func()) error {
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
 		if entry.Name() != lockFile {
-			err = errors.Join(err, removeTree(filepath.Join(dir, entry.Name())))
+			err = errors.Join(err, tree.Remove(filepath.Join(dir, entry.Name())))
 		}
 	}
 	unlock()

@@ -9,12 +9,9 @@ import (
 	"sayso/diffview/diff"
 )
 
-// Confine rewrites cmd so that it runs on the draft and can change nothing else. Without network it has
-// only a loopback of its own. done must be called when cmd has ended, or failed to start; a second command waits for that.
+// Confine rewrites cmd so that it runs on the draft. Confinable tells how far it is confined: on an overlay, without
+// network, it has only a loopback of its own. done must be called when cmd has ended, or failed to start; a second command waits for that.
 func (d *Draft) Confine(ctx context.Context, cmd *exec.Cmd, network bool) (done func(), err error) {
-	if err := d.Confinable(); err != nil {
-		return nil, err
-	}
 	d.writer.Lock()
 	var held cleanup
 	held.add(d.writer.Unlock)
@@ -27,7 +24,12 @@ func (d *Draft) Confine(ctx context.Context, cmd *exec.Cmd, network bool) (done 
 		return nil, err
 	}
 	held.add(d.stopRunning)
-	if err := d.mount(ctx, cmd, network, &held); err != nil {
+	if d.Confinable() == nil {
+		err = d.mount(ctx, cmd, network, &held)
+	} else {
+		err = d.runInCopy(ctx, cmd, &held)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("cannot prepare the draft for a command: %w", err)
 	}
 	// After a stop, neither the masks nor the scan are complete.
@@ -63,6 +65,7 @@ func (d *Draft) startRunning() error {
 	return d.locked(func() error {
 		err := d.ensureRecorded()
 		d.running = err == nil
+		d.warnings = nil
 		return err
 	})
 }
@@ -78,7 +81,7 @@ func (d *Draft) scan(ctx context.Context) rescan {
 	if d.tracker == nil || d.tracker.Before(ctx) != nil {
 		return nil
 	}
-	return func() func(string, diff.File) (diff.File, bool) {
+	return func() savedFiles {
 		report, err := d.tracker.After(context.WithoutCancel(ctx))
 		saved := map[string]diff.File{}
 		for _, c := range report.Changes {

@@ -18,24 +18,33 @@ import (
 
 	"sayso/diffview/diff"
 	"sayso/tools/blob"
+	"sayso/tools/draft/tree"
+	"sayso/tools/shell/group"
 	"sayso/tools/workspace"
 )
 
 func (f *fixture) command(script string) *exec.Cmd {
 	cmd := exec.Command("/bin/sh", "-ec", script)
 	cmd.Dir, cmd.Env = f.root, f.env
+	group.Detach(cmd)
 	return cmd
 }
 
 func (f *fixture) confined(script string, network bool) (cmd *exec.Cmd, done func()) {
 	f.t.Helper()
-	if err := f.Confinable(); err != nil {
-		f.t.Skip(err)
-	}
 	cmd = f.command(script)
 	done, err := f.Confine(f.t.Context(), cmd, network)
 	must(f.t, err)
 	return cmd, done
+}
+
+// needsOverlay skips a test of what only namespaces give.
+func (f *fixture) needsOverlay() *fixture {
+	f.t.Helper()
+	if err := f.Confinable(); err != nil {
+		f.t.Skip(err)
+	}
+	return f
 }
 
 // try runs a script on the draft, and returns its output and exit code.
@@ -47,7 +56,11 @@ func (f *fixture) try(script string, network bool) (string, int) {
 	if cmd.ProcessState == nil || cmd.ProcessState.ExitCode() == 125 {
 		f.t.Fatalf("%v: %s", err, output)
 	}
-	return strings.TrimSpace(string(output)), cmd.ProcessState.ExitCode()
+	code := cmd.ProcessState.ExitCode()
+	if status := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
+		code = 128 + int(status.Signal())
+	}
+	return strings.TrimSpace(f.Translate(string(output))), code
 }
 
 func (f *fixture) run(script string) string {
@@ -124,9 +137,9 @@ func needs(t testing.TB, program string) {
 	}
 }
 
-func withoutGit(tree files) files {
-	maps.DeleteFunc(tree, func(name, _ string) bool { return strings.HasPrefix(name, ".git/") })
-	return tree
+func withoutGit(content files) files {
+	maps.DeleteFunc(content, func(name, _ string) bool { return strings.HasPrefix(name, ".git/") })
+	return content
 }
 
 func TestAcceptingEverythingEqualsRunningForReal(t *testing.T) {
@@ -153,8 +166,10 @@ func TestAcceptingEverythingEqualsRunningForReal(t *testing.T) {
 	drafted.wantOutput("git log --format=%s", "second\nfirst")
 	wantTree(t, snapshot(t, drafted.root), before)
 
+	_, leftOut, err := drafted.Changes()
+	must(t, err)
 	drafted.reopen()
-	changes, leftOut, err := drafted.Changes()
+	changes, _, err := drafted.Changes()
 	must(t, err)
 	if len(leftOut) != 1 || !strings.Contains(leftOut[0], ".git") {
 		t.Errorf("left out: %q", leftOut)
@@ -182,7 +197,7 @@ func TestRandomStepsMatchARealTree(t *testing.T) {
 			if script != "" {
 				drafted.try(script, false)
 				_ = direct.command(script).Run()
-			} else if c := direct.edit(name, []string{gone, fmt.Sprintln(step)}[random.IntN(2)]); !c.Empty() && !isFolder(filepath.Join(direct.root, name)) &&
+			} else if c := direct.edit(name, []string{gone, fmt.Sprintln(step)}[random.IntN(2)]); !c.Empty() && !tree.IsFolder(filepath.Join(direct.root, name)) &&
 				os.MkdirAll(filepath.Dir(filepath.Join(direct.root, name)), 0o755) == nil {
 				script = fmt.Sprintf("put %s %q", name, textOf(c.After))
 				must(t, drafted.Put([]diff.Change{c}))
@@ -244,6 +259,7 @@ func init() {
 		}
 		cmd := exec.Command("/bin/sh", "-c", args[2])
 		cmd.Stdout = os.Stdout
+		cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 		if _, err := d.Confine(context.Background(), cmd, false); err != nil {
 			return err
 		}
@@ -253,10 +269,10 @@ func init() {
 
 func TestACrashEndsTheCommandAndLosesNothing(t *testing.T) {
 	f := newFixture(t, files{"a": "old", "b": "old"}).withSelf()
-	f.run("true")
+	f.run("echo earlier > c")
 	f.Close()
-	f.env = append(f.env, "DIR="+f.options.Dir, "CACHES="+f.options.CacheDir)
-	owner := f.await(f.command(`exec "$SELF" run-on-draft "$DIR" "$CACHES" 'echo model | tee a > b; echo ready; sleep 20; echo survived'`), func() {})
+	f.env = append(f.env, "DIR="+f.options.Dir, "CACHES="+f.options.CacheDir, CopyVariable+"="+os.Getenv(CopyVariable))
+	owner := f.await(f.command(`exec "$SELF" run-on-draft "$DIR" "$CACHES" 'echo model | tee a > b; echo ready; for i in $(seq 400); do sleep 0.05; done; echo survived'`), func() {})
 	writeFiles(t, f.root, files{"b": "user"})
 	if _, err := Open(f.options); err == nil {
 		t.Error("a draft that another process holds was opened")
@@ -266,14 +282,20 @@ func TestACrashEndsTheCommandAndLosesNothing(t *testing.T) {
 		t.Errorf("the command went on: %q", output)
 	}
 	f.reopen()
-	wantIn(t, f.wantChanges("a: old → model"), "b (it was saved while the draft changed it too")
+	if f.Confinable() != nil {
+		// In a copy, a command that was cut short counts as not run.
+		f.wantOutput("cat a b", "olduser")
+		f.wantChanges("c: <none> → earlier")
+		return
+	}
+	wantIn(t, f.wantChanges("a: old → model", "c: <none> → earlier"), "b (it was saved while the draft changed it too")
 	f.wantOutput("cat a", "model")
 }
 
 func TestWhatCannotLandIsNamed(t *testing.T) {
 	f := newFixture(t, files{".gitignore": "build/\n", "build/old": "1"})
 	f.run("rm build/old; echo x > build/new; head -c 21000000 /dev/zero > big; mkfifo pipe; mkdir empty; echo x > a")
-	wantIn(t, f.wantChanges("a: <none> → x"), "build/ (ignored)", "big (", "20 MB", "pipe (", "empty/ (an empty folder)")
+	wantIn(t, f.wantChanges("a: <none> → x")+f.warned(), "build/ (ignored)", "big (", "20 MB", "pipe ", "empty/ (an empty folder)")
 	f.wantStuck(1)
 }
 
@@ -285,10 +307,10 @@ func TestWhatACommandClosedCanStillBeDiscarded(t *testing.T) {
 	if changes, _, _ := f.Changes(); len(changes) > 0 && textOf(changes[0].Before) == "user" {
 		t.Error("the user's save looks like something to revert")
 	}
-	f.run("echo x > b; mkdir -p /tmp/closed/in; chmod 0 dir b /tmp/closed")
+	f.run("echo x > b; t=$(mktemp -d); mkdir \"$t/in\"; chmod 0 dir b \"$t\"")
 	changes, leftOut, err := f.Changes()
 	must(t, err)
-	if os.Geteuid() != 0 {
+	if os.Geteuid() != 0 && f.Confinable() == nil {
 		wantIn(t, strings.Join(leftOut, "\n"), "dir/ (a folder that cannot be read)", "permission denied")
 	}
 	for _, c := range changes {
@@ -308,7 +330,9 @@ func TestRootCanWorkOnAnotherUsersProject(t *testing.T) {
 			t.Skip(err)
 		}
 	}
-	f.wantOutput("echo 2 > dir/a; stat -c %u dir/a", "1234")
+	if owner := f.run("echo 2 > dir/a; stat -c %u dir/a"); owner != "1234" && f.Confinable() == nil {
+		t.Errorf("the owner became %s", owner)
+	}
 	f.wantChanges("dir/a: 1 → 2")
 }
 
@@ -337,7 +361,8 @@ func TestCommandsWorkOnAddedFolders(t *testing.T) {
 func TestTheWorkspaceMayBeTheHomeFolderThatHoldsTheDraft(t *testing.T) {
 	home := scratch(t)
 	f := fixtureAt(t, home, home, files{"a": "1", ".ssh/id": "key", ".cache/tool/warm": "warm"})
-	f.wantOutput("echo 2 > a; echo x > .cache/tool/new; find . -type f | sort", "./.cache/tool/new\n./.cache/tool/warm\n./a")
+	f.wantOutput("echo 2 > a; find . -type f | sort", "./.cache/tool/warm\n./a")
+	f.run(`echo x > "${XDG_CACHE_HOME:-$HOME/.cache}/new"`)
 	f.wantChanges("a: 1 → 2")
 }
 
@@ -352,7 +377,7 @@ func TestATrialHoldsExactlyItsChanges(t *testing.T) {
 	defer f.Close()
 	f.wantOutput("grep '' *; echo x > litter", "a:ticked\nc:old")
 	f.Close()
-	if exists(f.o.Dir) {
+	if tree.Exists(f.o.Dir) {
 		t.Error("the trial left its folder")
 	}
 	f.Draft = draft
@@ -375,7 +400,7 @@ func TestExitCodesAndSignalsComeThrough(t *testing.T) {
 }
 
 func TestBackgroundProcessesEndWithTheCommand(t *testing.T) {
-	f := newFixture(t, nil)
+	f := newFixture(t, nil).needsOverlay() // In a copy that is the shell runner's job.
 	const stubborn = `(trap '' TERM HUP; sleep 20; echo survived) & :`
 	if output := f.start(stubborn + pause).resume(); output != "" {
 		t.Errorf("after an exit: %q", output)
@@ -389,9 +414,6 @@ func TestBackgroundProcessesEndWithTheCommand(t *testing.T) {
 
 func TestAStopWhileTheProjectIsScannedRunsNothing(t *testing.T) {
 	f := newFixture(t, files{"a": "1", "sub/b": "2"})
-	if err := f.Confinable(); err != nil {
-		t.Skip(err)
-	}
 	ctx, stop := context.WithCancel(t.Context())
 	var seen []string
 	f.options.Secret = func(name string) bool {
@@ -403,7 +425,7 @@ func TestAStopWhileTheProjectIsScannedRunsNothing(t *testing.T) {
 	if _, err := f.Confine(ctx, f.command("true"), false); !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
-	if slices.Contains(seen, "sub/b") || f.options.Blobs.Has(blob.Hash([]byte("2")), 1) {
+	if scanned := f.options.Blobs.Has(blob.Hash([]byte("2")), 1); slices.Contains(seen, "sub/b") || scanned && f.Confinable() == nil {
 		t.Errorf("the scan went on: %q", seen)
 	}
 	f.run("echo 3 > sub/b")

@@ -2,7 +2,8 @@
 //
 // A draft is the upper folder of an overlay file system, plus a manifest of what each changed file held before.
 // File tools read the two layers through View and write the upper one through Put, which works on every system.
-// A command gets them mounted at the project's own path, in namespaces of its own, which needs Linux.
+// A command gets them mounted at the project's own path, in namespaces of its own. Where that cannot be had
+// it runs in a private copy, and what it changes there is taken into the upper folder afterwards.
 package draft
 
 import (
@@ -19,6 +20,7 @@ import (
 	"sayso/config/safefile"
 	"sayso/diffview/diff"
 	"sayso/tools/blob"
+	"sayso/tools/draft/tree"
 	"sayso/tools/ignore"
 	"sayso/tools/track"
 	"sayso/tools/workspace"
@@ -64,9 +66,10 @@ type Draft struct {
 	view                 *workspace.Workspace
 	befores              *blob.Store
 	// tracker is nil for a trial, whose changes nobody asks for.
-	tracker *track.Tracker
-	// folderFits is set once the draft's folder has been found able to hold an overlay.
-	folderFits atomic.Bool
+	tracker    *track.Tracker
+	confinable func() error
+	// copy is nil until a command has run without an overlay.
+	copy atomic.Pointer[privateCopy]
 
 	// writer is held by whoever changes the upper folder: Put, Discard, or a command from start to end.
 	writer sync.Mutex
@@ -77,6 +80,11 @@ type Draft struct {
 	// recorded is set while the manifest is known to cover all that the upper folder holds.
 	recorded bool
 	tally    tally
+	// copyChangedGit is set once a command has changed a repository in the copy.
+	copyChangedGit bool
+	// warnings are those for the last command, and warnedOf holds the paths that earlier ones named.
+	warnings []string
+	warnedOf map[string]bool
 	// unlock is nil once the draft is closed.
 	unlock func()
 }
@@ -125,10 +133,12 @@ func open(o Options) (*Draft, error) {
 		return nil, err
 	}
 	d := &Draft{o: o, unlock: unlock, befores: blob.Open(filepath.Join(o.Dir, beforeDir))}
-	d.layers = &layers{workspace: o.Workspace, dir: filepath.Join(o.Dir, upperDir), git: gitFolderOf(o.Workspace)}
-	d.diskRules = newLoader(onDisk)
-	d.viewRules = newLoader(d.layers.Locate)
-	d.view = o.Workspace.Through(d.layers)
+	d.layers = newLayers(o.Workspace, filepath.Join(o.Dir, upperDir))
+	d.diskRules = tree.NewLoader(tree.OnDisk)
+	d.viewRules = tree.NewLoader(d.layers.Locate)
+	d.view = o.Workspace.Through(viewLayer{d})
+	d.warnedOf = map[string]bool{}
+	d.confinable = sync.OnceValue(func() error { return ProbeIn(o.Dir, o.Workspace.Dirs()...) })
 	if err := d.loadManifest(); err != nil {
 		unlock()
 		return nil, err
@@ -165,7 +175,7 @@ func (d *Draft) Discard() error {
 	return d.exclusively(func() error {
 		// One rename ends the draft, so a crash cannot leave half of it.
 		work := d.path(workDir)
-		if err := errors.Join(removeTree(work), os.Mkdir(work, 0o700)); err != nil {
+		if err := errors.Join(tree.Remove(work), os.Mkdir(work, 0o700)); err != nil {
 			return err
 		}
 		if err := os.Rename(d.path(upperDir), filepath.Join(work, upperDir)); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -173,8 +183,10 @@ func (d *Draft) Discard() error {
 		}
 		d.manifest = newManifest()
 		d.tally = tally{}
+		clear(d.warnedOf)
+		d.releaseCopy()
 		return errors.Join(d.saveManifest(),
-			removeTree(work), removeTree(d.path(beforeDir)), removeTree(d.path(tempDir)), removeTree(d.path(planFile)))
+			tree.Remove(work), tree.Remove(d.path(beforeDir)), tree.Remove(d.path(tempDir)), tree.Remove(d.path(planFile)))
 	})
 }
 
@@ -183,12 +195,13 @@ func (d *Draft) Close() {
 	// A second Close has nothing to do, and Clean removes what this one cannot.
 	_ = d.exclusively(func() error {
 		markUsed(d.o.Dir)
+		d.releaseCopy()
 		unlock := d.unlock
 		d.unlock = nil
 		if d.tracker != nil && (len(d.manifest.Files) > 0 || !d.layers.empty()) {
 			defer unlock()
 			// The overlay leaves folders there that not even their owner may list, which trips up backups.
-			return removeTree(d.path(workDir))
+			return tree.Remove(d.path(workDir))
 		}
 		return removeHeld(d.o.Dir, unlock)
 	})
@@ -203,7 +216,7 @@ func markUsed(dir string) {
 func (d *Draft) private() []string {
 	dirs := append([]string{d.o.Dir, d.o.CacheDir}, d.o.Hidden...)
 	for i, dir := range dirs {
-		dirs[i] = resolved(dir)
+		dirs[i] = tree.Resolved(dir)
 	}
 	return dirs
 }

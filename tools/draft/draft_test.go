@@ -16,6 +16,7 @@ import (
 
 	"sayso/config/safefile"
 	"sayso/diffview/diff"
+	"sayso/tools/draft/tree"
 	"sayso/tools/workspace"
 )
 
@@ -122,7 +123,7 @@ func TestADraftComesBack(t *testing.T) {
 
 	must(t, f.Discard())
 	f.Close()
-	if exists(f.options.Dir) {
+	if tree.Exists(f.options.Dir) {
 		t.Error("an empty draft left its folder")
 	}
 	if err := f.Put(nil); !errors.Is(err, errClosed) {
@@ -166,6 +167,16 @@ func TestTheStoredSampleOpens(t *testing.T) {
 	must(t, os.CopyFS(f.options.Dir, os.DirFS("../sandbox/testdata/draft-v1")))
 	f.reopen()
 	f.wantChanges("deleted.txt: old → <none>", "docs/100%.txt: <none> → new", "edited.txt: old → new")
+	if sh, err := exec.LookPath("sh"); err == nil {
+		cmd := exec.Command(sh, "-c", "ls; cat edited.txt")
+		cmd.Dir = f.root
+		done, err := f.Confine(t.Context(), cmd, false)
+		must(t, err)
+		defer done()
+		if output, err := cmd.CombinedOutput(); string(output) != "docs\nedited.txt\nnew\n" {
+			t.Errorf("a command saw %q: %v", output, err)
+		}
+	}
 }
 
 func TestANewerDraftIsRefusedAndKept(t *testing.T) {
@@ -199,7 +210,7 @@ func TestCleanRemovesOnlyWhatIsOldFreeAndEmpty(t *testing.T) {
 	for name, want := range map[string]bool{
 		"one": true, "old": false, "recent": true, "trial-1": false, "foreign": true, "edit": true, "damaged": true, "deletion": true,
 	} {
-		if exists(filepath.Join(drafts, name)) != want {
+		if tree.Exists(filepath.Join(drafts, name)) != want {
 			t.Errorf("%s is there: %v, want %v", name, !want, want)
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"sayso/tools/draft/tree"
 )
 
 // Drop forgets the draft's changes to these files, so that the real ones show again. The others keep their
@@ -50,13 +52,13 @@ func (d *Draft) coversOf(dropped map[string]bool) (map[string]bool, error) {
 			upper, lowerShows := d.layers.find(at)
 			switch {
 			case lowerShows:
-			case at != abs && upper != "" && !isFolder(upper) && !dropped[at]:
-				if exists(abs) {
+			case at != abs && upper != "" && !tree.IsFolder(upper) && !dropped[at]:
+				if tree.Exists(abs) {
 					return nil, fmt.Errorf("%s cannot be dropped while the draft has a file in place of the folder %s: drop that too", d.name(abs), d.name(at))
 				}
-			case at == abs && isFolder(upper) && exists(abs) && !isFolder(abs) && d.keepsBelow(abs, dropped):
+			case at == abs && tree.IsFolder(upper) && tree.Exists(abs) && !tree.IsFolder(abs) && d.keepsBelow(abs, dropped):
 				return nil, fmt.Errorf("%s cannot be dropped while the draft has a folder in its place: drop the files in that too", d.name(abs))
-			case isFolder(at) || upper == "" && !exists(at):
+			case tree.IsFolder(at) || upper == "" && !tree.Exists(at):
 				covers[at] = true
 			}
 		}
@@ -67,7 +69,7 @@ func (d *Draft) coversOf(dropped map[string]bool) (map[string]bool, error) {
 func (d *Draft) keepsBelow(dir string, dropped map[string]bool) bool {
 	for name := range d.manifest.Files {
 		abs := d.abs(name)
-		if upper, _ := d.layers.find(abs); upper != "" && within(dir, abs) && !dropped[abs] {
+		if upper, _ := d.layers.find(abs); upper != "" && tree.Within(dir, abs) && !dropped[abs] {
 			return true
 		}
 	}
@@ -103,7 +105,7 @@ func (d *Draft) uncover(covers map[string]bool) error {
 		var err error
 		switch upper := d.layers.placeOf(abs); {
 		case upper == "":
-		case !isFolder(upper):
+		case !tree.IsFolder(upper):
 			err = os.Remove(upper)
 		case isOpaque(upper):
 			err = clearOpaque(upper)
@@ -122,17 +124,17 @@ func (d *Draft) uncover(covers map[string]bool) error {
 func (d *Draft) removeUpper(abs string) error {
 	upper := d.layers.placeOf(abs)
 	// A folder that hides no real file holds changes of its own.
-	if upper == "" || isFolder(upper) && (isFolder(abs) || !exists(abs)) {
+	if upper == "" || tree.IsFolder(upper) && (tree.IsFolder(abs) || !tree.Exists(abs)) {
 		return nil
 	}
-	if err := removeTree(upper); err != nil {
+	if err := tree.Remove(upper); err != nil {
 		return err
 	}
 	_, parts, _ := d.layers.split(abs)
 	for range len(parts) - 1 {
 		abs = filepath.Dir(abs)
 		upper = filepath.Dir(upper)
-		if hidesFile := exists(abs) && !isFolder(abs); hidesFile || isOpaque(upper) || os.Remove(upper) != nil {
+		if hidesFile := tree.Exists(abs) && !tree.IsFolder(abs); hidesFile || isOpaque(upper) || os.Remove(upper) != nil {
 			break
 		}
 	}

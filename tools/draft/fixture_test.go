@@ -12,6 +12,7 @@ import (
 
 	"sayso/diffview/diff"
 	"sayso/tools/blob"
+	"sayso/tools/draft/tree"
 	"sayso/tools/sandbox"
 	"sayso/tools/workspace"
 )
@@ -46,7 +47,7 @@ func scratch(t testing.TB) string {
 	t.Helper()
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
-	t.Cleanup(func() { must(t, removeTree(dir)) })
+	t.Cleanup(func() { must(t, tree.Remove(dir)) })
 	return dir
 }
 
@@ -187,7 +188,7 @@ func wantIn(t testing.TB, got string, parts ...string) {
 // snapshot gives the mode and content of every file and link below dir.
 func snapshot(t testing.TB, dir string) files {
 	t.Helper()
-	tree := files{}
+	all := files{}
 	must(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -200,10 +201,10 @@ func snapshot(t testing.TB, dir string) files {
 			must(t, err)
 			content = string(data)
 		}
-		tree[filepath.ToSlash(path[len(dir)+1:])] = fmt.Sprint(info.Mode(), " ", content)
+		all[filepath.ToSlash(path[len(dir)+1:])] = fmt.Sprint(info.Mode(), " ", content)
 		return nil
 	}))
-	return tree
+	return all
 }
 
 func wantTree(t testing.TB, got, want files) {

@@ -45,7 +45,7 @@ func TestADraftSeesWhatTheUserCommitsMeanwhile(t *testing.T) {
 }
 
 func TestAGitFileCannotBringAMaskedFolderIntoView(t *testing.T) {
-	f := newFixture(t, nil)
+	f := newFixture(t, nil).needsOverlay()
 	writeFiles(t, f.home, files{".ssh/id": "KEY"})
 	must(t, os.WriteFile(f.root+"/.git", []byte("gitdir: ../.ssh"), 0o644))
 	f.reopen()

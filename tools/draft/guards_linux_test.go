@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
+
+	"sayso/tools/draft/tree"
 )
 
 func init() {
@@ -52,11 +54,11 @@ func outsideTemp(t *testing.T) string {
 	cache, _ := os.UserCacheDir()
 	for _, parent := range []string{cache, "."} {
 		parent, _ = filepath.Abs(parent)
-		if parent = resolved(parent); within("/tmp", parent) || within("/var/tmp", parent) {
+		if parent = tree.Resolved(parent); tree.Within("/tmp", parent) || tree.Within("/var/tmp", parent) {
 			continue
 		}
 		if dir, err := os.MkdirTemp(parent, ".sayso-test-"); err == nil { //nolint:usetesting // t.TempDir is in /tmp
-			t.Cleanup(func() { must(t, removeTree(dir)) })
+			t.Cleanup(func() { must(t, tree.Remove(dir)) })
 			return dir
 		}
 	}
@@ -69,7 +71,7 @@ func inBothPlaces(t *testing.T, test func(t *testing.T, f *fixture)) {
 	for name, place := range map[string]func(*testing.T) string{"in tmp": func(t *testing.T) string { return scratch(t) }, "elsewhere": outsideTemp} {
 		t.Run(name, func(t *testing.T) {
 			home := place(t)
-			test(t, fixtureAt(t, home, filepath.Join(home, "project"), nil).withSelf())
+			test(t, fixtureAt(t, home, filepath.Join(home, "project"), nil).needsOverlay().withSelf())
 		})
 	}
 }
@@ -92,16 +94,16 @@ func TestWritesReachOnlyTheDraft(t *testing.T) {
 }
 
 func TestTheTemporaryFolderIsTheDraftsOwn(t *testing.T) {
-	f := newFixture(t, nil)
+	f := newFixture(t, nil).needsOverlay()
 	other := scratch(t)
 	writeFiles(t, other, files{"a": "1"})
 	f.env = append(f.env, "TMPDIR="+other, "OTHER="+other)
 	made := f.run(`t=$(mktemp); echo kept > $t; echo x > /dev/shm/a; echo x > /dev/null; echo $t > /dev/stdout`)
-	if exists(made) {
+	if tree.Exists(made) {
 		t.Errorf("%s is on the real disk", made)
 	}
 	f.wantOutput("cat "+made, "kept")
-	if within("/tmp", other) {
+	if tree.Within("/tmp", other) {
 		f.wantRefused(`cat "$OTHER/a"`, false)
 	}
 	f.wantChanges()
@@ -110,7 +112,7 @@ func TestTheTemporaryFolderIsTheDraftsOwn(t *testing.T) {
 }
 
 func TestBuildCachesAreWarmAndPrivate(t *testing.T) {
-	f := newFixture(t, nil)
+	f := newFixture(t, nil).needsOverlay()
 	writeFiles(t, f.home, files{".cache/tool/a": "warm"})
 	before := snapshot(t, f.home+"/.cache")
 	f.run(`echo ' more' >> ~/.cache/tool/a; echo cold > "$npm_config_cache/b"`)
@@ -125,7 +127,7 @@ func TestBuildCachesAreWarmAndPrivate(t *testing.T) {
 }
 
 func TestDraftsOfOneProjectRunSideBySide(t *testing.T) {
-	f := newFixture(t, nil)
+	f := newFixture(t, nil).needsOverlay()
 	writeFiles(t, f.home, files{".cache/a": "warm"})
 	p := f.start("echo first > a; echo first > ~/.cache/a" + pause + "cat a ~/.cache/a")
 	second := *f
@@ -176,7 +178,7 @@ func needsLandlock(t *testing.T, version int) {
 }
 
 func TestTheNetworkIsALoopbackUnlessGranted(t *testing.T) {
-	f := newFixture(t, nil).withSelf()
+	f := newFixture(t, nil).needsOverlay().withSelf()
 	dial := listen(t, "tcp", "127.0.0.1:0")
 	f.wantRefused(dial, false)
 	f.wantOutput(`tail -n +3 /proc/net/dev | cut -d: -f1 | grep -w lo; tail -n +2 /proc/net/route`, "lo")
@@ -207,7 +209,7 @@ func TestTheUsersSocketsAreOutOfReach(t *testing.T) {
 
 func TestPipesAndLateSocketsOutsideAreOutOfReach(t *testing.T) {
 	home := outsideTemp(t)
-	f := fixtureAt(t, home, home+"/project", nil).withSelf()
+	f := fixtureAt(t, home, home+"/project", nil).needsOverlay().withSelf()
 	must(t, syscall.Mkfifo(home+"/pipe", 0o600))
 	f.wantRefused("echo x 1<> ~/pipe", false)
 
@@ -218,7 +220,7 @@ func TestPipesAndLateSocketsOutsideAreOutOfReach(t *testing.T) {
 }
 
 func TestTheUsersProcessesAreOutOfSight(t *testing.T) {
-	f := newFixture(t, nil)
+	f := newFixture(t, nil).needsOverlay()
 	other := exec.Command("sleep", "60")
 	must(t, other.Start())
 	defer func() { _, _ = other.Process.Kill(), other.Wait() }()
@@ -227,7 +229,7 @@ func TestTheUsersProcessesAreOutOfSight(t *testing.T) {
 }
 
 func TestACommandKeepsNoRightsOverItsMounts(t *testing.T) {
-	f := newFixture(t, nil)
+	f := newFixture(t, nil).needsOverlay()
 	want := "0000000000000000"
 	if os.Geteuid() == 0 {
 		want = "00000000000004fb"
@@ -242,13 +244,13 @@ func TestACommandKeepsNoRightsOverItsMounts(t *testing.T) {
 }
 
 func TestACommandThatCannotBeConfinedDoesNotRun(t *testing.T) {
-	f := newFixture(t, nil)
+	f := newFixture(t, nil).needsOverlay()
 	cmd, done := f.confined("echo ran > a; echo ran", false)
 	defer done()
-	must(t, removeTree(f.path(workDir)))
+	must(t, tree.Remove(f.path(workDir)))
 	output, _ := cmd.CombinedOutput()
 	wantIn(t, string(output), "the command was not run")
-	if cmd.ProcessState.ExitCode() != 125 || exists(f.root+"/a") {
+	if cmd.ProcessState.ExitCode() != 125 || tree.Exists(f.root+"/a") {
 		t.Errorf("got %v: %s", cmd.ProcessState, output)
 	}
 }

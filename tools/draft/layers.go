@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 
 	"sayso/tools/blob"
+	"sayso/tools/draft/gitcopy"
+	"sayso/tools/draft/tree"
 	"sayso/tools/workspace"
 )
 
@@ -20,28 +22,46 @@ type layers struct {
 	dir       string
 	// git is where the root's repository keeps its files, or "".
 	git string
-	// deleted holds the paths whose record says Deleted.
-	deleted atomic.Pointer[map[string]bool]
+	// around is the top of the repository of which the root is a subfolder, or "".
+	around  string
+	deleted atomic.Pointer[deletions]
 }
 
-// tops returns the folders that have an upper one: the workspace's, and the
-// repository's own where that lies outside them, as for a subfolder or a linked worktree.
+// deletions holds the paths whose record says Deleted, and the folders above them.
+type deletions struct{ paths, above map[string]bool }
+
+// newLayers takes in the repository around the workspace, where builds keep caches and lock files, unless that is the home folder.
+func newLayers(w *workspace.Workspace, dir string) *layers {
+	l := &layers{workspace: w, dir: dir}
+	top, repository, ok := w.Repository(w.Root())
+	if !ok || !gitcopy.IsRepository(repository) {
+		return l
+	}
+	l.git = tree.Resolved(repository.Shared)
+	home, _ := os.UserHomeDir() // Without one, no repository holds it.
+	if top != w.Root() && !tree.Within(top, tree.Resolved(home)) && !tree.Within(top, dir) {
+		l.around = top
+	}
+	return l
+}
+
+// tops returns the folders that have an upper one: the workspace's, then those of the repository that lie outside them.
 func (l *layers) tops() []string {
 	tops := l.workspace.Dirs()
-	if l.git == "" || slices.ContainsFunc(tops, func(top string) bool { return within(top, l.git) }) {
-		return tops
+	for _, dir := range []string{l.git, l.around} {
+		if dir != "" && !slices.ContainsFunc(tops, func(top string) bool { return tree.Within(top, dir) }) {
+			tops = append(tops, dir)
+		}
 	}
-	return append(tops, l.git)
+	return tops
 }
 
-// gitFolderOf takes only a repository's folder for one, as a .git file can name any.
-func gitFolderOf(w *workspace.Workspace) string {
-	_, dir, ok := w.Repository(w.Root())
-	if !ok || !exists(filepath.Join(dir.Shared, "HEAD")) || !exists(filepath.Join(dir.Shared, "objects")) {
-		return ""
-	}
-	folder, _ := filepath.EvalSymlinks(dir.Shared) // It was there a moment ago.
-	return folder
+// outermost returns the tops with working files that lie in no other.
+func (l *layers) outermost() []string {
+	tops := slices.DeleteFunc(l.tops(), func(top string) bool { return top == l.git })
+	return slices.DeleteFunc(slices.Clone(tops), func(dir string) bool {
+		return slices.ContainsFunc(tops, func(top string) bool { return top != dir && tree.Within(top, dir) })
+	})
 }
 
 // upperOf returns the upper folder for one of the tops.
@@ -55,7 +75,7 @@ func (l *layers) upperOf(top string) string {
 // split returns the top that holds abs, and the parts of the way from there.
 func (l *layers) split(abs string) (top string, parts []string, ok bool) {
 	for _, top := range l.tops() {
-		if rel, ok := below(top, abs); ok && rel == "" {
+		if rel, ok := tree.Below(top, abs); ok && rel == "" {
 			return top, nil, true
 		} else if ok {
 			return top, strings.Split(rel, separator), true
@@ -71,7 +91,7 @@ func (l *layers) find(abs string) (upper string, lowerShows bool) {
 	if !ok {
 		return "", true
 	}
-	if (*l.deleted.Load())[abs] {
+	if l.deleted.Load().paths[abs] {
 		return "", false
 	}
 	upper, lowerShows = l.upperOf(lower), true
@@ -87,7 +107,7 @@ func (l *layers) find(abs string) (upper string, lowerShows bool) {
 		case isWhiteout(info.Mode()), !info.IsDir() && i < len(parts)-1:
 			return "", false
 		}
-		lowerShows = lowerShows && info.IsDir() && isFolder(lower) && !isOpaque(upper)
+		lowerShows = lowerShows && info.IsDir() && tree.IsFolder(lower) && !isOpaque(upper)
 	}
 	return upper, lowerShows
 }
@@ -100,15 +120,23 @@ func (l *layers) placeOf(abs string) string {
 	}
 	upper := l.upperOf(top)
 	for _, part := range parts {
-		if !isFolder(upper) {
+		if !tree.IsFolder(upper) {
 			return ""
 		}
 		upper = filepath.Join(upper, part)
 	}
-	if !exists(upper) {
+	if !tree.Exists(upper) {
 		return ""
 	}
 	return upper
+}
+
+// Alters implements mirror.Source.
+func (l *layers) Alters(dir string) bool {
+	if upper, lowerShows := l.find(dir); !lowerShows || tree.Exists(upper) {
+		return true
+	}
+	return l.deleted.Load().above[dir] || slices.ContainsFunc(l.tops(), func(top string) bool { return top != dir && tree.Within(dir, top) })
 }
 
 // Locate returns where the entry at abs is now.
@@ -144,7 +172,7 @@ func (l *layers) ReadDir(abs string) ([]fs.DirEntry, error) {
 		slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 		entries = slices.CompactFunc(entries, func(a, b fs.DirEntry) bool { return a.Name() == b.Name() })
 	}
-	deleted := *l.deleted.Load()
+	deleted := l.deleted.Load().paths
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
 		return isWhiteout(e.Type()) || len(deleted) > 0 && deleted[filepath.Join(abs, e.Name())]
 	}), nil

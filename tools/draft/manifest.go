@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net/url"
+	"path/filepath"
 	"time"
 	"unicode/utf8"
 
@@ -35,6 +36,9 @@ type record struct {
 	// Deleted marks the deletion of a file or folder that has no whiteout yet, as only Linux can make one.
 	Deleted bool `json:"deleted,omitempty"`
 }
+
+// hidesOnly reports whether a record only keeps something out of sight that is no change to offer: a folder, or an ignored file.
+func (r record) hidesOnly() bool { return r == record{Deleted: true} }
 
 // byName is a map whose keys are stored as pathText.
 type byName[V any] map[string]V
@@ -111,13 +115,17 @@ func (d *Draft) saveManifest() error {
 }
 
 func (d *Draft) publishDeletions() {
-	deleted := map[string]bool{}
+	deleted := &deletions{paths: map[string]bool{}, above: map[string]bool{}}
 	for name, r := range d.manifest.Files {
-		if r.Deleted {
-			deleted[d.abs(name)] = true
+		if !r.Deleted {
+			continue
+		}
+		deleted.paths[d.abs(name)] = true
+		for dir := filepath.Dir(d.abs(name)); !deleted.above[dir]; dir = filepath.Dir(dir) {
+			deleted.above[dir] = true
 		}
 	}
-	d.layers.deleted.Store(&deleted)
+	d.layers.deleted.Store(deleted)
 }
 
 func (d *Draft) setDeleted(name string, deleted bool) {

@@ -3,39 +3,15 @@ package draft
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 
+	"sayso/tools/draft/tree"
 	"sayso/tools/sandbox"
 )
-
-// Confinable is sandbox.Probe, plus what depends on this workspace and on the draft's folder.
-func (d *Draft) Confinable() error {
-	if err := sandbox.Probe(); err != nil {
-		return err
-	}
-	for _, top := range d.layers.tops() {
-		if err := sandbox.ProbeLower(top); err != nil {
-			return err
-		}
-	}
-	if d.folderFits.Load() {
-		return nil
-	}
-	dir, err := os.MkdirTemp(d.o.Dir, "probe-")
-	if err == nil {
-		err = errors.Join(sandbox.ProbeUpper(dir), removeTree(dir))
-	}
-	if err != nil {
-		return fmt.Errorf("no overlay can be kept in %s (%w): set XDG_DATA_HOME to a folder on ext4, XFS or btrfs", d.o.Dir, err)
-	}
-	d.folderFits.Store(true)
-	return nil
-}
 
 // mount has cmd run with the upper folders laid over the real ones.
 func (d *Draft) mount(ctx context.Context, cmd *exec.Cmd, network bool, held *cleanup) error {
@@ -54,10 +30,13 @@ func (d *Draft) mount(ctx context.Context, cmd *exec.Cmd, network bool, held *cl
 		Caches: caches.dir, CacheWork: filepath.Join(caches.dir, workDir), Network: network,
 	}
 	// The work folder of a volatile overlay cannot be used twice.
-	if err := errors.Join(removeTree(spec.Work), removeTree(spec.CacheWork), os.MkdirAll(d.layers.dir, 0o700)); err != nil {
+	if err := errors.Join(tree.Remove(spec.Work), tree.Remove(spec.CacheWork), os.MkdirAll(d.layers.dir, 0o700)); err != nil {
 		return err
 	}
 	for _, top := range d.layers.tops() {
+		if top == d.layers.around && !d.inWorkspace(top) && sandbox.ProbeLower(top) != nil {
+			continue // It stays read-only.
+		}
 		upper := d.layers.upperOf(top)
 		if err := mirrorFolder(upper, top); err != nil {
 			return err
@@ -86,7 +65,9 @@ func (d *Draft) recordCommand(scan rescan) {
 	d.recorded = false
 	if d.tracker != nil {
 		// After a failure the plan file stays, so the next call that can report an error tries again.
-		_, _ = d.recordAll(scan)
+		if s, err := d.recordAll(scan); err == nil {
+			d.warnOfOutside(s)
+		}
 	}
 }
 
@@ -94,8 +75,8 @@ func (d *Draft) recordCommand(scan rescan) {
 func (d *Draft) makeWhiteouts() error {
 	var names []string
 	// In order of name, a folder comes before its files.
-	for _, abs := range slices.Sorted(maps.Keys(*d.layers.deleted.Load())) {
-		if _, _, inside := d.layers.split(abs); inside {
+	for _, abs := range slices.Sorted(maps.Keys(d.layers.deleted.Load().paths)) {
+		if d.inWorkspace(abs) {
 			names = append(names, d.name(abs))
 		}
 	}
@@ -103,7 +84,7 @@ func (d *Draft) makeWhiteouts() error {
 		return nil
 	}
 	for _, name := range names {
-		if isFolder(d.abs(name)) {
+		if tree.IsFolder(d.abs(name)) {
 			d.manifest.Sealed[name] = true
 		}
 	}
@@ -123,14 +104,14 @@ func (d *Draft) makeWhiteouts() error {
 }
 
 func (d *Draft) whiteOut(abs string) error {
-	if _, shows := d.layers.find(abs); !shows || !exists(abs) {
+	if _, shows := d.layers.find(abs); !shows || !tree.Exists(abs) {
 		return nil
 	}
 	upper, err := d.layers.prepare(abs)
 	if err != nil {
 		return err
 	}
-	if err := removeTree(upper); err != nil {
+	if err := tree.Remove(upper); err != nil {
 		return err
 	}
 	return makeWhiteout(upper)

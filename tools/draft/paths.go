@@ -1,9 +1,10 @@
 package draft
 
 import (
-	"os"
 	"path/filepath"
-	"strings"
+	"slices"
+
+	"sayso/tools/draft/tree"
 )
 
 const separator = string(filepath.Separator)
@@ -17,39 +18,12 @@ func (d *Draft) abs(name string) string {
 }
 
 func (d *Draft) name(abs string) string {
-	if rel, ok := below(d.o.Workspace.Root(), abs); ok {
+	if rel, ok := tree.Below(d.o.Workspace.Root(), abs); ok {
 		return filepath.ToSlash(rel)
 	}
 	return filepath.ToSlash(abs)
 }
 
-// below returns the path from dir to abs, which is empty for dir itself. Both must be clean.
-func below(dir, abs string) (rel string, ok bool) {
-	if abs == dir {
-		return "", true
-	}
-	return strings.CutPrefix(abs, strings.TrimSuffix(dir, separator)+separator)
-}
-
-func within(dir, abs string) bool {
-	_, ok := below(dir, abs)
-	return ok
-}
-
-func isFolder(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.IsDir()
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-// resolved returns a path with its links resolved, or as it is if it leads nowhere.
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil && path != "" {
-		return target
-	}
-	return path
+func (d *Draft) inWorkspace(abs string) bool {
+	return slices.ContainsFunc(d.o.Workspace.Dirs(), func(dir string) bool { return tree.Within(dir, abs) })
 }

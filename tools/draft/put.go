@@ -1,16 +1,15 @@
 package draft
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 
 	"sayso/config/safefile"
 	"sayso/diffview/diff"
+	"sayso/tools/draft/tree"
 	"sayso/tools/workspace"
 )
 
@@ -54,7 +53,11 @@ func (d *Draft) store(changes []diff.Change) error {
 		return err
 	}
 	for _, c := range changes {
-		if err := d.write(d.abs(c.Path), c.After); err != nil {
+		err := d.write(d.abs(c.Path), c.After)
+		if private := d.copy.Load(); err == nil && private != nil {
+			err = private.Update(d.abs(c.Path))
+		}
+		if err != nil {
 			return fmt.Errorf("cannot put %s in the draft: %w", c.Path, err)
 		}
 	}
@@ -63,7 +66,7 @@ func (d *Draft) store(changes []diff.Change) error {
 
 func (d *Draft) recordEdit(c diff.Change) error {
 	abs := d.abs(c.Path)
-	if _, parts, _ := d.layers.split(abs); len(parts) == 0 {
+	if _, parts, _ := d.layers.split(abs); len(parts) == 0 || !d.inWorkspace(abs) {
 		return &workspace.BoundaryError{Path: abs}
 	}
 	r, known := d.manifest.Files[c.Path]
@@ -75,7 +78,7 @@ func (d *Draft) recordEdit(c diff.Change) error {
 	}
 	d.tally.forget(c.Path)
 	// A file that hides a real folder hides the files in it too.
-	d.recorded = d.recorded && !isFolder(abs)
+	d.recorded = d.recorded && !tree.IsFolder(abs)
 	r.Deleted = !c.After.Exists
 	d.manifest.Files[c.Path] = r
 	if c.After.Exists {
@@ -95,36 +98,33 @@ func (d *Draft) write(abs string, f diff.File) error {
 	if err != nil {
 		return err
 	}
-	if !f.Exists || isFolder(upper) {
-		if err := removeTree(upper); err != nil || !f.Exists {
+	if !f.Exists {
+		return tree.Remove(upper)
+	}
+	return d.replace(upper, func(incoming string) error {
+		if f.Mode&fs.ModeSymlink != 0 {
+			return os.Symlink(string(f.Data), incoming)
+		}
+		if err := safefile.Write(incoming, f.Data); err != nil {
+			return err
+		}
+		return os.Chmod(incoming, f.Mode.Perm())
+	})
+}
+
+// replace has create make an entry at a new path, and moves that to upper.
+func (d *Draft) replace(upper string, create func(incoming string) error) error {
+	incoming := d.path("incoming")
+	if err := tree.Remove(incoming); err != nil {
+		return err
+	}
+	if err := create(incoming); err != nil {
+		return err
+	}
+	if tree.IsFolder(upper) {
+		if err := tree.Remove(upper); err != nil {
 			return err
 		}
 	}
-	incoming := d.path("incoming")
-	if err := removeTree(incoming); err != nil {
-		return err
-	}
-	if f.Mode&fs.ModeSymlink != 0 {
-		err = os.Symlink(string(f.Data), incoming)
-	} else if err = safefile.Write(incoming, f.Data); err == nil {
-		err = os.Chmod(incoming, f.Mode.Perm())
-	}
-	if err != nil {
-		return err
-	}
 	return os.Rename(incoming, upper)
-}
-
-// removeTree is os.RemoveAll for trees with closed folders, which overlayfs and Go's module cache leave.
-func removeTree(path string) error {
-	if err := os.RemoveAll(path); !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.ENOTEMPTY) {
-		return err
-	}
-	_ = filepath.WalkDir(path, func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // The second try reports what still cannot be removed.
-		}
-		return nil
-	})
-	return os.RemoveAll(path)
 }

@@ -5,13 +5,23 @@ import (
 	"os"
 
 	"sayso/diffview/diff"
+	"sayso/tools/draft/tree"
 )
 
 const savedMeanwhile = "it was saved while the draft changed it too, and its earlier content is not known"
 
-// rescan finds out what was saved in the real folders while a command ran. For a file it returns
-// what the scan before the command saw, or false if that is not known. now is the file as it is.
-type rescan func() func(name string, now diff.File) (diff.File, bool)
+// rescan finds out what was saved in the real folders since a scan. It is nil if none was taken.
+type rescan func() savedFiles
+
+// savedFiles returns what the scan saw of a file, or false if that is not known. now is the file as it is.
+type savedFiles func(name string, now diff.File) (diff.File, bool)
+
+func (r rescan) saves() savedFiles {
+	if r == nil {
+		return func(string, diff.File) (diff.File, bool) { return diff.File{}, false }
+	}
+	return r()
+}
 
 // ensureRecorded catches up with a command whose changes a crash or an error left unrecorded.
 func (d *Draft) ensureRecorded() error {
@@ -32,7 +42,7 @@ func (d *Draft) recordAll(scan rescan) (*survey, error) {
 	for name, r := range d.manifest.Files {
 		// A file that was made and removed again is the disk's once more.
 		abs := d.abs(name)
-		if _, _, inside := d.layers.split(abs); !inside {
+		if !d.inWorkspace(abs) {
 			files[name] = r
 		} else if _, lowerShows := d.layers.find(abs); !lowerShows {
 			files[name] = r
@@ -54,7 +64,7 @@ func (d *Draft) recordAll(scan rescan) (*survey, error) {
 		return nil, err
 	}
 	for name := range d.manifest.Sealed {
-		if _, _, inside := d.layers.split(d.abs(name)); !inside {
+		if !d.inWorkspace(d.abs(name)) {
 			s.sealed[name] = true
 		}
 	}
@@ -67,7 +77,7 @@ func (d *Draft) recordAll(scan rescan) (*survey, error) {
 	}
 	d.recorded = true
 	d.tally.complete = false
-	return s, removeTree(d.path(planFile))
+	return s, tree.Remove(d.path(planFile))
 }
 
 // recordFresh is given the real files as they were read before it looks for saves, so none can slip in between.
@@ -79,10 +89,7 @@ func (d *Draft) recordFresh(files byName[record], fresh map[string]diff.File, sc
 	if plan, err := os.Stat(d.path(planFile)); err == nil {
 		started = plan.ModTime()
 	}
-	scanned := func(string, diff.File) (diff.File, bool) { return diff.File{}, false }
-	if scan != nil {
-		scanned = scan()
-	}
+	scanned := scan.saves()
 	for name, now := range fresh {
 		before, ok := scanned(name, now)
 		// A change that only shows now, as one in a folder that was closed, is older than the scan.

@@ -7,12 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"sayso/tools/ignore"
+	"sayso/tools/draft/tree"
 )
-
-// ignoredDepth is how far into an ignored folder secrets files are looked for. It finds
-// secrets/prod/db.key, but spares the time and the certificates of installed packages.
-const ignoredDepth = 2
 
 // secretSearch looks at the real files only: one that the draft made holds nothing of the user's.
 type secretSearch struct {
@@ -29,7 +25,7 @@ func (d *Draft) secrets(ctx context.Context, hidden []string) []string {
 	}
 	s := &secretSearch{d: d, hidden: hidden}
 	for _, top := range d.o.Workspace.Dirs() {
-		s.below(ctx, top, d.diskRules.Start(top), 0)
+		s.below(ctx, top, tree.RulesAt(d.diskRules, top), 0)
 	}
 	// A package of a larger repository often reads the .env at its top.
 	for dir := d.o.Workspace.Root(); dir != filepath.Dir(dir); {
@@ -39,21 +35,19 @@ func (d *Draft) secrets(ctx context.Context, hidden []string) []string {
 	return s.found
 }
 
-// below is given the number of ignored folders on the way to dir, and the ignore rules around it.
-func (s *secretSearch) below(ctx context.Context, dir string, outer *ignore.Rules, depth int) {
-	entries := s.in(dir)
-	rules := s.d.diskRules.Enter(outer, dir, entries)
-	for _, entry := range entries {
+// below is given the number of ignored folders on the way to dir, and the ignore rules inside it.
+func (s *secretSearch) below(ctx context.Context, dir string, rules tree.Rules, depth int) {
+	for _, entry := range s.in(dir) {
 		if !entry.IsDir() || entry.Name() == ".git" || entry.Name() == "node_modules" {
 			continue
 		}
 		child := filepath.Join(dir, entry.Name())
 		childDepth := depth
-		if depth > 0 || rules.Match(child, true) {
+		if depth > 0 || rules.Ignores(child, true) {
 			childDepth++
 		}
-		if childDepth <= ignoredDepth && !slices.Contains(s.hidden, child) && ctx.Err() == nil {
-			s.below(ctx, child, rules, childDepth)
+		if childDepth <= tree.SecretDepth && !slices.Contains(s.hidden, child) && ctx.Err() == nil {
+			s.below(ctx, child, rules.Enter(child), childDepth)
 		}
 	}
 }
@@ -62,7 +56,7 @@ func (s *secretSearch) in(dir string) []fs.DirEntry {
 	entries, _ := os.ReadDir(dir) // What sayso cannot list, it cannot mask.
 	for _, entry := range entries {
 		if path := filepath.Join(dir, entry.Name()); !entry.IsDir() && s.d.isSecret(path) {
-			s.found = append(s.found, resolved(path))
+			s.found = append(s.found, tree.Resolved(path))
 		}
 	}
 	return entries
@@ -70,5 +64,5 @@ func (s *secretSearch) in(dir string) []fs.DirEntry {
 
 // isSecret spares a folder called .env, which is a Python environment, also behind a link.
 func (d *Draft) isSecret(abs string) bool {
-	return d.o.Secret != nil && d.o.Secret(d.name(abs)) && !isFolder(resolved(abs))
+	return d.o.Secret != nil && d.o.Secret(d.name(abs)) && !tree.IsFolder(tree.Resolved(abs))
 }

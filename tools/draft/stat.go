@@ -6,6 +6,7 @@ import (
 
 	"sayso/diffview/diff"
 	"sayso/tools/ignore"
+	"sayso/tools/stamp"
 	"sayso/tools/workspace"
 )
 
@@ -32,7 +33,7 @@ type tally struct {
 type counted struct {
 	Stat
 	before record
-	after  stamp
+	after  stamp.Stamp
 }
 
 func (t *tally) forget(name string) {
@@ -89,7 +90,7 @@ func (d *Draft) updateTally() {
 
 func (d *Draft) count(name string) counted {
 	upper, _ := d.layers.find(d.abs(name))
-	now := counted{before: d.manifest.Files[name], after: stampAt(upper)}
+	now := counted{before: d.manifest.Files[name], after: stamp.At(upper)}
 	if known, ok := d.tally.files[name]; ok && known.before == now.before && known.after == now.after {
 		return known
 	}

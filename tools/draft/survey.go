@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"sayso/tools/draft/tree"
 	"sayso/tools/workspace"
 )
 
@@ -26,6 +27,8 @@ type survey struct {
 	git        bool
 	emptyDirs  []string
 	unreadable []string
+	// outside holds the files that were changed in the repository around the workspace.
+	outside []string
 }
 
 // place is a folder on the survey's way.
@@ -34,14 +37,19 @@ type place struct {
 	// real is set if the disk has this folder, sealed if the draft hides it and has its files on record,
 	// and ignored if the draft's ignore files cover it.
 	real, sealed, ignored bool
-	onDisk, inDraft       lazyRules
+	onDisk, inDraft       tree.Rules
 }
 
 func (d *Draft) survey(only string) *survey {
-	s := &survey{d: d, only: only, private: d.private(), touched: map[string]bool{}, sealed: byName[bool]{}, skipped: map[string]bool{}}
-	for _, top := range d.o.Workspace.Dirs() {
-		if upper := d.layers.upperOf(top); isFolder(upper) {
-			s.folder(place{abs: top, upper: upper, real: true, onDisk: rulesAt(d.diskRules, top), inDraft: rulesAt(d.viewRules, top)})
+	s := &survey{d: d, only: only, private: d.private(), touched: map[string]bool{}, git: d.copyChangedGit, sealed: byName[bool]{}, skipped: map[string]bool{}}
+	for _, top := range d.layers.tops() {
+		if upper := d.layers.upperOf(top); tree.IsFolder(upper) && top != d.layers.git {
+			s.folder(place{abs: top, upper: upper, real: true, onDisk: tree.RulesAt(d.diskRules, top), inDraft: tree.RulesAt(d.viewRules, top)})
+		}
+	}
+	for abs := range d.layers.deleted.Load().paths {
+		if d.manifest.Files[d.name(abs)].hidesOnly() && !d.inWorkspace(abs) && !tree.IsFolder(abs) {
+			s.outside = append(s.outside, abs)
 		}
 	}
 	if git := d.layers.git; git != "" {
@@ -66,12 +74,12 @@ func (s *survey) folder(at place) {
 	for _, entry := range entries {
 		name := entry.Name()
 		next := place{abs: filepath.Join(at.abs, name), upper: filepath.Join(at.upper, name), sealed: at.sealed}
-		next.ignored = at.ignored || at.inDraft().Match(next.abs, entry.IsDir())
+		next.ignored = at.ignored || at.inDraft.Ignores(next.abs, entry.IsDir())
 		// As with git, a new pattern does not cover a file that is already part of the project.
 		wanted := !next.ignored || isWhiteout(entry.Type())
 		if info, err := os.Lstat(next.abs); at.real && err == nil {
 			next.real = info.IsDir()
-			wanted = !at.onDisk().Match(next.abs, next.real)
+			wanted = !at.onDisk.Ignores(next.abs, next.real)
 		}
 		if !wanted || name == ".git" || slices.Contains(s.private, next.abs) {
 			s.skipped[next.abs] = entry.IsDir() || next.real
@@ -79,10 +87,17 @@ func (s *survey) folder(at place) {
 			continue
 		}
 		if entry.IsDir() {
-			next.onDisk = at.onDisk.enter(s.d.diskRules, at.abs, next.abs)
-			next.inDraft = at.inDraft.enter(s.d.viewRules, at.abs, next.abs)
+			next.onDisk = at.onDisk.Enter(next.abs)
+			next.inDraft = at.inDraft.Enter(next.abs)
 		}
-		s.entry(next, entry, at.real)
+		switch {
+		case s.d.inWorkspace(next.abs):
+			s.entry(next, entry, at.real)
+		case entry.IsDir():
+			s.folder(next)
+		default:
+			s.outside = append(s.outside, next.abs)
+		}
 	}
 }
 
@@ -90,7 +105,7 @@ func (s *survey) list(at place) ([]fs.DirEntry, error) {
 	if s.only == "" {
 		return os.ReadDir(at.upper)
 	}
-	if rest, ok := below(at.abs, s.only); ok && rest != "" {
+	if rest, ok := tree.Below(at.abs, s.only); ok && rest != "" {
 		name, _, _ := strings.Cut(rest, separator)
 		if info, err := os.Lstat(filepath.Join(at.upper, name)); err == nil {
 			return []fs.DirEntry{fs.FileInfoToDirEntry(info)}, nil
@@ -101,7 +116,7 @@ func (s *survey) list(at place) ([]fs.DirEntry, error) {
 
 func (s *survey) entry(at place, entry fs.DirEntry, parentIsReal bool) {
 	// A folder hides a real file of its name just as a file does.
-	if !entry.IsDir() || parentIsReal && !at.real && exists(at.abs) {
+	if !entry.IsDir() || parentIsReal && !at.real && tree.Exists(at.abs) {
 		s.touched[at.abs] = s.touched[at.abs] || !at.sealed
 	}
 	if !at.sealed && (!entry.IsDir() && at.real || entry.IsDir() && isOpaque(at.upper)) {

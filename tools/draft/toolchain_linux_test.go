@@ -31,9 +31,6 @@ func (f *fixture) withGoCache() *fixture {
 func TestGoTestRunsOnTheDraftThroughTheShellRunner(t *testing.T) {
 	home := scratch(t)
 	f := fixtureAt(t, home, home+"/shop", smallProject).withGoCache()
-	if err := f.Confinable(); err != nil {
-		t.Skip(err)
-	}
 	runner := shell.NewRunner(f.root, f.env)
 	defer runner.Close()
 	f.put("shop.go", "package shop\n\nconst Total = 2")
@@ -46,6 +43,10 @@ func TestGoTestRunsOnTheDraftThroughTheShellRunner(t *testing.T) {
 	outcome, err = runner.Run(t.Context(), shell.Spec{Command: "sleep 60 | cat", Timeout: 50 * time.Millisecond, Confine: f.Confine})
 	if must(t, err); !outcome.TimedOut {
 		t.Errorf("got %+v", outcome)
+	}
+	outcome, err = runner.Run(t.Context(), shell.Spec{Command: "sleep 60 &", Confine: f.Confine})
+	if must(t, err); outcome.Job != 0 {
+		t.Errorf("a job outlived its command: %+v", outcome)
 	}
 	f.wantChanges("shop.go: package shop\n\nconst Total = 1 → package shop\n\nconst Total = 2")
 }

@@ -67,18 +67,18 @@ func (p *planner) layCaches() error {
 	return nil
 }
 
-func (p *planner) locate(cache buildCache) string {
-	path := p.expand("$" + cache.variable)
-	// GOPATH is a list, and only pkg in its first folder is a cache: src holds the user's projects.
-	if first, _, _ := strings.Cut(path, ":"); cache.variable == "GOPATH" && path != "" {
-		path = filepath.Join(first, "pkg")
-	}
-	return resolved(cmp.Or(path, p.expand(cache.usual)))
-}
-
 // belongsToProject reports whether a cache lies in an overlay, which then takes its writes as it does any other.
 // In a home folder used as the workspace, that would put every cached file up for review.
 func (p *planner) belongsToProject(path string) bool {
 	home := resolved(p.getenv("HOME"))
 	return p.inOverlay(path) && !p.inOverlay(home)
+}
+
+func (e *environment) locate(cache buildCache) string {
+	path := e.expand("$" + cache.variable)
+	// GOPATH is a list, and only pkg in its first folder is a cache: src holds the user's projects.
+	if first, _, _ := strings.Cut(path, ":"); cache.variable == "GOPATH" && path != "" {
+		path = filepath.Join(first, "pkg")
+	}
+	return resolved(cmp.Or(path, e.expand(cache.usual)))
 }

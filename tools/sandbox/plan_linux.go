@@ -31,6 +31,8 @@ func Confine(cmd *exec.Cmd, spec Spec) error {
 	return jail.Wrap(cmd, jail.Plan{Mounts: p.mounts, Dir: resolved(dir), Network: spec.Network}, spec.PlanFile)
 }
 
+var tempVariables = []string{"TMPDIR", "TMP", "TEMP", "GOTMPDIR"}
+
 // planner works out the mounts and the environment of one command.
 type planner struct {
 	environment
@@ -74,7 +76,7 @@ func (p *planner) coverSystem() error {
 			p.hide(dir)
 		}
 	}
-	for _, variable := range []string{"TMPDIR", "TMP", "TEMP", "GOTMPDIR"} {
+	for _, variable := range tempVariables {
 		if p.getenv(variable) != "" {
 			p.setenv(variable, "/tmp")
 		}

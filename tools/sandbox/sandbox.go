@@ -29,6 +29,15 @@ type Spec struct {
 	Network bool
 }
 
+// Limits say where a command may write, on a system without namespaces.
+type Limits struct {
+	Writable []string
+	// Protected lists folders that stay closed even if they lie in a build cache or in /tmp.
+	Protected []string
+	// Temp and Caches stand in for a temporary folder or a build cache that is missing or closed.
+	Temp, Caches string
+}
+
 // resolved returns a path with its links resolved, or as it is if it leads nowhere.
 func resolved(path string) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil && path != "" {

@@ -23,3 +23,9 @@ func ProbeLower(string) error { return errUnsupported }
 
 // Confine refuses, and leaves the command as it is.
 func Confine(*exec.Cmd, Spec) error { return errUnsupported }
+
+// ProbeLimit says the same as Probe.
+func ProbeLimit() error { return errUnsupported }
+
+// Limit refuses, and leaves the command as it is.
+func Limit(*exec.Cmd, Limits) error { return errUnsupported }

@@ -17,8 +17,13 @@ const (
 	exitNotStarted  = 127
 )
 
+const notConfined = "sayso: the command was not run, as it could not be confined:"
+
 // Main becomes the helper in a process that Wrap started, and returns in any other.
 func Main() {
+	if len(os.Args) > 0 && os.Args[0] == limiterName {
+		syscall.Exit(limitWrites(os.Args[1:]))
+	}
 	if len(os.Args) < 3 || os.Args[0] != helperName {
 		mainCalled.Store(true)
 		return
@@ -28,7 +33,7 @@ func Main() {
 	signals := make(chan os.Signal, 8)
 	signal.Notify(signals, unix.SIGTERM, unix.SIGINT, unix.SIGHUP, unix.SIGQUIT, unix.SIGUSR1, unix.SIGUSR2)
 	if err := enter(os.Args[1]); err != nil {
-		fmt.Fprintln(os.Stderr, "sayso: the command was not run, as it could not be confined:", err)
+		fmt.Fprintln(os.Stderr, notConfined, err)
 		syscall.Exit(exitNotConfined)
 	}
 	// syscall.Exit skips the exit hooks of coverage and the race detector, which would print or wait.

@@ -78,18 +78,23 @@ func readPlan(path string) (Plan, error) {
 // mainCalled keeps a program that would not become the helper from being started as one.
 var mainCalled atomic.Bool
 
+var errNoMain = errors.New("this program does not call sandbox.Main")
+
+// self still leads to the running program after an upgrade has replaced its file.
+const self = "/proc/self/exe"
+
 // Wrap rewrites cmd to run under a plan, which it passes on in the file planPath.
 // A cmd without a Path only has the plan carried out, as a test of the system.
 func Wrap(cmd *exec.Cmd, plan Plan, planPath string) error {
 	if !mainCalled.Load() {
-		return errors.New("this program does not call sandbox.Main")
+		return errNoMain
 	}
 	if err := os.WriteFile(planPath, plan.encode(), 0o600); err != nil {
 		return err
 	}
 	cmd.Args = append([]string{helperName, planPath, cmd.Path}, cmd.Args...)
-	// This name still leads to the running program after an upgrade has replaced its file.
-	cmd.Path, cmd.Dir = "/proc/self/exe", "/"
+	cmd.Path = self
+	cmd.Dir = "/"
 	cmd.SysProcAttr = &syscall.SysProcAttr{
 		Setsid:      true,
 		Pdeathsig:   syscall.SIGKILL,

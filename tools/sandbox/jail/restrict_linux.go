@@ -55,10 +55,12 @@ func applyLandlock(mounts []Mount) error {
 		}
 	}
 	config := landlock.Config{HandledAccessFS: landlock.V9.HandledAccessFS, Scoped: ll.ScopeAbstractUnixSocket}
-	ruleset, _, err := config.BestEffort().NewRulesetFD(
-		landlock.RODirs("/"),
-		landlock.RWDirs(writable...).WithRefer().WithIoctlDev().WithResolveUnix().IgnoreIfMissing(),
-	)
+	return restrictThread(config, landlock.RWDirs(writable...).WithRefer().WithIoctlDev().WithResolveUnix().IgnoreIfMissing())
+}
+
+// restrictThread leaves this thread the right to read everything, and what the rules grant.
+func restrictThread(config landlock.Config, rules ...landlock.Rule) error {
+	ruleset, _, err := config.BestEffort().NewRulesetFD(append(rules, landlock.RODirs("/"))...)
 	if err != nil {
 		return err
 	}

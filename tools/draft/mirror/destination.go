@@ -1,0 +1,113 @@
+package mirror
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"sayso/tools/draft/tree"
+	"sayso/tools/stamp"
+)
+
+// sourceError is a failure to read a file, which costs the copy only that file.
+type sourceError struct{ error }
+
+// destination is a folder of the copy. It is opened by the first write, as most folders need none.
+type destination struct {
+	m *Mirror
+	// abs is the real folder.
+	abs  string
+	root *os.Root
+	dir  *os.File
+}
+
+func (d *destination) opened() bool { return d.root != nil }
+
+func (d *destination) open() (err error) {
+	if d.root == nil {
+		d.root, err = d.m.root.OpenRoot(relative(d.abs))
+	}
+	return err
+}
+
+func (d *destination) close() {
+	if d.root != nil {
+		d.root.Close()
+	}
+	if d.dir != nil {
+		d.dir.Close()
+	}
+}
+
+func (d *destination) path(name string) string { return d.m.Path(filepath.Join(d.abs, name)) }
+
+// stamp gives none for an entry that is not there.
+func (d *destination) stamp(name string) (s stamp.Stamp) {
+	if d.dir == nil {
+		d.dir, _ = stamp.OpenFolder(d.path(""))
+	}
+	if d.dir != nil {
+		s, _ = stamp.In(d.dir, name)
+	}
+	return s
+}
+
+// remove clears a name. A file is never written in place, as a command may have made it a hard link to a real one.
+func (d *destination) remove(name string) error {
+	if err := d.open(); err != nil || d.stamp(name) == (stamp.Stamp{}) {
+		return err
+	}
+	if d.root.Remove(name) == nil {
+		return nil
+	}
+	return tree.Remove(d.path(name))
+}
+
+func (d *destination) mkdir(name string, mode fs.FileMode) error {
+	if d.stamp(name).Mode.IsDir() {
+		return nil
+	}
+	if err := d.remove(name); err != nil {
+		return err
+	}
+	return d.root.Mkdir(name, mode.Perm()|0o700)
+}
+
+func (d *destination) link(name, to string) error {
+	if err := d.remove(name); err != nil {
+		return err
+	}
+	return d.root.Symlink(to, name)
+}
+
+func (d *destination) write(name string, content io.Reader, mode fs.FileMode) error {
+	if err := d.remove(name); err != nil {
+		return err
+	}
+	f, err := d.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	return fill(f, content, mode)
+}
+
+// fill closes f. From a file on Linux it is one copy_file_range, which makes a reflink where the file system can.
+func fill(f *os.File, content io.Reader, mode fs.FileMode) error {
+	_, err := f.ReadFrom(content)
+	return errors.Join(err, f.Chmod(mode.Perm()), f.Close())
+}
+
+func (d *destination) copy(name, source string, mode fs.FileMode) error {
+	if d.clone(name, source) {
+		return nil
+	}
+	f, err := os.OpenFile(source, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return sourceError{err}
+	}
+	defer f.Close()
+	return d.write(name, f, mode)
+}

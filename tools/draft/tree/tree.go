@@ -1,0 +1,61 @@
+// Package tree answers the questions that come up on a walk through a tree of files: what lies where, and what git ignores.
+package tree
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+const separator = string(filepath.Separator)
+
+// Below returns the path from dir to abs, which is empty for dir itself. Both must be clean.
+func Below(dir, abs string) (rel string, ok bool) {
+	if abs == dir {
+		return "", true
+	}
+	return strings.CutPrefix(abs, strings.TrimSuffix(dir, separator)+separator)
+}
+
+// Within reports whether abs is dir or lies below it.
+func Within(dir, abs string) bool {
+	_, ok := Below(dir, abs)
+	return ok
+}
+
+// IsFolder follows no link.
+func IsFolder(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
+}
+
+// Exists follows no link.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// Resolved returns a path with its links resolved, or as it is if it leads nowhere.
+func Resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil && path != "" {
+		return target
+	}
+	return path
+}
+
+// Remove is os.RemoveAll for trees with closed folders, which overlayfs and Go's module cache leave.
+func Remove(path string) error {
+	if err := os.RemoveAll(path); !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.ENOTEMPTY) {
+		return err
+	}
+	_ = filepath.WalkDir(path, func(path string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700) // The second try reports what still cannot be removed.
+		}
+		return nil
+	})
+	return os.RemoveAll(path)
+}
