@@ -21,7 +21,7 @@ func Probe() error {
 	return sandbox.Probe()
 }
 
-// ProbeIn is Probe, plus what depends on the project's folders and on the existing folder in which drafts are kept.
+// ProbeIn is Probe, plus what depends on the project's folders and on the folder in which drafts are kept.
 func ProbeIn(data string, project ...string) error {
 	if err := Probe(); err != nil {
 		return err
@@ -31,9 +31,12 @@ func ProbeIn(data string, project ...string) error {
 			return err
 		}
 	}
-	dir, err := os.MkdirTemp(data, "probe-")
+	dir, err := makeFolder(data)
 	if err == nil {
-		err = errors.Join(sandbox.ProbeUpper(tree.Resolved(dir)), tree.Remove(dir))
+		dir, err = os.MkdirTemp(dir, "probe-")
+	}
+	if err == nil {
+		err = errors.Join(sandbox.ProbeUpper(dir), tree.Remove(dir))
 	}
 	if err != nil {
 		return fmt.Errorf("no overlay can be kept in %s (%w): set XDG_DATA_HOME to a folder on ext4, XFS or btrfs", data, err)

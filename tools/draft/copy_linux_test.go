@@ -1,7 +1,6 @@
 package draft
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -13,7 +12,6 @@ import (
 	"time"
 
 	"sayso/diffview/diff"
-	"sayso/tools/draft/tree"
 	"sayso/tools/sandbox"
 )
 
@@ -267,11 +265,13 @@ func BenchmarkCopy(b *testing.B) {
 			b.ReportMetric(0, "ns/op")
 		})
 	}
+	index := f.options.CacheDir
 	compare("first", func() {
-		path := f.copy.Load().slot.dir
+		f.options.CacheDir = scratch(b)
+		f.options.IndexDir = index
+		f.env = append(f.env, "PLAIN="+scratch(b))
 		f.reopen()
-		must(b, errors.Join(tree.Remove(path), tree.Remove(f.home+"/plain"), os.Mkdir(f.home+"/plain", 0o700)))
-	}, prepare, "cp -a pkg* ../plain")
+	}, prepare, `cp -a pkg* "$PLAIN"`)
 	compare("next draft", f.reopen, prepare, "git status")
 	compare("later", func() { f.put("pkg1/sub1/file310.go", time.Now().String()) }, prepare, "git status")
 }

@@ -22,6 +22,8 @@ type destination struct {
 	abs  string
 	root *os.Root
 	dir  *os.File
+	// empty is set for a folder that has just been made, in which no name needs clearing.
+	empty bool
 }
 
 func (d *destination) opened() bool { return d.root != nil }
@@ -57,7 +59,7 @@ func (d *destination) stamp(name string) (s stamp.Stamp) {
 
 // remove clears a name. A file is never written in place, as a command may have made it a hard link to a real one.
 func (d *destination) remove(name string) error {
-	if err := d.open(); err != nil || d.stamp(name) == (stamp.Stamp{}) {
+	if err := d.open(); err != nil || d.empty || d.stamp(name) == (stamp.Stamp{}) {
 		return err
 	}
 	if d.root.Remove(name) == nil {
@@ -66,14 +68,15 @@ func (d *destination) remove(name string) error {
 	return tree.Remove(d.path(name))
 }
 
-func (d *destination) mkdir(name string, mode fs.FileMode) error {
-	if d.stamp(name).Mode.IsDir() {
-		return nil
+// mkdir reports whether the folder is new.
+func (d *destination) mkdir(name string, mode fs.FileMode) (bool, error) {
+	if !d.empty && d.stamp(name).Mode.IsDir() {
+		return false, nil
 	}
 	if err := d.remove(name); err != nil {
-		return err
+		return false, err
 	}
-	return d.root.Mkdir(name, mode.Perm()|0o700)
+	return true, d.root.Mkdir(name, mode.Perm()|0o700)
 }
 
 func (d *destination) link(name, to string) error {
@@ -87,7 +90,7 @@ func (d *destination) write(name string, content io.Reader, mode fs.FileMode) er
 	if err := d.remove(name); err != nil {
 		return err
 	}
-	f, err := d.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	f, err := d.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, 0o600)
 	if err != nil {
 		return err
 	}
@@ -100,7 +103,7 @@ func fill(f *os.File, content io.Reader, mode fs.FileMode) error {
 	return errors.Join(err, f.Chmod(mode.Perm()), f.Close())
 }
 
-func (d *destination) copy(name, source string, mode fs.FileMode) error {
+func (d *destination) copy(name, source string, s stamp.Stamp) error {
 	if d.clone(name, source) {
 		return nil
 	}
@@ -109,5 +112,5 @@ func (d *destination) copy(name, source string, mode fs.FileMode) error {
 		return sourceError{err}
 	}
 	defer f.Close()
-	return d.write(name, f, mode)
+	return d.write(name, io.LimitReader(f, s.Size), s.Mode)
 }

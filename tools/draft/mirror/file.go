@@ -22,8 +22,12 @@ const maxText = 1 << 20
 func (r *refresh) file(at place, n *node, o origin, target *destination) error {
 	abs := filepath.Join(at.abs, n.Name)
 	now := n.Copy
-	if at.verify {
+	if at.empty {
+		now = stamp.Stamp{}
+	} else if at.verify {
 		now = target.stamp(n.Name)
+	}
+	if at.verify {
 		r.checkForRealPaths(at, abs)
 	}
 	intact := now == n.Copy && now != (stamp.Stamp{})
@@ -80,7 +84,7 @@ func (r *refresh) bring(at place, abs string, o origin, target *destination) err
 	if text, ok := r.redirected(at, abs, o); ok {
 		err = target.write(name, strings.NewReader(text), o.Mode)
 	} else {
-		err = target.copy(name, o.path(abs), o.Mode)
+		err = target.copy(name, o.path(abs), o.Stamp)
 	}
 	if err != nil {
 		return err

@@ -44,7 +44,9 @@ func (r *refresh) subtract(path string, rules *tree.Rules, room *limit) {
 		}
 		s, _ := stamp.In(dir, name)
 		abs := filepath.Join(path, name)
-		if name == ".git" || slices.Contains(r.o.Private, abs) || rules != nil && rules.Ignores(abs, s.Mode.IsDir()) {
+		// Matching every small file would cost more than counting the few that are ignored.
+		ignored := rules != nil && (s.Mode.IsDir() || s.Size > maxText) && rules.Ignores(abs, s.Mode.IsDir())
+		if name == ".git" || ignored || s.Mode.IsDir() && slices.Contains(r.o.Private, abs) {
 			continue
 		}
 		room.entries--
@@ -83,10 +85,7 @@ func (r *refresh) ignoredFolder(at place, n *node, o origin, target *destination
 		return nil
 	default:
 		n.Kind = ignoredFolder
-		if err := target.mkdir(n.Name, o.Mode); err != nil {
-			return err
-		}
-		if err := r.folder(at, n, o.Stamp); err != nil {
+		if err := r.makeFolder(at, n, o, target); err != nil {
 			return err
 		}
 	}
@@ -120,5 +119,5 @@ func (m *Mirror) Update(abs string) error {
 	if to, err := os.Readlink(path); err == nil {
 		return target.link(name, m.ToCopy(to))
 	}
-	return target.copy(name, path, stamp.At(path).Mode)
+	return target.copy(name, path, stamp.At(path))
 }

@@ -32,6 +32,8 @@ type place struct {
 	altered bool
 	// verify is set if the copy may be in any state, and first if the whole of it is new.
 	verify, first bool
+	// empty is set if the copy of this folder has just been made.
+	empty bool
 	// ignored is the ignored folder that this is or lies in, and depth is 1 for that one.
 	ignored string
 	depth   int
@@ -91,7 +93,7 @@ func (r *refresh) folder(at place, n *node, source stamp.Stamp) error {
 	if err := r.ctx.Err(); err != nil {
 		return err
 	}
-	target := &destination{m: r.Mirror, abs: at.abs}
+	target := &destination{m: r.Mirror, abs: at.abs, empty: at.empty}
 	defer target.close()
 	var dir *os.File
 	if !at.altered {
@@ -165,6 +167,9 @@ func (r *refresh) find(at place, dir *os.File, name string) (o origin) {
 
 // removeOthers removes from the copy what the source lacks, and returns the names that stay.
 func (r *refresh) removeOthers(at place, n *node, names []string, target *destination) ([]string, error) {
+	if at.empty {
+		return names, nil
+	}
 	present := n.names()
 	if at.verify {
 		var err error
@@ -256,12 +261,19 @@ func (r *refresh) subfolder(at place, n *node, o origin, target *destination) er
 		r.owned.Delete(next.abs)
 	}
 	n.Kind = plain
+	next.empty = false
 	if next.verify {
-		if err := target.mkdir(n.Name, o.Mode); err != nil {
-			return err
-		}
+		return r.makeFolder(next, n, o, target)
 	}
 	return r.folder(next, n, o.Stamp)
+}
+
+// makeFolder is folder for one that the copy may lack.
+func (r *refresh) makeFolder(at place, n *node, o origin, parent *destination) (err error) {
+	if at.empty, err = parent.mkdir(n.Name, o.Mode); err != nil {
+		return err
+	}
+	return r.folder(at, n, o.Stamp)
 }
 
 // awaitTick returns once the file system's clock has moved on, so that a command's first write gives a new stamp.
