@@ -3,71 +3,87 @@
 package main
 
 import (
-	"path/filepath"
+	"strings"
 	"testing"
 
-	"sayso/tools/sandbox"
+	"sayso/tools/draft"
 )
 
+// needsConfinement skips a test whose commands must run unasked.
 func needsConfinement(t *testing.T) {
 	t.Helper()
-	if err := sandbox.Probe(); err != nil {
+	if err := draft.Probe(); err != nil {
 		t.Skip(err)
 	}
 }
 
 func TestACommandRunsInTheDraftOfARealisticProject(t *testing.T) {
 	t.Parallel()
-	needsConfinement(t)
-	p := newProject(t, map[string]string{"a": ten},
-		calls(edit("a", "2", "two"), bash("cat a dist/app.js GUIDE.md vendor/library/library.txt; git status --short")), says("Done")).realistic()
-	p.run(0, "-p", "go", "--patch", "../out.patch")
-	wantIn(t, p.told(), "two\n", "built\n# Guide\nlibrary\n M a")
-	p.wantFile("a", ten)
+	for _, copied := range []string{"", "1"} {
+		p := newProject(t, map[string]string{"a": ten},
+			calls(edit("a", "2", "two"), bash("cat a dist/app.js GUIDE.md vendor/library/library.txt; git status --short")), says("Done")).realistic()
+		p.env = append(p.env, draft.CopyVariable+"="+copied)
+		p.run(0, "-p", "go", "--patch", "../out.patch")
+		wantIn(t, p.told(), "two\n", "built\n# Guide\nlibrary\n M a")
+		p.wantFile("a", ten)
+	}
 }
 
-// unconfinable makes the trial of confinement fail, as it has no folder to work in.
+// unconfinable has drafts use a private copy, as on a system without user namespaces.
 func (p *project) unconfinable() *project {
-	p.env = append(p.env, "TMPDIR="+filepath.Join(p.home, "missing"))
+	p.env = append(p.env, draft.CopyVariable+"=1")
 	return p
 }
 
-func TestWithoutConfinementADraftIsReviewedBeforeACommandAsks(t *testing.T) {
+func TestWithoutConfinementACommandAsksAndRunsInACopy(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, map[string]string{"a": ten}, calls(edit("a", "2", "two"), bash("cp a copy")), says("Copied")).unconfinable()
-	u := p.open("--mode", "draft", "--allow", "bash(cp *)")
-	u.say("go")
-	u.WaitFor(editsOpen)
-	p.wantFile("a", ten)
-	u.answer(editsOpen, "y")
-	u.WaitFor("on your real files")
-	p.wantFile("copy", absent)
-	u.answer(runOpen, "y")
-	u.turnEnds("Copied")
-	p.wantFile("copy", tenWith("2", "two"))
-}
-
-func TestWithoutConfinementACommandIsSkippedIfItsEditsAreAmended(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, map[string]string{"a": ten},
-		calls(edit("a", "2", "two"), edit("a", "ten", "10"), bash("cp a copy")), says("Noted")).unconfinable()
+	p := newProject(t, map[string]string{"a": ten}, calls(edit("a", "2", "two"), bash("cp a copy; pwd -P")), says("Copied")).unconfinable()
 	u := p.open("--mode", "draft")
 	u.say("go")
-	u.answer(editsOpen, "space", "y")
-	u.turnEnds("Noted")
-	wantIn(t, p.told(), "were not all applied")
-	p.wantFile("a", tenWith("ten", "10"))
+	u.WaitFor("It runs in a private copy")
+	u.answer(runOpen, "y")
+	u.WaitFor(editsOpen)
+	p.wantFile("a", ten)
 	p.wantFile("copy", absent)
+	u.answer(editsOpen, "y")
+	u.WaitFor(idle)
+	p.wantFile("copy", tenWith("2", "two"))
+	if told := p.told(); !strings.Contains(told, p.root) || strings.Contains(told, "caches") {
+		t.Errorf("the model was told %q", told)
+	}
 }
 
-func TestWithoutConfinementAPatchStillLeavesTheTreeAlone(t *testing.T) {
+func TestWithoutConfinementSendingACommandToADraftAsksOnce(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{"a": ten}, calls(bash("cp a copy")), says("Copied")).unconfinable()
+	u := p.open("go")
+	u.answer(runOpen, "d")
+	u.WaitFor(editsOpen)
+	p.wantFile("copy", absent)
+	u.answer(editsOpen, "y")
+	u.WaitFor(idle)
+	p.wantFile("copy", ten)
+}
+
+func TestWithoutConfinementATrialSaysSoAndRunsOnWhatIsTicked(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{"a": ten}, calls(edit("a", "2", "two"), edit("a", "9", "nine"))).unconfinable()
+	u := p.openAt(160, 45, "go")
+	u.answer(editsOpen, "space", "t")
+	u.WaitFor("It runs in a private copy")
+	u.say("tr -d '\\n' < a; rm a")
+	u.WaitFor("12345678nineten")
+	p.wantFile("a", ten)
+}
+
+func TestWithoutConfinementAPatchHoldsWhatAllowedCommandsDid(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, map[string]string{"a": ten},
-		calls(bash("touch early")), calls(edit("a", "2", "two"), bash("touch late"))).unconfinable()
-	r := p.run(3, "-p", "go", "--patch", "../out.patch", "--allow", "bash(touch *)")
-	wantIn(t, r.stderr, "cannot be confined")
-	wantIn(t, p.read("../out.patch"), "-2\n+two\n")
+		calls(edit("a", "2", "two"), bash("cp a copy")), calls(bash("touch unlisted"))).unconfinable()
+	r := p.run(3, "-p", "go", "--patch", "../out.patch", "--allow", "bash(cp *)")
+	wantIn(t, r.stderr, "private copy")
+	wantIn(t, p.read("../out.patch"), "-2\n+two\n", "+++ b/copy", "+1\n+two\n")
 	p.wantFile("a", ten)
-	p.wantFile("early", absent)
-	p.wantFile("late", absent)
+	p.wantFile("copy", absent)
+	p.wantFile("unlisted", absent)
 }

@@ -37,7 +37,7 @@ type Quit struct{}
 // Shell runs the user's own command and shares its output with the model.
 type Shell struct{ Command string }
 
-// Try runs a command, confined, on the project plus Files. An empty Command stops the one that runs.
+// Try runs a command on the project plus Files. An empty Command stops the one that runs.
 type Try struct {
 	Review  string
 	Command string

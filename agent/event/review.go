@@ -49,8 +49,8 @@ type Review struct {
 	OffersDraft, SuggestsDraft bool
 	// Rules are what a Verdict's Grant would allow from now on. Without any, there is no such offer.
 	Rules []string
-	// Trial is the command offered for a Try. NoTrial says why none can be run, if so.
-	Trial, NoTrial string
+	// Trial is the command offered for a Try. TrialRisk, if it cannot be confined, says what it can reach.
+	Trial, TrialRisk string
 }
 
 // ReviewFile is one file of a review.

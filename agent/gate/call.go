@@ -12,6 +12,7 @@ import (
 	"sayso/agent/policy"
 	"sayso/agent/wording"
 	"sayso/tools"
+	"sayso/tools/draft"
 	"sayso/tools/workspace"
 )
 
@@ -55,20 +56,36 @@ func Skipped(why string) Result {
 // Permit is a call that may go ahead.
 type Permit struct {
 	tools.Plan
-	// readOnly is set for a command that cannot write, and confined for one that runs on the draft.
-	readOnly, confined bool
+	// readOnly is set for a command that cannot write, and draft for one that runs on a draft.
+	readOnly bool
+	draft    *draft.Draft
 }
 
 // Permit plans a call and applies the policy, asking the user if that says so. The result is set if the call may not go ahead.
 // An edit is permitted to be staged: Edit decides whether it is written.
 func (g *Gate) Permit(ctx context.Context, call Call) (Permit, *Result) {
+	return g.permit(ctx, call, false)
+}
+
+// permit is told whether the user has just sent this very call to a draft.
+func (g *Gate) permit(ctx context.Context, call Call, sentToDraft bool) (Permit, *Result) {
 	rules := call.Hooks.Apply(g.Policy())
 	plan, err := call.Plan(g.Env(rules))
 	if err != nil {
 		return Permit{}, new(Failed(err))
 	}
 	decision, review := judge(rules, call, plan)
-	permit := Permit{Plan: plan, readOnly: decision.ReadOnly, confined: rules.Confined && call.Effect == tools.Runs}
+	permit := Permit{Plan: plan, readOnly: decision.ReadOnly}
+	if call.Effect == tools.Runs {
+		permit.draft = g.draft.Load()
+	}
+	if permit.draft != nil && !rules.Confined {
+		// The question would be the one that was just answered.
+		if sentToDraft && decision.Outcome == policy.Ask {
+			return permit, nil
+		}
+		review.Warnings = append(review.Warnings, draft.CopyProtection())
+	}
 	switch {
 	case decision.Outcome == policy.Deny:
 		return Permit{}, new(Failed(denied(decision)))
@@ -82,7 +99,7 @@ func (g *Gate) Permit(ctx context.Context, call Call) (Permit, *Result) {
 		if err := g.beginDraftOnce(); err != nil {
 			return Permit{}, new(Failed(err))
 		}
-		return g.Permit(ctx, call)
+		return g.permit(ctx, call, true)
 	default:
 		if verdict.Choice == event.Unattended && decision.Outside {
 			return Permit{}, new(Failed(&workspace.BoundaryError{Path: plan.Path.Abs}))

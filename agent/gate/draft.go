@@ -14,13 +14,6 @@ import (
 	"sayso/tools/draft"
 )
 
-// openDraft is the session's draft while it is in use.
-type openDraft struct {
-	*draft.Draft
-	// confined is set if commands can be confined to it.
-	confined bool
-}
-
 // HasDraft reports whether a draft stands between the model and the real files.
 func (g *Gate) HasDraft() bool { return g.draft.Load() != nil }
 
@@ -79,17 +72,16 @@ func (g *Gate) openDraft() error {
 	if err != nil {
 		return fmt.Errorf("the draft could not be opened, and is left as it is: %w", err)
 	}
-	unconfined := opened.Confinable()
-	g.draft.Store(&openDraft{Draft: opened, confined: unconfined == nil})
+	g.draft.Store(opened)
 	g.measureDraft()
 	g.o.Go(func(context.Context) {
 		// What cannot be removed now is tried again with the next draft.
 		_ = draft.Clean(filepath.Dir(options.Dir))
 		_ = draft.Clean(options.CacheDir)
 	})
-	if unconfined != nil && !g.warnedOfSandbox {
+	if unconfined := opened.Confinable(); unconfined != nil && !g.warnedOfSandbox {
 		g.warnedOfSandbox = true
-		g.log.Warn("Commands cannot be confined here: %v. Edits still go to the draft, but its review opens before any command, and commands ask.", unconfined)
+		g.log.Warn("Commands cannot be confined here (%v), so they run in a private copy of the project and ask as in ask mode.", unconfined)
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"sayso/config"
 	"sayso/diffview/diff"
 	"sayso/tools"
+	"sayso/tools/draft"
 	"sayso/tools/workspace"
 )
 
@@ -97,7 +98,7 @@ func (g *Gate) reviewDraft(ctx context.Context) Outcome {
 }
 
 // draftProposal returns the draft's changes, each from the file as the draft found it. A command cannot land what an edit may not.
-func (g *Gate) draftProposal(d *openDraft) (*proposal, error) {
+func (g *Gate) draftProposal(d *draft.Draft) (*proposal, error) {
 	changes, warnings, err := d.Changes()
 	p := &proposal{review: event.Review{Purpose: event.ForDraft, Title: "Draft", Warnings: warnings}, cause: event.ByDraft}
 	rules := g.Policy()

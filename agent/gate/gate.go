@@ -64,7 +64,7 @@ type Gate struct {
 	o   Options
 	log *session.Recorder
 
-	draft atomic.Pointer[openDraft]
+	draft atomic.Pointer[draft.Draft]
 	// drafted describes the open draft.
 	drafted draft.Stat
 	rounds  rounds
@@ -76,6 +76,7 @@ type Gate struct {
 	started sync.Once
 	// These keep a hint from being repeated.
 	suggestedDraft, warnedOfSandbox bool
+	probed                          probe
 }
 
 // New returns the gate of a session. It touches no disk until Resume.
@@ -123,7 +124,7 @@ func (g *Gate) Mode() config.Mode { return g.o.Permissions.Mode() }
 func (g *Gate) Policy() policy.Policy {
 	p := g.o.Permissions.Policy(g.Files())
 	d := g.draft.Load()
-	p.Confined = d != nil && d.confined
+	p.Confined = d != nil && d.Confinable() == nil
 	// The user may change the mode between two calls, but a draft opens and closes only between replies.
 	switch {
 	case p.Mode == config.ModePlan:
@@ -138,8 +139,8 @@ func (g *Gate) Policy() policy.Policy {
 // Env returns what tools work with under some rules.
 func (g *Gate) Env(rules policy.Policy) *tools.Env {
 	env := &tools.Env{Workspace: g.Files(), Shell: g.o.Shell, Readable: rules.Readable, MaxBytes: g.o.Model.MaxResultBytes()}
-	if rules.Confined {
-		env.Confine = g.draft.Load().Confine
+	if d := g.draft.Load(); d != nil {
+		env.Confine = d.Confine
 	}
 	return env
 }

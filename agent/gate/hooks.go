@@ -36,8 +36,6 @@ func (g *Gate) Hooks(ctx context.Context, at claude.Event, watch bool, run func(
 			if watch && g.measureDraft() {
 				changed = "files in the draft"
 			}
-		case g.drafted.Files > 0 && (at == claude.PostToolUse || at == claude.Stop):
-			g.log.Warn("The %s hooks did not run: they would see your real files, not the draft.", at)
 		case watch:
 			kept := g.tracked(ctx, hooks)
 			result.Patch += kept.patch()

@@ -7,7 +7,7 @@ import (
 	"sayso/agent/policy"
 	"sayso/config"
 	"sayso/tools"
-	"sayso/tools/sandbox"
+	"sayso/tools/draft"
 	"sayso/tools/workspace"
 )
 
@@ -20,7 +20,7 @@ type Judge struct {
 // NewJudge returns a judge for the start of a turn.
 func NewJudge(permissions *Permissions, files *workspace.Workspace) Judge {
 	rules := permissions.Policy(files)
-	rules.Confined = rules.Mode == config.ModeDraft && sandbox.Probe() == nil
+	rules.Confined = rules.Mode == config.ModeDraft && draft.Probe() == nil
 	return Judge{rules, files}
 }
 
@@ -35,7 +35,7 @@ func (j Judge) Decide(name string, arguments json.RawMessage) policy.Decision {
 	case decision.Outcome != policy.Allow:
 	case decision.ReadOnly || effect == tools.Reads:
 		decision.Reason = "It only reads."
-	case j.rules.Mode == config.ModeDraft && (effect == tools.Runs || effect == tools.Edits):
+	case j.rules.Mode == config.ModeDraft && (effect == tools.Runs && j.rules.Confined || effect == tools.Edits):
 		decision.Reason = "It acts only on the draft."
 	case j.rules.Mode == config.ModeAuto, j.rules.Mode == config.ModeEdit && effect == tools.Edits:
 		decision.Reason = "The mode is " + string(j.rules.Mode) + "."

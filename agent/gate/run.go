@@ -8,6 +8,7 @@ import (
 	"sayso/agent/event"
 	"sayso/agent/wording"
 	"sayso/tools"
+	"sayso/tools/draft"
 	"sayso/tools/shell"
 )
 
@@ -15,9 +16,6 @@ const gitIsNotKept = "Changes under .git (commits, branches, the index) stay in 
 
 // Run judges a command or an MCP call, runs it, and logs what it changed.
 func (g *Gate) Run(ctx context.Context, call Call) Result {
-	if skipped := g.showDraftToCommand(ctx); skipped != nil {
-		return *skipped
-	}
 	permit, refusal := g.Permit(ctx, call)
 	if refusal != nil {
 		return *refusal
@@ -29,19 +27,21 @@ func (g *Gate) Run(ctx context.Context, call Call) Result {
 	run := func() {
 		live := g.maskLive(func(text string) { g.log.Emit(event.ToolOutput{ID: call.ID, Text: text}) })
 		defer live.flush()
+		write := live.write
+		if permit.draft != nil {
+			write = func(text string) { live.write(permit.draft.Translate(text)) }
+		}
 		began := time.Now()
-		result.Result, err = permit.Run(ctx, live.write)
+		result.Result, err = permit.Run(ctx, write)
 		result.Took = time.Since(began)
 	}
 	switch {
-	case permit.readOnly:
-		run()
-	case permit.confined:
+	case permit.draft != nil:
 		run()
 		result.Changed = g.measureDraft()
-		if g.drafted.Git && strings.Contains(permit.Command, "git") {
-			result.Output += "\n\n" + gitIsNotKept
-		}
+		result.Output = g.afterDraftCommand(permit.draft, permit.Command, result.Output)
+	case permit.readOnly:
+		run()
 	default:
 		kept := g.tracked(ctx, run)
 		result.Patch = kept.patch()
@@ -63,22 +63,13 @@ func (g *Gate) Run(ctx context.Context, call Call) Result {
 	return result
 }
 
-// showDraftToCommand makes sure that a command will see the draft's edits. Where it cannot be
-// confined to the draft, they must be applied first. The result is set if they are not.
-func (g *Gate) showDraftToCommand(ctx context.Context) *Result {
-	if g.drafted.Files == 0 || g.Policy().Confined {
-		return nil
+// afterDraftCommand returns a command's output as the project would have given it, and with what its reader must know.
+func (g *Gate) afterDraftCommand(d *draft.Draft, command, output string) string {
+	parts := append([]string{d.Translate(output)}, d.Warnings()...)
+	if g.drafted.Git && strings.Contains(command, "git") {
+		parts = append(parts, gitIsNotKept)
 	}
-	outcome := g.reviewDraft(ctx)
-	if _, err := g.Prepare(ctx); err != nil {
-		return new(Failed(err))
-	}
-	if outcome.AsProposed() {
-		return nil
-	}
-	skipped := Skipped("the edits that it was to see were not all applied")
-	skipped.EndsTurn = outcome.Verdict.Choice == event.Discard
-	return &skipped
+	return strings.Join(parts, "\n\n")
 }
 
 // RunForUser runs the user's own command, and shares its output with the model. What it changes is the user's work, so undo leaves it alone.

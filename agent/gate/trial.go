@@ -9,7 +9,6 @@ import (
 	"sayso/agent/round"
 	"sayso/diffview/diff"
 	"sayso/tools/draft"
-	"sayso/tools/sandbox"
 	"sayso/tools/shell"
 )
 
@@ -18,9 +17,22 @@ func (g *Gate) offerTrial(review *event.Review) {
 		return
 	}
 	review.Trial = g.lastTest
-	if err := sandbox.Probe(); err != nil {
-		review.NoTrial = err.Error()
+	if g.overlay() != nil {
+		review.TrialRisk = draft.CopyProtection()
 	}
+}
+
+// overlay returns nil if a trial would be confined. The answer takes a process, so it is kept until a folder is added.
+func (g *Gate) overlay() error {
+	if dirs := g.o.Workspace.Dirs(); len(dirs) != g.probed.dirs {
+		g.probed = probe{dirs: len(dirs), err: draft.ProbeIn(g.dataPath("drafts"), dirs...)}
+	}
+	return g.probed.err
+}
+
+type probe struct {
+	dirs int
+	err  error
 }
 
 // noteTest remembers a command that looks like a check of the code.
@@ -31,7 +43,7 @@ func (g *Gate) noteTest(command string) {
 	}
 }
 
-// try runs a command, confined, on the project plus what is ticked in the open review.
+// try runs a command on the project plus what is ticked in the open review.
 func (g *Gate) try(side *sideline, review event.Review, try event.Try) {
 	side.stop()
 	if try.Command == "" {
@@ -73,5 +85,12 @@ func (g *Gate) runTrial(ctx context.Context, options draft.Options, changes []di
 	defer trial.Close()
 	spec.Confine = trial.Confine
 	spec.MaxLines, spec.MaxBytes = g.limits()
-	return g.o.Shell.Run(ctx, spec)
+	write := spec.Output
+	spec.Output = func(text string) { write(trial.Translate(text)) }
+	outcome, err := g.o.Shell.Run(ctx, spec)
+	outcome.Output = trial.Translate(outcome.Output)
+	for _, warning := range trial.Warnings() {
+		write("\n" + warning + "\n")
+	}
+	return outcome, err
 }

@@ -66,9 +66,6 @@ func (p Policy) command(line string, network bool) Decision {
 		d.explain(Deny, "Plan mode runs only read-only commands, and this one", j.writers)
 	case confined && network:
 		d.explain(Ask, "This command", append(questions, finding{reasons: []string{"asks for the network"}}))
-	case p.Mode == config.ModeDraft && !confined && !d.ReadOnly:
-		// No rule answers this: the mode promises that the real files do not change unasked.
-		d.explain(Ask, "This command cannot be confined here, so it works on your real files: it", slices.Concat(atLeast(questions, secret), j.writers))
 	case len(questions) > 0:
 		d.explain(Ask, "This command", questions)
 		d.Rules = offered(questions)

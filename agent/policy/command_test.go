@@ -183,13 +183,12 @@ func TestNetworkAsksOnlyWhenConfined(t *testing.T) {
 	}
 }
 
-func TestNoRuleLetsAnUnconfinedCommandWritePastADraft(t *testing.T) {
+func TestAnUnconfinedDraftAsksAsAskModeDoes(t *testing.T) {
 	p := newProject(t).in("draft", "bash(make *)")
 	p.expect("run", "ls")
-	for _, line := range []string{"make", "touch x"} {
-		if d := p.Command(line, false); d.Outcome != policy.Ask || len(d.Rules) > 0 {
-			t.Errorf("%s: %+v", line, d)
-		}
+	p.expect("allow", "make")
+	if d := p.Command("npm test", false); d.Outcome != policy.Ask || len(d.Rules) == 0 {
+		t.Errorf("got %+v", d)
 	}
 }
 

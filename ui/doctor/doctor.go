@@ -18,7 +18,7 @@ import (
 	"sayso/agent/llm/connect"
 	"sayso/config"
 	"sayso/diffview/paint"
-	"sayso/tools/sandbox"
+	"sayso/tools/draft"
 	"sayso/tools/shell"
 )
 
@@ -87,10 +87,10 @@ func Check(ctx context.Context, p Setup, out io.Writer) bool {
 	} else {
 		r.ok("shell", "runs commands")
 	}
-	if err := sandbox.Probe(); err != nil {
-		r.note("sandbox", "commands cannot be confined, so in draft mode they ask, and `t` is off: %v", err)
+	if err := draft.ProbeIn(p.Dirs.Data, p.Workspace); err != nil {
+		r.note("sandbox", "private copy, so commands ask as in ask mode. %s\nNo overlay: %v", draft.CopyProtection(), err)
 	} else {
-		r.ok("sandbox", "draft mode can confine commands")
+		r.ok("sandbox", "overlay: commands are confined, and run unasked")
 	}
 	return !r.failed
 }

@@ -123,7 +123,7 @@ func (p *Pane) hints() []key.Binding {
 	add(p.can(canReply), p.words("reject with a note", "note"), k.SendBack)
 	add(p.can(canReply|canRead), "ask", k.Ask)
 	add(p.can(canRead) && len(p.doc.foldsOf(p.doc.current())) > 0, "fold", k.Fold)
-	add(p.can(canTry) && p.review.NoTrial == "", "try", k.Try)
+	add(p.can(canTry), "try", k.Try)
 	add(p.can(p.rangeNeeds()), "lines", k.Range)
 	add(p.can(canRead) && len(p.doc.files) > 1, "file", k.NextFile)
 	add(p.can(canRead) && !p.doc.split, "split", k.Split)

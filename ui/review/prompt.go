@@ -23,6 +23,8 @@ type prompt struct {
 	prose, removable bool
 	// refusal says why the text will be of no use.
 	refusal string
+	// caution is shown above the text, and says what enter risks.
+	caution string
 	submit  func(text string) Outcome
 	// These may be nil.
 	moreHints []key.Binding
@@ -92,7 +94,14 @@ func (q *prompt) view(theme *paint.Theme, width, height int) (lines []paint.Line
 		y++
 	}
 	first := max(0, y+1-height)
-	return indent(" ", lines[first:min(len(lines), first+height)]), x + 1, y - first
+	lines = lines[first:min(len(lines), first+height)]
+	if q.caution != "" {
+		caution := diffview.Wrap(paint.Line{{Text: q.caution, Style: theme.Warning}}, width-1)
+		caution = caution[:min(len(caution), height)]
+		lines = append(caution, lines...)
+		y += len(caution)
+	}
+	return indent(" ", lines), x + 1, y - first
 }
 
 // maxCellWidth is more columns than a field draws for any one byte.

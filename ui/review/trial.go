@@ -36,11 +36,7 @@ type trial struct {
 }
 
 func (p *Pane) askTrial() {
-	switch {
-	case p.review.NoTrial != "":
-		p.refuseText("Nothing can be tried here: " + p.review.NoTrial)
-		return
-	case p.trial.running():
+	if p.trial.running() {
 		p.refuseText("A command is still running.")
 		return
 	}
@@ -48,7 +44,7 @@ func (p *Pane) askTrial() {
 	if p.trial != nil {
 		offer = p.trial.command
 	}
-	p.ask(&prompt{label: "Try", enter: "run on what is ticked", submit: p.startTrial}, offer)
+	p.ask(&prompt{label: "Try", enter: "run on what is ticked", caution: p.review.TrialRisk, submit: p.startTrial}, offer)
 }
 
 func (p *Pane) startTrial(command string) Outcome {

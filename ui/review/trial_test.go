@@ -47,15 +47,11 @@ func TestTrialOutputIsBoundedAndScrolls(t *testing.T) {
 	u.press(strings.Repeat("K ", 700)).sees("52 earlier lines left out", "line 53.").press("J").misses("line 53.")
 }
 
-func TestWhereNothingCanBeTried(t *testing.T) {
+func TestAnUnconfinedTrialSaysSoFirst(t *testing.T) {
 	r := tryable()
-	r.NoTrial = "user namespaces are turned off"
-	r.Rules = []string{"edit(**)"}
-	for _, command := range []string{"pytest", "make test"} {
-		u := open(t, r, 80, 24).press("t").types(command).sees(r.NoTrial).press("enter").undecided()
-		if len(u.tries) > 0 {
-			t.Errorf("tries %+v", u.tries)
-		}
-		u.press("y").decided()
+	r.TrialRisk = "Nothing confines it."
+	u := open(t, r, 80, 24).misses(r.TrialRisk).press("t").sees(r.TrialRisk).press("enter").undecided()
+	if len(u.tries) != 1 {
+		t.Errorf("tries %+v", u.tries)
 	}
 }
