@@ -175,7 +175,8 @@ func TestASecondRoundShowsTheChangeAndTheAnswer(t *testing.T) {
 	u.WaitFor("changed since round 1")
 	wantIn(t, u.Screen(), "- two", "+ deux", "model: Now in French.", "1 hunk · seen")
 	wantNotIn(t, u.Screen(), "+ nine")
-	u.Press("R", "y")
+	u.Press("R")
+	u.answer("resolved", "y")
 	u.WaitFor(idle)
 	p.wantFile("a.txt", tenWith("2", "deux", "9", "nine"))
 }

@@ -130,7 +130,9 @@ func (g *Guard) continuesText(second tea.KeyMsg) bool {
 	return isText(second) && !g.isMove(second) && (!isCharacter(second) || isLetter(second) || !key.Matches(second, g.keys.All...))
 }
 
-func (g *Guard) isMove(msg tea.KeyMsg) bool { return isCharacter(msg) && key.Matches(msg, g.keys.Moves...) }
+func (g *Guard) isMove(msg tea.KeyMsg) bool {
+	return isCharacter(msg) && key.Matches(msg, g.keys.Moves...)
+}
 
 // beginsWord reports whether the key is a letter that neither moves nor opens a field.
 func (g *Guard) beginsWord(msg tea.KeyMsg) bool {
