@@ -284,7 +284,7 @@ func FuzzRowsHold(f *testing.F) {
 
 // BenchmarkNew times the digest of files that have been compared, as each review's are.
 func BenchmarkNew(b *testing.B) {
-	for _, files := range []int{66, 720} {
+	for _, files := range []int{78, 740} {
 		r := rand.New(rand.NewPCG(1, 1))
 		p := randomProject(r, files, 12)
 		before := p.texts()
