@@ -154,8 +154,6 @@ func remedy(review event.Review) string {
 		mode = "--mode edit"
 	}
 	switch {
-	case review.Purpose == event.ForDraft:
-		return "A command cannot be confined to the draft here; --mode auto works on the real files."
 	case len(flags) > 0:
 		return "To allow it, add " + strings.Join(flags, " ") + ", or " + mode + "."
 	case review.Request != nil:
