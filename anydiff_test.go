@@ -326,3 +326,29 @@ func TestDiffOfARevisionSendsItsCommentsToTheModel(t *testing.T) {
 	wantIn(t, p.told(), "That changed a", "[c2]", "keep digits")
 	p.wantFile("a", tenWith("9\n", "nine\n"))
 }
+
+func TestAHandEditInTheWorkingTreeIsWritten(t *testing.T) {
+	t.Parallel()
+	p := uncommitted(t)
+	p.write("../editor", "for file; do :; done; echo eleven >> \"$file\"\n")
+	p.env = []string{"EDITOR=sh " + filepath.Join(p.home, "editor")}
+	u, stdout := p.review("")
+	u.Press("space", "e")
+	u.WaitFor("eleven")
+	u.Press("y")
+	stdout()
+	p.wantFile("a", tenWith("9\n", "nine\n")+"eleven\n")
+}
+
+func TestCommentsOutliveASignal(t *testing.T) {
+	t.Parallel()
+	p := uncommitted(t)
+	u := p.openBare("review")
+	u.WaitFor("all keys")
+	u.comment("hold on")
+	u.Signal(syscall.SIGTERM)
+	if code := u.Wait(); code != 143 {
+		t.Errorf("exit code %d", code)
+	}
+	wantIn(t, u.Screen(), "a:1", "hold on")
+}
