@@ -3,7 +3,11 @@ package tools
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
+	"maps"
 	"math"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -12,6 +16,34 @@ import (
 type Args struct {
 	raw    json.RawMessage
 	fields map[string]json.RawMessage
+	// unread, if not nil, holds the arguments that have not been asked for. Those in a list stand there after a prefix.
+	unread map[string]bool
+	prefix string
+}
+
+// tracked returns the arguments with none of them read yet.
+func (a Args) tracked() Args {
+	a.unread = map[string]bool{}
+	a.expectReading()
+	return a
+}
+
+// expectReading leaves out empty values, with which some models fill in every argument that they know of.
+func (a Args) expectReading() {
+	for name, raw := range a.fields {
+		if a.unread != nil && !slices.Contains([]string{"null", `""`, "[]", "{}"}, string(raw)) {
+			a.unread[a.prefix+name] = true
+		}
+	}
+}
+
+func (a Args) unreadNames() []string { return slices.Sorted(maps.Keys(a.unread)) }
+
+// ignore passes over arguments that are known to make no difference.
+func (a Args) ignore(names ...string) {
+	for _, name := range names {
+		a.find(name)
+	}
 }
 
 // ParseArgs reads a JSON object. Nothing at all counts as an empty one, and one encoded twice is unwrapped.
@@ -41,8 +73,22 @@ func (a Args) Raw() json.RawMessage {
 	return a.raw
 }
 
-// Target returns what the call is about, for a row on the screen: its command, pattern, path or name.
+// patchedFile matches the line of a patch that names a file.
+var patchedFile = regexp.MustCompile(`(?m)^\*\*\* (?:Add|Update|Delete) File: (.*\S)`)
+
+// Target returns what the call is about, for a row on the screen: its command, pattern, path or name, or the files of its patch.
 func (a Args) Target() string {
+	_, input, scripted := patchInScript(a)
+	if !scripted {
+		input, _ = a.Text("input") // What is no string names no file.
+	}
+	var files []string
+	for _, match := range patchedFile.FindAllStringSubmatch(input, -1) {
+		files = append(files, match[1])
+	}
+	if len(files) > 0 {
+		return strings.Join(files, ", ")
+	}
 	for _, name := range []string{"command", "pattern", "path", "name", "url"} {
 		if value, err := a.Text(name); err == nil && value != "" {
 			return value
@@ -51,45 +97,48 @@ func (a Args) Target() string {
 	return ""
 }
 
-// spellings returns the names that models use for an argument, the right one first.
-func spellings(name string) []string {
-	switch name {
-	case "path":
-		return []string{name, "file_path", "filePath", "fileName", "file_name", "filename", "file", "directory", "dir"}
-	case "name":
-		return []string{name, "fileName", "file_name", "filename"}
-	case "content":
-		return []string{name, "contents", "file_text"}
-	case "old_string":
-		return []string{name, "oldString", "old_content", "old_str", "old_text", "oldText"}
-	case "new_string":
-		return []string{name, "newString", "new_content", "new_str", "new_text", "newText"}
-	case "replace_all":
-		return []string{name, "replaceAll"}
-	case "ignore_case":
-		return []string{name, "ignoreCase", "case_insensitive", "-i"}
-	case "pattern":
-		return []string{name, "query", "regex"}
-	case "glob":
-		return []string{name, "include"}
-	case "context":
-		return []string{name, "context_lines", "-C", "-A", "-B"}
-	case "cwd":
-		return []string{name, "workdir", "working_directory", "working_dir", "directory"}
-	case "command":
-		return []string{name, "cmd"}
-	}
-	return []string{name}
+// spellings holds the other names that models use for an argument.
+var spellings = map[string]string{
+	"path": "file_path filePath fileName file_name filename file absolute_path target_file notebook_path " +
+		"directory dir dir_path directory_path target_directory",
+	"name":        "fileName file_name filename",
+	"content":     "contents file_text",
+	"old_string":  "oldString old_content old_str old_text oldText",
+	"new_string":  "newString new_content new_str new_text newText",
+	"replace_all": "replaceAll",
+	"input":       "patch patchText patch_text",
+	"offset":      "start_line startLine",
+	"end_line":    "endLine",
+	"pattern":     "query regex",
+	"glob":        "include",
+	"ignore_case": "ignoreCase case_insensitive -i",
+	"context":     "context_lines -C",
+	"before":      "-B",
+	"after":       "-A",
+	"head_limit":  "limit max_results",
+	"cwd":         "workdir working_directory working_dir directory dir_path",
+	"command":     "cmd",
 }
 
-// find returns an argument's JSON, or nil. Null counts as absent.
-func (a Args) find(name string) json.RawMessage {
-	for _, spelling := range spellings(name) {
-		if raw, ok := a.fields[spelling]; ok && string(raw) != "null" {
-			return raw
+// find returns an argument's JSON, or nil. Null counts as absent. Another spelling with another value stays unread.
+func (a Args) find(name string) (found json.RawMessage) {
+	for spelling := range strings.FieldsSeq(name + " " + spellings[name]) {
+		if raw, ok := a.fields[spelling]; ok && string(raw) != "null" && (found == nil || bytes.Equal(raw, found)) {
+			found = raw
+			delete(a.unread, a.prefix+spelling)
 		}
 	}
-	return nil
+	return found
+}
+
+// spelt returns the name under which the call gave an argument.
+func (a Args) spelt(name string) string {
+	for spelling := range strings.FieldsSeq(name + " " + spellings[name]) {
+		if a.fields[spelling] != nil {
+			return spelling
+		}
+	}
+	return name
 }
 
 // unquoted returns the content of a JSON string, and any other value as it was written.
@@ -131,6 +180,28 @@ func (a Args) Int(name string, fallback int) (int, error) {
 	return int(max(math.MinInt32, min(n, math.MaxInt32))), nil
 }
 
+// Ints returns an optional list of whole numbers.
+func (a Args) Ints(name string) (numbers []int, err error) {
+	if value := unquoted(a.find(name)); value != "" && json.Unmarshal([]byte(value), &numbers) != nil {
+		return nil, Errorf("The argument %q must be a list of whole numbers, not %.40s. Send the call again.", name, value)
+	}
+	return numbers, nil
+}
+
+// List returns an optional list of objects, which may have been encoded twice.
+func (a Args) List(name string) (list []Args, err error) {
+	var objects []map[string]json.RawMessage
+	if value := unquoted(a.find(name)); value != "" && json.Unmarshal([]byte(value), &objects) != nil {
+		return nil, Errorf("The argument %q must be a list of objects. Send the call again.", name)
+	}
+	for i, fields := range objects {
+		one := Args{fields: fields, unread: a.unread, prefix: fmt.Sprintf("%s[%d].", name, i)}
+		one.expectReading()
+		list = append(list, one)
+	}
+	return list, nil
+}
+
 // Bool returns an optional boolean, or false.
 func (a Args) Bool(name string) (bool, error) {
 	value := unquoted(a.find(name))
@@ -143,12 +214,10 @@ func (a Args) Bool(name string) (bool, error) {
 	return false, Errorf("The argument %q must be true or false, not %.40s. Send the call again.", name, value)
 }
 
-// refuse fails if the call sets a switch, or a "name=value", that another assistant's tool has and ours
-// lacks. Most unknown arguments are harmless, but passing over these would do what the model did not mean.
-func (a Args) refuse(advice string, settings ...string) error {
-	for _, setting := range settings {
-		name, value, valued := strings.Cut(setting, "=")
-		if on, _ := a.Bool(name); on && !valued || valued && unquoted(a.find(name)) == value {
+// refuse fails, with advice, if the call turns on a switch that another assistant's tool has and ours lacks.
+func (a Args) refuse(advice string, switches ...string) error {
+	for _, name := range switches {
+		if on, err := a.Bool(name); on || err != nil {
 			return Errorf("This tool has no argument %q, so nothing was done. %s", name, advice)
 		}
 	}

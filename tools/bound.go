@@ -10,7 +10,7 @@ const (
 	// maxLineLength is the most characters of one line that a model is shown.
 	maxLineLength = 2000
 	// noteRoom is the bytes kept free for the lines that say what was cut.
-	noteRoom = 300
+	noteRoom = 500
 )
 
 // Bound cuts the middle out of a text that has too many lines or bytes, and says what it left out.
@@ -58,30 +58,40 @@ func Bound(text string, maxLines, maxBytes int) string {
 
 // clip cuts a line after a number of characters, and says so.
 func clip(line string, limit int) string {
-	if len(line) <= limit {
+	if start := firstCharacters(line, limit); len(start) < len(line) {
+		return start + clipMark(limit)
+	}
+	return line
+}
+
+func firstCharacters(line string, n int) string {
+	if len(line) <= n {
 		return line
 	}
-	characters := 0
 	for at := range line {
-		if characters++; characters > limit {
-			return line[:at] + clipMark(limit)
+		if n--; n < 0 {
+			return line[:at]
 		}
 	}
 	return line
 }
 
-func clipMark(limit int) string { return fmt.Sprintf("… [line cut at %d characters]", limit) }
+const clipMarkStart = "… [line cut at "
+
+func clipMark(limit int) string { return fmt.Sprintf("%s%d characters]", clipMarkStart, limit) }
 
 // page collects the lines of a result until it is full.
 type page struct {
 	text               strings.Builder
 	lines              int
 	maxLines, maxBytes int
+	// resultBytes is the bound that maxBytes comes from.
+	resultBytes int
 }
 
 func newPage(env *Env) *page {
 	maxLines, maxBytes := env.Limits()
-	return &page{maxLines: maxLines, maxBytes: max(maxBytes-noteRoom, maxBytes/2)}
+	return &page{maxLines: maxLines, maxBytes: max(maxBytes-noteRoom, maxBytes/2), resultBytes: maxBytes}
 }
 
 // add appends a line if it fits. The first always does, in part if need be, so that paging makes progress.
@@ -101,7 +111,7 @@ func (p *page) limit() string {
 	if p.lines >= p.maxLines {
 		return "the limit of " + Count(p.maxLines, "line")
 	}
-	return "the limit of " + byteSize(int64(p.maxBytes+noteRoom))
+	return "the limit of " + byteSize(int64(p.resultBytes))
 }
 
 // note appends a remark that is not part of what was asked for.

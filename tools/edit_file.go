@@ -6,10 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"sayso/diffview/diff"
 	"sayso/diffview/diff/text"
@@ -18,79 +15,165 @@ import (
 	"sayso/tools/workspace"
 )
 
-// The bounds of what an edit's result quotes.
-const (
-	maxExcerptLines = 16
-	maxNearestLines = 24
-	maxQuotedLength = 300
-	maxListedLines  = 50
-)
+// maxExcerptLines bounds the diff that an edit's result quotes.
+const maxExcerptLines = 16
 
 type editFile struct{}
 
 func (editFile) Definition() Definition {
 	return Definition{
-		Name:   "edit_file",
-		Effect: Edits,
-		Description: "Replace text in a file. Copy old_string exactly, without line numbers, and with enough around it to be unique. " +
-			"An empty new_string deletes. Several edits can go in one reply.",
+		Name:        "edit_file",
+		Effect:      Edits,
+		Description: "Replace text in a file. Copy old_string exactly, with enough around it to be unique. For several changes, list them in edits.",
 		Parameters: json.RawMessage(`{"type":"object","properties":{"path":{"type":"string"},"old_string":{"type":"string"},` +
-			`"new_string":{"type":"string"},"replace_all":{"type":"boolean"}},"required":["path","old_string","new_string"]}`),
+			`"new_string":{"type":"string"},"replace_all":{"type":"boolean"},"edits":{"type":"array","items":{"type":"object",` +
+			`"properties":{"old_string":{"type":"string"},"new_string":{"type":"string"}}}}},"required":["path"]}`),
 	}
 }
 
 func (editFile) Plan(env *Env, args Args) (Plan, error) {
 	name, nameErr := filePath(args)
+	edits, editsErr := editsOf(args, name)
+	if err := cmp.Or(nameErr, editsErr, args.refuse("An edit is always meant to be made.", "dry_run", "dryRun")); err != nil {
+		return Plan{}, err
+	}
+	p, err := resolveForWrite(env, name)
+	if err != nil {
+		return Plan{}, err
+	}
+	run := func(ctx context.Context, _ func(string)) (Result, error) { return stageEdits(ctx, env, p, edits) }
+	return Plan{Path: p, Run: run}, nil
+}
+
+// editsOf returns the call's own pair of strings, if it has one, and then those in its list.
+func editsOf(args Args, name string) (edits []splice.Edit, err error) {
+	list, listErr := args.List("edits")
+	all, allErr := args.Bool("replace_all")
+	old, oldErr := args.Text("old_string")
+	updated, newErr := args.Text("new_string")
+	if err := cmp.Or(listErr, allErr, oldErr, newErr); err != nil {
+		return nil, err
+	}
+	if len(list) == 0 || old != "" || updated != "" {
+		list = append([]Args{args}, list...)
+	}
+	for i, one := range list {
+		edit, err := editOf(one, name)
+		if err != nil {
+			return nil, inList(i, len(list), err)
+		}
+		edit.All = edit.All || all && one.find("replace_all") == nil
+		edits = append(edits, edit)
+	}
+	return edits, nil
+}
+
+func editOf(args Args, name string) (splice.Edit, error) {
 	old, oldErr := args.String("old_string")
 	updated, newErr := args.String("new_string")
 	all, allErr := args.Bool("replace_all")
-	if err := cmp.Or(nameErr, oldErr, newErr, allErr, args.refuse("An edit is always meant to be made.", "dry_run", "dryRun")); err != nil {
-		return Plan{}, err
-	}
-	p, err := env.Workspace.ResolveForWrite(name)
+	own, ownErr := args.Text("path")
+	err := cmp.Or(oldErr, newErr, allErr, ownErr)
 	switch {
 	case err != nil:
-		return Plan{}, AsError(err)
+	case own != "" && own != name:
+		err = Errorf("The edits of one call are all to its path. Send a call for each file.")
 	case old == "":
-		return Plan{}, Errorf("old_string is empty. To insert, put a neighbouring line in both strings; to create a file or fill an empty one, use write_file.")
+		err = Errorf("old_string is empty. To insert, put a neighbouring line in both strings; to create a file or fill an empty one, use write_file.")
 	case old == updated:
-		return Plan{}, Errorf("old_string and new_string are the same, so there is nothing to change.")
+		err = Errorf("old_string and new_string are the same, so there is nothing to change.")
 	}
-	run := func(context.Context, func(string)) (Result, error) {
-		return stageEdit(env, p, splice.Edit{Old: old, New: updated, All: all})
-	}
-	return Plan{Path: p, Run: worded(run)}, nil
+	return splice.Edit{Old: old, New: updated, All: all, MaxSize: workspace.MaxFileSize}, err
 }
 
-func stageEdit(env *Env, p workspace.Path, edit splice.Edit) (Result, error) {
-	before, err := env.Staged.Read(p)
+// inList says which of several edits an error is about.
+func inList(i, total int, err error) error {
+	fault := AsError(err)
+	if total == 1 {
+		return fault
+	}
+	return &Error{fault.Kind, fmt.Sprintf("Edit %d of %d failed, so none was made. %s", i+1, total, fault.Message)}
+}
+
+func stageEdits(ctx context.Context, env *Env, p workspace.Path, edits []splice.Edit) (Result, error) {
+	change, err := beginChange(env, p)
 	if err != nil {
 		return Result{}, err
 	}
-	if !before.Exists {
-		return Result{}, notFound(env, p, "To create it, use write_file.")
+	var reports []string
+	for i, edit := range edits {
+		made, err := changeText(p, change, func(data []byte, charset string) (splice.Result, error) { return splice.Replace(data, charset, edit) })
+		if miss, ok := errors.AsType[*splice.MissError](err); ok {
+			advice, hash := missAdvice(ctx, env, p, change.Before.Data, miss, edit)
+			return Result{Hash: hash}, inList(i, len(edits), Errorf("old_string was not found in %s. %s", p.Name, advice))
+		}
+		if err != nil {
+			return Result{}, inList(i, len(edits), editError(p, err))
+		}
+		change.After.Data = made.Data
+		reports = append(reports, editReport(p.Name, made))
 	}
-	change := diff.Change{Path: p.Name, Before: before, After: before, Charset: env.Workspace.Charset(p.Name)}
-	if text.Detect(before.Data, change.Charset).Binary() {
-		return Result{}, Errorf("%s is a binary file, which edit_file cannot change. Use bash.", p.Name)
-	}
-	made, err := splice.Replace(before.Data, change.Charset, edit)
-	if err != nil {
-		return Result{}, editError(env, p, edit, err)
-	}
-	change.After.Data = made.Data
 	if err := env.Staged.Put(p, change.After); err != nil {
 		return Result{}, err
 	}
+	return changeResult(env, p, change, strings.Join(reports, "\n")), nil
+}
+
+// beginChange returns an empty change to a text file that exists.
+func beginChange(env *Env, p workspace.Path) (diff.Change, error) {
+	before, err := env.Staged.Read(p)
+	if err != nil {
+		return diff.Change{}, err
+	}
+	if !before.Exists {
+		return diff.Change{}, notFound(env, p, "To create it, use write_file.")
+	}
+	change := diff.Change{Path: p.Name, Before: before, After: before, Charset: env.Workspace.Charset(p.Name)}
+	if text.Detect(before.Data, change.Charset).Binary() {
+		return diff.Change{}, Errorf("%s is a binary file, which cannot be edited. Use bash.", p.Name)
+	}
+	return change, nil
+}
+
+// changeText has edit work on a change's new content. In a notebook it works on the
+// sources of the cells, as read_file shows them, and on the JSON only if its text is not there.
+func changeText(p workspace.Path, change diff.Change, edit func(data []byte, charset string) (splice.Result, error)) (splice.Result, error) {
+	book, ok := asNotebook(p, change.After.Data)
+	if !ok {
+		return edit(change.After.Data, change.Charset)
+	}
+	made, err := edit(book.Sources(), "")
+	if err == nil {
+		made.Data, err = book.WithSources(made.Data)
+		return made, err
+	}
+	miss, missed := errors.AsType[*splice.MissError](err)
+	if !missed {
+		return made, err
+	}
+	if raw, rawErr := edit(change.After.Data, change.Charset); rawErr == nil {
+		if _, ok := asNotebook(p, raw.Data); !ok {
+			return made, errors.New("it would no longer be a valid notebook")
+		}
+		return raw, nil
+	}
+	if shown := strings.Split(book.Text(), "\n"); miss.First > 0 && miss.First <= len(shown) {
+		copy(miss.Nearest, shown[miss.First-1:])
+	}
+	return made, err
+}
+
+// changeResult adds a short diff to the report of a change, and carries over what the model knew of the file.
+func changeResult(env *Env, p workspace.Path, change diff.Change, report string) Result {
 	d := diff.Compare(change)
-	result := Result{Output: editReport(p.Name, made), Summary: fmt.Sprintf("+%d -%d", d.Added, d.Removed)}
-	if env.readable(p) {
+	result := Result{Output: report, Summary: fmt.Sprintf("+%d -%d", d.Added, d.Removed)}
+	if env.readable(p) && !change.Empty() {
 		result.Output += "\n" + quoted(env, d.Unified(0, maxExcerptLines))
 	}
-	if env.known(p) == blob.Hash(before.Data) {
-		result.Hash = blob.Hash(made.Data)
+	if env.known(p) == blob.Hash(change.Before.Data) {
+		result.Hash = blob.Hash(change.After.Data)
 	}
-	return result, nil
+	return result
 }
 
 func editReport(name string, made splice.Result) string {
@@ -105,75 +188,4 @@ func editReport(name string, made splice.Result) string {
 		report += " old_string matched only apart from whitespace at the ends of lines, so the change follows the file's own indentation."
 	}
 	return report
-}
-
-func editError(env *Env, p workspace.Path, edit splice.Edit, err error) error {
-	if miss, ok := errors.AsType[*splice.MissError](err); ok {
-		if !env.readable(p) {
-			miss = &splice.MissError{}
-		}
-		return Errorf("old_string was not found in %s. %s", p.Name, quoted(env, missAdvice(miss, edit)))
-	}
-	if e, ok := errors.AsType[*splice.AmbiguousError](err); ok {
-		places := Count(len(e.Lines), "place")
-		if e.More {
-			places = "over " + places
-		}
-		if e.Loose {
-			return Errorf("old_string is not in %s exactly, and apart from whitespace it fits %s, at lines %s. Copy the lines exactly, with more around them.",
-				p.Name, places, lineList(e.Lines))
-		}
-		return Errorf("old_string is not unique in %s: it is in %s, at lines %s. Add surrounding lines to pick one, or set replace_all.",
-			p.Name, places, lineList(e.Lines))
-	}
-	if errors.Is(err, splice.ErrNoChange) {
-		return Errorf("This edit would not change %s: a file keeps its own line ends and indentation. To convert line ends, use bash.", p.Name)
-	}
-	return Errorf("%s was not changed: %v.", p.Name, err)
-}
-
-func missAdvice(miss *splice.MissError, edit splice.Edit) string {
-	var advice strings.Builder
-	if number, _, ok := strings.Cut(edit.Old, ": "); ok && number != "" && strings.Trim(number, " 0123456789") == "" {
-		advice.WriteString("Leave out read_file's line numbers. ")
-	}
-	if len(miss.Nearest) == 0 {
-		return advice.String() + "Read the file again and copy the text exactly."
-	}
-	if wanted := strings.TrimSpace(edit.New); wanted != "" && strings.Contains(strings.Join(miss.Nearest, "\n"), wanted) && !strings.Contains(edit.Old, wanted) {
-		advice.WriteString("new_string is there already, so the edit may have been made. ")
-	}
-	advice.WriteString("Copy the text exactly. The nearest lines are:")
-	from := max(0, min(miss.Differs-maxNearestLines/2, len(miss.Nearest)-maxNearestLines))
-	for i := from; i < min(len(miss.Nearest), from+maxNearestLines); i++ {
-		fmt.Fprintf(&advice, "\n%d: %s", miss.First+i, miss.Nearest[i])
-	}
-	if miss.Differs >= 0 {
-		// Quoting shows tabs, trailing spaces and characters that look like others.
-		fmt.Fprintf(&advice, "\nLine %d differs first.\nThe file has: %+q\nYou sent:     %+q", miss.First+miss.Differs, miss.Nearest[miss.Differs], miss.Sent)
-	}
-	return advice.String()
-}
-
-// quoted bounds lines of a file that go along with a result.
-func quoted(env *Env, excerpt string) string {
-	lines := strings.Split(strings.TrimSuffix(excerpt, "\n"), "\n")
-	if utf8.RuneCountInString(excerpt) > maxLineLength {
-		for i, line := range lines {
-			lines[i] = clip(line, maxQuotedLength)
-		}
-	}
-	maxLines, maxBytes := env.Limits()
-	return Bound(valid(strings.Join(lines, "\n")), max(1, maxLines-1), max(maxBytes-noteRoom, maxBytes/2))
-}
-
-func lineList(numbers []int) string {
-	var words []string
-	for i, number := range slices.Compact(slices.Clone(numbers)) {
-		if i == maxListedLines {
-			return strings.Join(words, ", ") + " and more"
-		}
-		words = append(words, strconv.Itoa(number))
-	}
-	return strings.Join(words, ", ")
 }

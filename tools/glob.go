@@ -20,7 +20,7 @@ func (glob) Definition() Definition {
 	return Definition{
 		Name:        "glob",
 		Effect:      Reads,
-		Description: "Find files by a pattern such as **/*.go or src/*.{js,ts}, below path. Skips ignored files.",
+		Description: "Find files by a pattern such as **/*.go. Skips ignored files.",
 		Parameters:  json.RawMessage(`{"type":"object","properties":{"pattern":{"type":"string"},"path":{"type":"string"}},"required":["pattern"]}`),
 	}
 }
@@ -45,7 +45,8 @@ func (glob) Plan(env *Env, args Args) (Plan, error) {
 		return Plan{}, err
 	}
 	run := func(ctx context.Context, _ func(string)) (Result, error) {
-		if err := requireFolder(env, dir); err != nil {
+		// Only base is judged, so a pattern that leads away from dir must not tell of it.
+		if err := requireFolder(env, dir); err != nil && strings.HasPrefix(base.Abs, dir.Abs) {
 			return Result{}, err
 		}
 		paths, err := matchFiles(ctx, env, base, rest)
@@ -54,12 +55,12 @@ func (glob) Plan(env *Env, args Args) (Plan, error) {
 		}
 		return globResult(env, pattern, paths), nil
 	}
-	return Plan{Path: base, Run: worded(run)}, nil
+	return Plan{Path: base, Run: run}, nil
 }
 
 func checkGlob(pattern string) error {
 	if pattern == "" || !doublestar.ValidatePattern(pattern) {
-		return Errorf("%q is not a valid glob. Give a pattern such as **/*.go, and close every [ and {.", pattern)
+		return Errorf("%.200q is not a valid glob. Give a pattern such as **/*.go, and close every [ and {.", pattern)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,60 +13,49 @@ import (
 	"sayso/tools/workspace"
 )
 
-// maxContext bounds the lines shown on each side of a match.
-const maxContext = 100
-
 type grep struct{}
 
 func (grep) Definition() Definition {
 	return Definition{
 		Name:        "grep",
 		Effect:      Reads,
-		Description: "Search lines by regular expression (RE2) in a file or folder. Gives path:line:text. Skips ignored and binary files.",
+		Description: "Search lines by regular expression (RE2). Skips ignored files.",
 		Parameters: json.RawMessage(`{"type":"object","properties":{"pattern":{"type":"string"},"path":{"type":"string"},` +
-			`"glob":{"type":"string","description":"Only files like *.go"},"ignore_case":{"type":"boolean"},` +
-			`"context":{"type":"integer","description":"Lines around each match"}},"required":["pattern"]}`),
+			`"glob":{"type":"string"},"ignore_case":{"type":"boolean"},` +
+			`"context":{"type":"integer"}},"required":["pattern"]}`),
 	}
 }
 
 func (grep) Plan(env *Env, args Args) (Plan, error) {
-	expression, patternErr := args.String("pattern")
 	start, pathErr := optionalPath(env, args)
-	filter, globErr := args.Text("glob")
-	ignoreCase, caseErr := args.Bool("ignore_case")
-	around, contextErr := args.Int("context", 0)
-	if filter != "" {
-		globErr = checkGlob(filter)
-	}
-	if err := cmp.Or(patternErr, pathErr, globErr, caseErr, contextErr); err != nil {
+	o, err := grepOptionsOf(args)
+	if err := cmp.Or(err, pathErr); err != nil {
 		return Plan{}, err
 	}
-	if expression == "" {
-		return Plan{}, Errorf("pattern is empty. Give a regular expression, or use read_file to see every line.")
-	}
-	pattern, err := search.Compile(expression, ignoreCase)
-	if err != nil {
-		return Plan{}, Errorf(`Bad pattern: %s. Escape ( ) [ ] { } . * + ? | with \ to match them as text; RE2 has no lookaround or backreferences.`,
-			strings.TrimPrefix(err.Error(), "error parsing regexp: "))
-	}
-	_, maxBytes := env.Limits()
-	query := search.Query{Pattern: pattern, Context: max(0, min(around, maxContext)), MaxBytes: maxBytes}
 	run := func(ctx context.Context, _ func(string)) (Result, error) {
-		paths, err := filesToSearch(ctx, env, start, filter)
+		paths, err := filesToSearch(ctx, env, start, o.glob)
 		if err != nil {
 			return Result{}, err
 		}
-		if len(paths) == 0 && filter != "" {
-			output := fmt.Sprintf("No matches: no file fits the glob %q. To search a folder, even an ignored one, give it as path.", filter)
+		if len(paths) == 0 && o.glob != "" {
+			output := fmt.Sprintf("No matches: no file fits the glob %.200q. To search a folder, even an ignored one, give it as path.", o.glob)
 			return Result{Output: output, Summary: "no matches"}, nil
 		}
-		report := &grepReport{env: env, start: start, page: newPage(env), separate: query.Context > 0}
+		paths = slices.DeleteFunc(paths, func(p workspace.Path) bool { return p != start && !o.ofType(p.Name) })
+		query := o.query
+		if _, query.MaxBytes = env.Limits(); o.namesOnly {
+			query.MaxBytes = 1
+		}
+		report := &grepReport{env: env, start: start, page: newPage(env), options: o}
+		if o.limit > 0 {
+			report.page.maxLines = min(report.page.maxLines, o.limit)
+		}
 		if err := search.Files(ctx, env.Workspace, paths, query, report.add); err != nil {
 			return Result{}, err
 		}
-		return report.result(expression)
+		return report.result(o.expression)
 	}
-	return Plan{Path: start, Run: worded(run)}, nil
+	return Plan{Path: start, Saved: env.spool().Holds(start.Abs), Run: run}, nil
 }
 
 func filesToSearch(ctx context.Context, env *Env, start workspace.Path, filter string) ([]workspace.Path, error) {
@@ -98,11 +88,10 @@ func filesToSearch(ctx context.Context, env *Env, start workspace.Path, filter s
 
 // grepReport words the outcomes of a search as they come.
 type grepReport struct {
-	env   *Env
-	start workspace.Path
-	page  *page
-	// separate is set if groups of lines are set apart, as they are with context.
-	separate          bool
+	env               *Env
+	start             workspace.Path
+	page              *page
+	options           grepOptions
 	searched, matches int
 	unreadable        int
 	// cutIn names the file in which the page became full.
@@ -128,12 +117,21 @@ func (r *grepReport) add(file search.File) bool {
 		return true
 	}
 	name := shown(file.Path.Name)
+	if r.options.namesOnly {
+		if !r.page.add(name) {
+			r.cutIn = name
+			return false
+		}
+		r.matches++
+		return true
+	}
+	separate := r.options.query.Before+r.options.query.After > 0
 	for i, line := range file.Lines {
 		mark := "-"
 		if line.Match {
 			mark = ":"
 		}
-		gap := r.separate && r.page.lines > 0 && (i == 0 || file.Lines[i-1].Number+1 < line.Number)
+		gap := separate && r.page.lines > 0 && (i == 0 || file.Lines[i-1].Number+1 < line.Number)
 		if gap && !r.page.add("--") || !r.page.add(name+mark+strconv.Itoa(line.Number)+mark+valid(line.Text)) {
 			r.cutIn = name
 			return false

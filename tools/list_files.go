@@ -14,7 +14,7 @@ func (listFiles) Definition() Definition {
 	return Definition{
 		Name:        "list_files",
 		Effect:      Reads,
-		Description: "List one folder (default: the workspace), without ignored files. Folders end in /, links in @.",
+		Description: "List one folder. Folders end in /, links in @.",
 		Parameters:  json.RawMessage(`{"type":"object","properties":{"path":{"type":"string"}}}`),
 	}
 }
@@ -25,7 +25,7 @@ func (listFiles) Plan(env *Env, args Args) (Plan, error) {
 		return Plan{}, err
 	}
 	run := func(context.Context, func(string)) (Result, error) { return list(env, dir) }
-	return Plan{Path: dir, Run: worded(run)}, nil
+	return Plan{Path: dir, Run: run}, nil
 }
 
 func list(env *Env, dir workspace.Path) (Result, error) {

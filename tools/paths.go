@@ -20,22 +20,6 @@ import (
 // maxSuggestions bounds the names offered in place of a missing one.
 const maxSuggestions = 5
 
-type runFunc = func(ctx context.Context, output func(string)) (Result, error)
-
-// worded makes every failure of a run, other than being stopped, an *Error.
-func worded(run runFunc) runFunc {
-	return func(ctx context.Context, output func(string)) (Result, error) {
-		if err := ctx.Err(); err != nil {
-			return Result{}, err
-		}
-		result, err := run(ctx, output)
-		if err != nil && ctx.Err() == nil {
-			return result, AsError(err)
-		}
-		return result, err
-	}
-}
-
 // filePath returns the required path of a file.
 func filePath(args Args) (string, error) {
 	name, err := args.String("path")
@@ -54,12 +38,39 @@ func optionalPath(env *Env, args Args) (workspace.Path, error) {
 	return resolve(env, name)
 }
 
+// resolve places a path that is to be read.
 func resolve(env *Env, name string) (workspace.Path, error) {
-	p, err := env.Workspace.Resolve(name)
-	if err != nil {
-		return p, AsError(err)
+	if err := checkMention(env, name); err != nil {
+		return workspace.Path{}, err
 	}
-	return p, nil
+	p, err := env.Workspace.Resolve(env.Workspace.Respell(name))
+	if outside, ok := errors.AsType[*workspace.BoundaryError](err); ok && (env.ReadsOutside || env.spool().Holds(outside.Path)) {
+		return env.Workspace.PathOf(outside.Path), nil
+	}
+	return p, err
+}
+
+func resolveForWrite(env *Env, name string) (workspace.Path, error) {
+	if strings.HasSuffix(name, "/") {
+		return workspace.Path{}, Errorf("%s names a folder. Give the path of a file; its folders are made for it.", name)
+	}
+	if err := checkMention(env, name); err != nil {
+		return workspace.Path{}, err
+	}
+	return env.Workspace.ResolveForWrite(env.Workspace.Respell(name))
+}
+
+// checkMention refuses an @ that was copied from the user's mention: the path starts with something that exists only without it.
+func checkMention(env *Env, name string) error {
+	exists := func(name string) bool {
+		first, _, _ := strings.Cut(name, "/")
+		_, err := env.Workspace.Stat(env.Workspace.PathOf(first))
+		return err == nil
+	}
+	if plain, ok := strings.CutPrefix(name, "@"); ok && plain != "" && !exists(name) && exists(plain) {
+		return Errorf("The @ only marks a mention: use %s. If the name really starts with @, use ./%s.", plain, name)
+	}
+	return nil
 }
 
 // stat describes what is at p, which has to exist.

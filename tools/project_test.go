@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"sayso/tools"
+	"sayso/tools/shell"
+	"sayso/tools/spool"
 	"sayso/tools/workspace"
 )
 
@@ -36,6 +38,9 @@ func newProject(t *testing.T, files tree) *project {
 	check(t, err)
 	p := &project{t: t, root: w.Root(), known: map[string]string{}}
 	p.env = &tools.Env{Workspace: w, Staged: workspace.NewStaged(w), Known: func(name string) string { return p.known[name] }}
+	p.env.Shell = shell.NewRunner(p.root, []string{"PATH=" + os.Getenv("PATH")})
+	p.env.Shell.Spool = spool.Folder(filepath.Join(home, "output"))
+	t.Cleanup(p.env.Shell.Close)
 	for name, content := range files {
 		p.save(name, content)
 	}
@@ -71,7 +76,7 @@ func (p *project) run(name string, args arguments) (tools.Result, error) {
 	check(p.t, err)
 	parsed, err := tools.ParseArgs(raw)
 	check(p.t, err)
-	tool, err := tools.Builtin().Find(name)
+	tool, err := tools.Builtin().Route(name, parsed)
 	check(p.t, err)
 	plan, err := tool.Plan(p.env, parsed)
 	if err != nil {
@@ -80,6 +85,9 @@ func (p *project) run(name string, args arguments) (tools.Result, error) {
 	result, err := plan.Run(p.t.Context(), func(string) {})
 	if result.Hash != "" {
 		p.known[plan.Path.Name] = result.Hash
+	}
+	for _, file := range result.Files {
+		p.known[file.Path.Name] = file.Hash
 	}
 	return result, err
 }

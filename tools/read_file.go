@@ -7,19 +7,20 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"math"
-	"strconv"
-	"unicode/utf8"
+	"net/http"
+	"os"
+	"slices"
 
+	"sayso/tools/blob"
 	"sayso/tools/lines"
+	"sayso/tools/notebook"
 	"sayso/tools/workspace"
 )
 
-// maxCounted is how many bytes beyond a range are read just to count the file's lines.
-const maxCounted = 256 << 20
+// maxImage is the most bytes that the strictest server takes in one image.
+const maxImage = 5 << 20
 
 type readFile struct{}
 
@@ -27,36 +28,27 @@ func (readFile) Definition() Definition {
 	return Definition{
 		Name:        "read_file",
 		Effect:      Reads,
-		Description: `Read a text file. Lines come as "12: text"; the numbers are not in the file.`,
-		Parameters: json.RawMessage(`{"type":"object","properties":{"path":{"type":"string"},` +
-			`"offset":{"type":"integer","description":"First line, from 1"},"limit":{"type":"integer","description":"Number of lines"}},"required":["path"]}`),
+		Description: `Read a text file, image or notebook. Lines come as "12: text"; the numbers are not in the file.`,
+		Parameters: json.RawMessage(`{"type":"object","properties":{"path":{"type":"string"},"offset":{"type":"integer","description":"First line, from 1"},` +
+			`"limit":{"type":"integer"},"column":{"type":"integer"}},"required":["path"]}`),
 	}
 }
 
 func (readFile) Plan(env *Env, args Args) (Plan, error) {
 	name, nameErr := filePath(args)
-	offset, offsetErr := args.Int("offset", 1)
-	limit, limitErr := args.Int("limit", 0)
-	if err := cmp.Or(nameErr, offsetErr, limitErr); err != nil {
+	wanted, spanErr := spanOf(args)
+	if err := cmp.Or(nameErr, spanErr); err != nil {
 		return Plan{}, err
-	}
-	if offset < 0 {
-		return Plan{}, Errorf("offset is a line number, from 1; it cannot be %d.", offset)
-	}
-	if limit <= 0 {
-		limit = math.MaxInt
 	}
 	p, err := resolve(env, name)
 	if err != nil {
 		return Plan{}, err
 	}
-	run := func(ctx context.Context, _ func(string)) (Result, error) {
-		return read(ctx, env, p, &excerpt{page: newPage(env), first: max(offset, 1), limit: limit})
-	}
-	return Plan{Path: p, Run: worded(run)}, nil
+	run := func(ctx context.Context, _ func(string)) (Result, error) { return read(ctx, env, p, wanted) }
+	return Plan{Path: p, Saved: env.spool().Holds(p.Abs), Run: run}, nil
 }
 
-func read(ctx context.Context, env *Env, p workspace.Path, e *excerpt) (Result, error) {
+func read(ctx context.Context, env *Env, p workspace.Path, wanted span) (Result, error) {
 	info, err := stat(env, p)
 	switch {
 	case err != nil:
@@ -71,110 +63,87 @@ func read(ctx context.Context, env *Env, p workspace.Path, e *excerpt) (Result, 
 		return Result{}, err
 	}
 	defer f.Close()
+	editable := info.Size() <= workspace.MaxFileSize
+	if editable && notebook.Named(p.Name) {
+		data, err := io.ReadAll(io.LimitReader(f, workspace.MaxFileSize))
+		if err != nil {
+			return Result{}, err
+		}
+		return readContent(ctx, env, p, data, wanted)
+	}
 	// The hash comes from the same pass as the text, so that it is of the version shown.
-	source, hash, editable := io.Reader(f), sha256.New(), info.Size() <= workspace.MaxFileSize
+	source, hash := io.Reader(f), sha256.New()
 	if editable {
 		source = io.TeeReader(f, hash)
 	}
-	var reader lines.Reader
-	codec, err := reader.Reset(source, func() string { return env.Workspace.Charset(p.Name) })
-	if err != nil {
-		return Result{}, err
+	result, isText, err := readText(ctx, env, p, source, info.Size(), wanted)
+	if err == nil && !isText {
+		return readBinary(p, f, info.Size())
 	}
-	if codec.Binary() {
-		output := fmt.Sprintf("%s is a binary file of %s, so it is not shown. Use bash (file, xxd, strings) to inspect it.", p.Name, byteSize(info.Size()))
-		return Result{Output: output, Summary: "binary"}, nil
-	}
-	if err := e.collect(ctx, &reader); err != nil {
-		return Result{}, err
-	}
-	result, err := e.result(p.Name, info.Size())
 	if err == nil && editable {
 		result.Hash = hex.EncodeToString(hash.Sum(nil))
 	}
 	return result, err
 }
 
-// excerpt gathers a range of lines while it counts them all.
-type excerpt struct {
-	page         *page
-	first, limit int
-	// total is the number of lines begun so far; with uncounted, there are more.
-	total     int
-	uncounted bool
-	// closed is set once no more lines are taken, and overflowed if that was for lack of room.
-	closed, overflowed bool
-	hasStrays          bool
+// readContent is read for a text file whose bytes are at hand.
+func readContent(ctx context.Context, env *Env, p workspace.Path, data []byte, wanted span) (result Result, err error) {
+	if book, ok := asNotebook(p, data); ok {
+		e := newExcerpt(env, wanted)
+		if err = e.collectText(ctx, book.Text()); err == nil {
+			result, err = e.result(p.Name, int64(len(data)))
+		}
+	} else {
+		var isText bool
+		if result, isText, err = readText(ctx, env, p, bytes.NewReader(data), int64(len(data)), wanted); err == nil && !isText {
+			err = Errorf("%s is a binary file, so it is not shown.", p.Name)
+		}
+	}
+	if err == nil {
+		result.Hash = blob.Hash(data)
+	}
+	return result, err
 }
 
-func (e *excerpt) collect(ctx context.Context, reader *lines.Reader) error {
-	midLine := false
-	for beyond := 0; ctx.Err() == nil; {
-		block, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if e.closed || e.page.lines >= e.limit {
-			if beyond += len(block); beyond > maxCounted {
-				e.uncounted = true
-				return nil
-			}
-		}
-		fresh := block
-		if midLine {
-			_, fresh, _ = bytes.Cut(block, []byte{'\n'})
-		}
-		midLine = block[len(block)-1] != '\n'
-		e.take(fresh)
+func asNotebook(p workspace.Path, data []byte) (*notebook.Notebook, bool) {
+	if !notebook.Named(p.Name) {
+		return nil, false
 	}
-	return ctx.Err()
+	return notebook.Parse(data)
 }
 
-// take goes through a block that starts at the start of a line.
-func (e *excerpt) take(block []byte) {
-	number := e.total
-	e.total += bytes.Count(block, []byte{'\n'})
-	if len(block) > 0 && block[len(block)-1] != '\n' {
-		e.total++
+func readText(ctx context.Context, env *Env, p workspace.Path, source io.Reader, size int64, wanted span) (result Result, isText bool, err error) {
+	reader := lines.Reader{ShortParts: true}
+	codec, err := reader.Reset(source, func() string { return env.Workspace.Charset(p.Name) })
+	if err != nil || codec.Binary() {
+		return Result{}, false, err
 	}
-	for !e.closed && e.total >= e.first && len(block) > 0 {
-		var line []byte
-		line, block, _ = bytes.Cut(block, []byte{'\n'})
-		if number++; number < e.first {
-			continue
-		}
-		text := clip(string(line[:min(len(line), (maxLineLength+1)*utf8.UTFMax)]), maxLineLength)
-		e.overflowed = !e.page.add(strconv.Itoa(number) + ": " + valid(text))
-		e.hasStrays = e.hasStrays || !utf8.ValidString(text)
-		e.closed = e.overflowed || e.page.lines >= e.limit
+	e := newExcerpt(env, wanted)
+	if err = e.collect(ctx, &reader); err == nil {
+		result, err = e.result(p.Name, size)
 	}
+	return result, true, err
 }
 
-func (e *excerpt) result(name string, size int64) (Result, error) {
-	if e.total == 0 {
-		return Result{Output: name + " is empty.", Summary: "empty"}, nil
-	}
-	if e.first > e.total {
-		return Result{}, Errorf("%s has only %s, so offset %d is past its end.", name, Count(e.total, "line"), e.first)
-	}
-	last, total := e.first+e.page.lines-1, strconv.Itoa(e.total)
-	if e.uncounted {
-		total = fmt.Sprintf("at least %d (%s)", e.total, byteSize(size))
-	}
-	if e.hasStrays {
-		e.page.note("\ufffd stands for bytes that are not text in a known encoding. Edits keep them; .editorconfig's charset can name the encoding.")
-	}
+// readBinary gives an image as it is, and only describes anything else.
+func readBinary(p workspace.Path, f *os.File, size int64) (Result, error) {
+	head := make([]byte, 512)
+	n, _ := f.ReadAt(head, 0) // A short file has a short head.
+	mediaType := http.DetectContentType(head[:n])
 	switch {
-	case e.overflowed:
-		e.page.note("Lines %d-%d of %s, cut at %s. Go on with offset=%d.", e.first, last, total, e.page.limit(), last+1)
-	case last < e.total:
-		e.page.note("Lines %d-%d of %s. Go on with offset=%d.", e.first, last, total, last+1)
+	case !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mediaType):
+		output := fmt.Sprintf("%s is a binary file of %s, so it is not shown. Use bash (file, xxd, strings) to inspect it.", p.Name, byteSize(size))
+		return Result{Output: output, Summary: "binary"}, nil
+	case size > maxImage:
+		return Result{}, Errorf("%s is an image of %s, over the limit of %s. Make a smaller copy with bash, and read that.", p.Name, byteSize(size), byteSize(maxImage))
 	}
-	summary := Count(e.total, "line")
-	if e.page.lines < e.total {
-		summary = fmt.Sprintf("lines %d-%d", e.first, last)
+	data := make([]byte, size)
+	if _, err := f.ReadAt(data, 0); err != nil {
+		return Result{}, fmt.Errorf("cannot read %s: %w", p.Name, err)
 	}
-	return Result{Output: e.page.String(), Summary: summary}, nil
+	return Result{
+		Output:  fmt.Sprintf("%s is an image (%s, %s).", p.Name, mediaType, byteSize(size)),
+		Summary: "image",
+		Image:   &Image{MediaType: mediaType, Data: data},
+	}, nil
 }

@@ -56,7 +56,7 @@ func TestReadOddFiles(t *testing.T) {
 	wantParts(t, p.read("empty"), "empty is empty")
 	wantParts(t, p.read("binary"), "binary file of 5 bytes")
 	wantParts(t, p.read("stray"), "1: caf\ufffd\n[")
-	wantText(t, p.read("long"), "1: "+strings.Repeat("é", 2000)+"… [line cut at 2000 characters]\n2: b")
+	wantText(t, p.read("long"), "1: "+strings.Repeat("é", 2000)+"… [line cut at 2000 characters]\n2: b\n[1 line cut. Read the rest of line 1 with offset=1 column=2001.]")
 }
 
 func TestHugeLineTakesBoundedMemory(t *testing.T) {

@@ -6,7 +6,11 @@ import (
 )
 
 // Registry is an immutable, ordered set of tools.
-type Registry struct{ tools []Tool }
+type Registry struct {
+	tools []Tool
+	// patches is set if apply_patch is offered in place of edit_file. Both can always be called.
+	patches bool
+}
 
 // Builtin returns sayso's own tools. A new one is a file and a line here.
 func Builtin() *Registry {
@@ -14,32 +18,54 @@ func Builtin() *Registry {
 		readFile{},
 		writeFile{},
 		editFile{},
+		applyPatch{},
 		listFiles{},
 		glob{},
 		grep{},
 		bash{},
+		webFetch{},
 		writeNote{},
 	)
 }
 
 // With returns a registry with more tools. One whose name is taken, or that declares no effect, is left out.
 func (r *Registry) With(more ...Tool) *Registry {
-	wider := &Registry{tools: slices.Clone(r.tools)}
+	wider := &Registry{tools: slices.Clone(r.tools), patches: r.patches}
 	for _, tool := range more {
 		if d := tool.Definition(); d.Effect != 0 && wider.named(d.Name) == nil {
-			wider.tools = append(wider.tools, tool)
+			wider.tools = append(wider.tools, checked{tool})
 		}
 	}
 	return wider
 }
 
+// WithPatches returns a registry that offers apply_patch in place of edit_file, for models that are trained on it.
+func (r *Registry) WithPatches() *Registry { return &Registry{tools: r.tools, patches: true} }
+
 // Definitions returns what the model is told, always in the same order.
 func (r *Registry) Definitions() []Definition {
-	definitions := make([]Definition, len(r.tools))
-	for i, tool := range r.tools {
-		definitions[i] = tool.Definition()
+	withheld := "apply_patch"
+	if r.patches {
+		withheld = "edit_file"
+	}
+	var definitions []Definition
+	for _, tool := range r.tools {
+		if d := tool.Definition(); d.Name != withheld {
+			definitions = append(definitions, d)
+		}
 	}
 	return definitions
+}
+
+// Route returns the tool that serves a call. A command that only hands a patch to apply_patch is an edit.
+func (r *Registry) Route(name string, args Args) (Tool, error) {
+	tool, err := r.Find(name)
+	if err == nil && tool.Definition().Name == "bash" && r.named("apply_patch") != nil {
+		if _, _, ok := patchInScript(args); ok {
+			return r.named("apply_patch"), nil
+		}
+	}
+	return tool, err
 }
 
 // Find returns a tool by its name or by another spelling that models use.
@@ -53,7 +79,7 @@ func (r *Registry) Find(name string) (Tool, error) {
 	for _, d := range r.Definitions() {
 		names = append(names, d.Name)
 	}
-	return nil, Errorf("There is no tool %q. Use one of: %s.", name, strings.Join(names, ", "))
+	return nil, Errorf("There is no tool %.80q. Use one of: %s.", name, strings.Join(names, ", "))
 }
 
 func (r *Registry) named(name string) Tool {
@@ -71,7 +97,7 @@ func usualName(name string) string {
 		return "read_file"
 	case "write", "writefile":
 		return "write_file"
-	case "edit", "editfile", "patch_file":
+	case "edit", "editfile", "patch_file", "multiedit":
 		return "edit_file"
 	case "ls", "list", "listfiles", "list_dir":
 		return "list_files"
@@ -79,6 +105,10 @@ func usualName(name string) string {
 		return "grep"
 	case "shell":
 		return "bash"
+	case "applypatch":
+		return "apply_patch"
+	case "fetch", "webfetch":
+		return "web_fetch"
 	}
 	return name
 }

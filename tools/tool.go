@@ -4,8 +4,12 @@ package tools
 import (
 	"context"
 	"encoding/json"
+	"net/url"
+	"strings"
 
 	"sayso/tools/shell"
+	"sayso/tools/spool"
+	"sayso/tools/web"
 	"sayso/tools/workspace"
 )
 
@@ -35,16 +39,23 @@ type Effect int
 
 // The effects. The zero value is none of them, so that a tool cannot pass for harmless by leaving its effect out.
 const (
-	Reads Effect = iota + 1 // reads files
-	Edits                   // stages a change
-	Runs                    // runs a shell command
-	Calls                   // calls an MCP tool
+	Reads   Effect = iota + 1 // reads files
+	Edits                     // stages a change
+	Runs                      // runs a shell command
+	Calls                     // calls an MCP tool
+	Fetches                   // gets a web page
 )
 
 // Plan is a call that is ready to be judged and run.
 type Plan struct {
 	// Path is set for Reads and Edits.
 	Path workspace.Path
+	// Also holds the further paths of an edit.
+	Also []workspace.Path
+	// Saved is set if Path is output that was kept for the model, which needs no permission to read it.
+	Saved bool
+	// URL is set for Fetches. Each request still needs Env.MayFetch.
+	URL *url.URL
 	// Command and Network are set for Runs.
 	Command string
 	Network bool
@@ -61,8 +72,24 @@ type Result struct {
 	Output, Summary string
 	// Unsuccessful marks a result that is no error of the tool's but bad news, such as a non-zero exit.
 	Unsuccessful bool
-	// Hash is the blob.Hash of the version of Plan.Path that the model now knows, if it does.
+	// Hash is the blob.Hash of the version of Plan.Path that the model now knows, if it does. A failure may have one too.
 	Hash string
+	// Files, if set, is the result file by file, for an edit that may touch several.
+	Files []FileResult
+	// Image is for the model to see.
+	Image *Image
+}
+
+// FileResult is the part of a Result that is about one file.
+type FileResult struct {
+	Path         workspace.Path
+	Output, Hash string
+}
+
+// Image is a picture in a format that models take.
+type Image struct {
+	MediaType string
+	Data      []byte
 }
 
 // Env is what tools work with.
@@ -75,6 +102,12 @@ type Env struct {
 	Known func(name string) string
 	// Readable is false for secrets and denied files: grep leaves them out, and an edit quotes nothing of them. Nil allows all.
 	Readable func(workspace.Path) bool
+	// ReadsOutside says that Plan.Path is judged wherever it is. Without it, a read outside the workspace is refused.
+	ReadsOutside bool
+	// MayFetch decides on each request for a web page. Nil allows none.
+	MayFetch web.Permit
+	// Secret is kept out of the output that is saved.
+	Secret string
 	// MaxLines and MaxBytes bound one result. Zero means the default.
 	MaxLines, MaxBytes int
 }
@@ -99,3 +132,22 @@ func (e *Env) known(p workspace.Path) string {
 }
 
 func (e *Env) readable(p workspace.Path) bool { return e.Readable == nil || e.Readable(p) }
+
+func (e *Env) spool() spool.Folder {
+	if e.Shell == nil {
+		return ""
+	}
+	return e.Shell.Spool
+}
+
+// Save keeps the whole of an output that has to be cut, and returns a line that tells the model where, or "".
+func (e *Env) Save(output string) (note string) {
+	if e.Secret != "" {
+		output = strings.ReplaceAll(output, e.Secret, "[key]")
+	}
+	path, err := e.spool().Save(output)
+	if err != nil {
+		return ""
+	}
+	return spool.Note(path)
+}

@@ -6,6 +6,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path"
+	"slices"
 	"strings"
 
 	"sayso/diffview/diff"
@@ -21,7 +23,7 @@ func (writeFile) Definition() Definition {
 	return Definition{
 		Name:        "write_file",
 		Effect:      Edits,
-		Description: "Create a file, with its folders, or replace the whole of one you have read. To change a part, use edit_file.",
+		Description: "Create a file, or replace the whole of one you have read.",
 		Parameters:  json.RawMessage(`{"type":"object","properties":{"path":{"type":"string"},"content":{"type":"string"}},"required":["path","content"]}`),
 	}
 }
@@ -31,23 +33,38 @@ func (writeFile) Plan(env *Env, args Args) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	if strings.HasSuffix(name, "/") {
-		return Plan{}, Errorf("%s names a folder. Give the path of a file; its folders are made for it.", name)
-	}
 	return planWrite(env, name, args)
 }
 
 func planWrite(env *Env, name string, args Args) (Plan, error) {
-	content, err := args.String("content")
-	if err := cmp.Or(err, args.refuse("It replaces the whole file; to add to one, use edit_file.", "append", "mode=append", "mode=a")); err != nil {
+	const advice = "It replaces the whole file; to add to one, edit it."
+	content, err := contentOf(args, name)
+	if err := cmp.Or(err, args.refuse(advice, "append")); err != nil {
 		return Plan{}, err
 	}
-	p, err := env.Workspace.ResolveForWrite(name)
+	if mode, _ := args.Text("mode"); !slices.Contains([]string{"", "w", "write", "overwrite", "rewrite", "create"}, mode) {
+		return Plan{}, Errorf(`This tool has no argument "mode", so nothing was done. %s`, advice)
+	}
+	if overwrite, _ := args.Bool("overwrite"); !overwrite && args.find("overwrite") != nil {
+		return Plan{}, Errorf(`This tool has no argument "overwrite", so nothing was done. It replaces only a file that you have read.`)
+	}
+	p, err := resolveForWrite(env, name)
 	if err != nil {
-		return Plan{}, AsError(err)
+		return Plan{}, err
 	}
 	run := func(context.Context, func(string)) (Result, error) { return stageWrite(env, p, content) }
-	return Plan{Path: p, Run: worded(run)}, nil
+	return Plan{Path: p, Run: run}, nil
+}
+
+// contentOf also takes the content of a JSON file as the value itself, which keeps the order of its keys and the spelling of its numbers.
+func contentOf(args Args, name string) (string, error) {
+	raw := args.find("content")
+	isJSON := slices.Contains([]string{".json", ".jsonc", ".json5", ".geojson", ".ipynb", ".webmanifest"}, strings.ToLower(path.Ext(name)))
+	var indented bytes.Buffer
+	if isJSON && raw != nil && (raw[0] == '{' || raw[0] == '[') && json.Indent(&indented, raw, "", "  ") == nil {
+		return indented.String() + "\n", nil
+	}
+	return args.String("content")
 }
 
 func stageWrite(env *Env, p workspace.Path, content string) (Result, error) {
@@ -58,6 +75,12 @@ func stageWrite(env *Env, p workspace.Path, content string) (Result, error) {
 	charset := env.Workspace.Charset(p.Name)
 	if text.Detect(old.Data, charset).Binary() {
 		return Result{}, Errorf("%s is a binary file, which write_file cannot replace. Use bash if it has to go.", p.Name)
+	}
+	if _, isNotebook := asNotebook(p, old.Data); isNotebook && !json.Valid([]byte(content)) {
+		return Result{}, Errorf("%s is a notebook, and the content is not JSON. Edit the source of its cells instead.", p.Name)
+	}
+	if len(old.Data) == 0 && !strings.Contains(content, "\r") && env.Workspace.WantsCRLF(p) {
+		content = strings.ReplaceAll(content, "\n", "\r\n")
 	}
 	data, err := splice.Rewrite(old.Data, charset, content)
 	// Saying that a guess is right would tell the content of a file that may not be read.
@@ -94,17 +117,15 @@ func checkKnown(env *Env, p workspace.Path, current diff.File) error {
 	case !current.Exists || known == blob.Hash(current.Data):
 		return nil
 	case known == "":
-		return Errorf("%s exists and you have not read it. Read it with read_file first, or change a part with edit_file.", p.Name)
+		return Errorf("%s exists and you have not read it. Read it with read_file first, or edit a part of it.", p.Name)
 	}
 	return Errorf("%s has changed since you last read it. Read it again, then write a version that keeps those changes.", p.Name)
 }
 
 // checkUnclipped refuses to replace a long line with the start of it that read_file showed.
 func checkUnclipped(p workspace.Path, current diff.File, content string) error {
-	mark := clipMark(maxLineLength)
-	if len(current.Data) <= maxLineLength || !strings.Contains(content, mark) || bytes.Contains(current.Data, []byte(mark)) {
+	if len(current.Data) <= maxLineLength || !strings.Contains(content, clipMarkStart) || bytes.Contains(current.Data, []byte(clipMarkStart)) {
 		return nil
 	}
-	return Errorf("%s was not written: the content has a line that read_file cut at %d characters, whose rest would be lost. Change parts with edit_file.",
-		p.Name, maxLineLength)
+	return Errorf("%s was not written: the content has a line that read_file cut short, whose rest would be lost. Edit parts of it instead.", p.Name)
 }

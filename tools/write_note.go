@@ -18,8 +18,8 @@ func (writeNote) Definition() Definition {
 	return Definition{
 		Name:        "write_note",
 		Effect:      Edits,
-		Description: "Save a note for later sessions in .sayso/notes/.",
-		Parameters: json.RawMessage(`{"type":"object","properties":{"name":{"type":"string","description":"Plain name ending in .md"},` +
+		Description: "Save a note (NAME.md) for later sessions.",
+		Parameters: json.RawMessage(`{"type":"object","properties":{"name":{"type":"string"},` +
 			`"content":{"type":"string"}},"required":["name","content"]}`),
 	}
 }
@@ -30,7 +30,7 @@ func (writeNote) Plan(env *Env, args Args) (Plan, error) {
 		return Plan{}, err
 	}
 	if !isNoteName(name) {
-		return Plan{}, Errorf("%q is not a note's name. Use a plain name ending in .md, without folders, such as testing.md.", name)
+		return Plan{}, Errorf("%.80q is not a note's name. Use a plain name ending in .md, without folders, such as testing.md.", name)
 	}
 	return planWrite(env, path.Join(notesDir, name), args)
 }

@@ -20,6 +20,9 @@ const (
 // Reader gives a file's text without its byte-order mark, and with LF for every kind of line end.
 // The zero value is ready for Reset, and keeps its buffer from file to file.
 type Reader struct {
+	// ShortParts has a long line arrive in parts of about 128 KB, which takes less memory.
+	ShortParts bool
+
 	source io.Reader
 	buffer []byte
 	// buffer[start:end] is clean text that has not been given out.
@@ -34,7 +37,7 @@ func (r *Reader) Reset(source io.Reader, charset func() string) (text.Codec, err
 	if r.buffer == nil {
 		r.buffer = make([]byte, blockSize)
 	}
-	*r = Reader{source: source, buffer: r.buffer[:blockSize]}
+	*r = Reader{ShortParts: r.ShortParts, source: source, buffer: r.buffer[:blockSize]}
 	n, err := r.read()
 	if err != nil {
 		return text.Codec{}, err
@@ -66,8 +69,10 @@ func (r *Reader) Next() ([]byte, error) {
 			return nil, io.EOF
 		}
 		if !r.atEOF {
-			if i := bytes.LastIndexByte(pending, '\n'); i >= 0 || len(pending) < MaxLine {
+			if i := bytes.LastIndexByte(pending, '\n'); i >= 0 || len(pending) < r.maxLine() {
 				pending = pending[:i+1]
+			} else {
+				pending = WholeCharacters(pending)
 			}
 		}
 		if len(pending) > 0 {
@@ -80,6 +85,13 @@ func (r *Reader) Next() ([]byte, error) {
 	}
 }
 
+func (r *Reader) maxLine() int {
+	if r.ShortParts {
+		return blockSize
+	}
+	return MaxLine
+}
+
 // Done reports whether the last block is known to have ended the file.
 func (r *Reader) Done() bool { return r.atEOF && r.start == r.end }
 
@@ -88,7 +100,7 @@ func (r *Reader) Unread(n int) { r.start -= n }
 
 func (r *Reader) refill() error {
 	r.start, r.end = 0, copy(r.buffer, r.buffer[r.start:r.end])
-	if r.end > len(r.buffer)/2 && len(r.buffer) < MaxLine {
+	if r.end > len(r.buffer)/2 && len(r.buffer) < r.maxLine() {
 		r.buffer = append(r.buffer, make([]byte, len(r.buffer))...)
 	}
 	n, err := r.read()

@@ -84,7 +84,11 @@ func (t tool) Plan(env *tools.Env, args tools.Args) (tools.Plan, error) {
 			return tools.Result{}, cmp.Or[error](ctx.Err(), tools.Errorf("The MCP server %s failed: %s", t.server.name, describe(err)))
 		}
 		maxLines, maxBytes := env.Limits()
-		text := bound(resultText(result), maxLines, maxBytes)
+		text := resultText(result)
+		if bound(text, maxLines, maxBytes) != text {
+			note := env.Save(text)
+			text = bound(text, maxLines-strings.Count(note, "\n"), maxBytes-len(note)) + note
+		}
 		if t.server.snapshot().session != before {
 			text = "[The server had to be started again. What it held for earlier calls may be gone.]\n" + text
 		}

@@ -107,7 +107,7 @@ func (s *scanner) addMatch(line []byte, at int) {
 		s.add(context)
 	}
 	s.add(Line{Number: s.number, Text: window(line, at), Match: true})
-	s.before, s.after = s.before[:0], s.query.Context
+	s.before, s.after = s.before[:0], s.query.After
 }
 
 // add keeps a line, unless another part of it has been kept.
@@ -129,13 +129,13 @@ func (s *scanner) pass(text []byte) {
 	}
 	s.number += bytes.Count(text, []byte{'\n'})
 	earlier := len(s.before)
-	for back := 1; back <= s.query.Context && len(text) > 0; back++ {
+	for back := 1; back <= s.query.Before && len(text) > 0; back++ {
 		start := bytes.LastIndexByte(text[:len(text)-1], '\n') + 1
 		s.before = append(s.before, Line{Number: s.number - back, Text: window(text[start:len(text)-1], 0)})
 		text = text[:start]
 	}
 	slices.Reverse(s.before[earlier:])
-	s.before = slices.Delete(s.before, 0, max(0, len(s.before)-s.query.Context))
+	s.before = slices.Delete(s.before, 0, max(0, len(s.before)-s.query.Before))
 }
 
 // window returns a line, or the part of a long one round an offset.

@@ -42,8 +42,8 @@ func Compile(expression string, ignoreCase bool) (*Pattern, error) {
 // Query says what to look for.
 type Query struct {
 	Pattern *Pattern
-	// Context is the number of lines wanted before and after each match.
-	Context int
+	// Before and After are the numbers of lines wanted round each match.
+	Before, After int
 	// MaxBytes, if positive, ends the search of a file once its lines hold more.
 	MaxBytes int
 }

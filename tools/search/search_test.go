@@ -10,7 +10,7 @@ import (
 
 func found(t *testing.T, pattern *Pattern, text string, around int) []Line {
 	t.Helper()
-	s := &scanner{query: &Query{Pattern: pattern, Context: around}}
+	s := &scanner{query: &Query{Pattern: pattern, Before: around, After: around}}
 	lines, _, err := s.scan(t.Context(), strings.NewReader(text), func() string { return "" })
 	if err != nil {
 		t.Fatal(err)

@@ -8,14 +8,17 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"sayso/tools/spool"
 )
 
 const (
 	defaultLines = 2000
 	defaultBytes = 50_000
 	lineRunes    = 2000
+	clipMark     = " [… line cut to 2,000 characters …] "
 	// reserveLines and reserveBytes leave room in a report for sayso's own words.
-	reserveLines, reserveBytes = 2, 200
+	reserveLines, reserveBytes = 2, 280
 	// rawFactor is how much more is kept than shown, as cleaning shrinks it.
 	rawFactor = 4
 
@@ -29,33 +32,46 @@ const (
 // shown gets cleaned, so a flood costs little more than reading it.
 type capture struct {
 	maxLines, maxBytes int
+	folder             spool.Folder
+	secret             string
 
 	mu         sync.Mutex
 	head, tail []byte
 	// size and breaks count all the bytes and newlines, and shown the bytes that show has dealt with.
 	size, breaks, shown int64
-	midLine, finished   bool
+	midLine, closed     bool
+	// saved is set once the output is too long to be kept whole in memory, or outlasts its command.
+	saved *savedOutput
 }
 
-func newCapture(maxLines, maxBytes int) *capture {
+func newCapture(spec Spec, folder spool.Folder) *capture {
+	maxLines := cmp.Or(spec.MaxLines, defaultLines) - reserveLines
+	if folder != "" {
+		maxLines-- // One more line names the file.
+	}
 	return &capture{
-		maxLines: max(cmp.Or(maxLines, defaultLines)-reserveLines, 2),
-		maxBytes: max(cmp.Or(maxBytes, defaultBytes)-reserveBytes, reserveBytes),
+		maxLines: max(maxLines, 2),
+		maxBytes: max(cmp.Or(spec.MaxBytes, defaultBytes)-reserveBytes-len(folder), reserveBytes),
+		folder:   folder,
+		secret:   spec.Secret,
 	}
 }
 
 func (c *capture) Write(p []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.finished { // what writes now is a job
-		if c.tail = append(c.tail, p...); len(c.tail) > 2*jobBytes {
-			c.tail = append(c.tail[:0], c.tail[len(c.tail)-jobBytes:]...)
-		}
-		return len(p), nil
+	if c.closed {
+		return len(p), nil // A daemon must still be able to write.
+	}
+	keep := max(rawFactor*c.maxBytes, liveBytes)
+	if len(c.head)+len(p) > keep {
+		c.save()
+	}
+	if c.saved != nil {
+		c.saved.write(p)
 	}
 	c.size += int64(len(p))
 	c.breaks += int64(bytes.Count(p, []byte{'\n'}))
-	keep := max(rawFactor*c.maxBytes, liveBytes)
 	c.head = append(c.head, p[:min(len(p), keep-len(c.head))]...)
 	c.tail = append(c.tail, p...)
 	if len(c.tail) > 3*keep {
@@ -64,17 +80,41 @@ func (c *capture) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+// save starts the file, unless it is too late for that: head has to hold all the output so far.
+func (c *capture) save() {
+	if c.saved != nil || c.size > int64(len(c.head)) {
+		return
+	}
+	if file, err := c.folder.Create(); err == nil { // Without one, the report names none.
+		c.saved = &savedOutput{file: file, secret: []byte(c.secret)}
+		c.saved.write(c.head)
+	}
+}
+
+// flush brings the file up to date. After the last time, whatever is written is dropped.
+func (c *capture) flush(last bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.saved != nil && !c.closed {
+		c.saved.update(c.tail, last)
+		if last {
+			c.saved.file.Close()
+		}
+	}
+	c.closed = c.closed || last
+}
+
 // show hands what is new to output, if that is set.
 func (c *capture) show(output func(string), last bool) {
 	if output == nil {
 		return
 	}
-	if text := c.news(last); text != "" {
+	if text := c.unshown(last); text != "" {
 		output(text)
 	}
 }
 
-func (c *capture) news(last bool) string {
+func (c *capture) unshown(last bool) string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	raw := c.tail[len(c.tail)-int(min(c.size-c.shown, liveBytes)):]
@@ -84,7 +124,7 @@ func (c *capture) news(last bool) string {
 	}
 	c.shown = c.size
 	if !last {
-		ready := settled(raw)
+		ready := completeLength(raw)
 		c.shown -= int64(len(raw) - ready)
 		raw = raw[:ready]
 	}
@@ -103,26 +143,39 @@ func (c *capture) news(last bool) string {
 	return text
 }
 
-// finish returns the bounded text, after which only the latest output is kept.
-func (c *capture) finish() string {
+// report puts the bounded text so far in an outcome and, if that is not all or more is to come, the path of the whole.
+func (c *capture) report(o *Outcome, goesOn bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	o.Output, o.Cut = c.bounded()
+	if o.Cut || goesOn || strings.Contains(o.Output, clipMark) {
+		if c.save(); c.saved != nil {
+			o.Saved = c.saved.file.Name()
+		}
+	}
+}
+
+func (c *capture) exceeds(size int64) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.size > size
+}
+
+func (c *capture) bounded() (text string, cut bool) {
 	head, tail := c.head, c.tail
-	c.head, c.tail = nil, slices.Clone(tail[max(len(tail)-jobBytes, 0):])
-	c.finished = true
 	total := c.breaks
 	if len(tail) > 0 && tail[len(tail)-1] != '\n' {
 		total++
 	}
 	if int64(len(tail)) < c.size {
-		return c.ends(cleanLines(head), cleanLines(tail[len(tail)-len(head):]), total)
+		return c.ends(cleanLines(head), cleanLines(tail[len(tail)-len(head):]), total), true
 	}
 	lines := cleanLines(tail)
 	if fit(lines, c.maxLines, c.maxBytes) == len(lines) {
-		return strings.Join(lines, "")
+		return strings.Join(lines, ""), false
 	}
 	split := max(1, fit(lines, c.maxLines/2, c.maxBytes/2))
-	return c.ends(lines[:split], lines[split:], total)
+	return c.ends(lines[:split], lines[split:], total), true
 }
 
 // latest returns the end of the output, clean.
@@ -182,7 +235,6 @@ func clip(line string) string {
 	if len(runes) <= lineRunes+1 {
 		return line
 	}
-	const mark = " [… line cut to 2,000 characters …] "
-	half := (lineRunes - len(mark)) / 2
-	return string(runes[:half]) + mark + string(runes[len(runes)-half:])
+	half := (lineRunes - len(clipMark)) / 2
+	return string(runes[:half]) + clipMark + string(runes[len(runes)-half:])
 }

@@ -68,8 +68,8 @@ func sequenceLength(raw []byte) (length int, complete bool) {
 	return len(raw), false
 }
 
-// settled returns how much of raw can be cleaned without knowing what follows.
-func settled(raw []byte) int {
+// completeLength returns how much of raw can be cleaned without knowing what follows.
+func completeLength(raw []byte) int {
 	if i := bytes.LastIndexByte(raw, escape); i >= 0 {
 		if _, complete := sequenceLength(raw[i:]); !complete {
 			return i

@@ -80,7 +80,8 @@ func (r *Runner) keep(p *process, command string) int {
 	r.busy.Go(func() {
 		defer crash.Catch()
 		r.watch(j, p)
-		p.group.End()
+		p.end()
+		p.output.flush(true)
 		r.remove(j.ID)
 		close(j.ended)
 	})
@@ -95,6 +96,7 @@ func (r *Runner) watch(j *job, p *process) {
 		case <-drained:
 			drained = nil
 		case <-tick:
+			p.output.flush(false)
 		case <-j.stop:
 			return
 		case <-r.closing:

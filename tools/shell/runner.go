@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"sayso/tools/shell/group"
+	"sayso/tools/spool"
 )
 
 const (
@@ -34,6 +35,8 @@ type Spec struct {
 	Command string
 	// Timeout is 0 for none.
 	Timeout time.Duration
+	// StopAfter, if set, stops a command soon after it has printed more bytes.
+	StopAfter int64
 	// Network is passed to Confine, which is nil for an unconfined command.
 	Network bool
 	Confine Confine
@@ -46,10 +49,15 @@ type Spec struct {
 	Stdin io.Reader
 	// Stdout, if set, takes that stream as it is, and leaves only stderr for the outcome.
 	Stdout io.Writer
+	// Secret, if set, is written as [key] where the output is saved.
+	Secret string
 }
 
 // Runner runs commands in one folder. It is safe for concurrent use.
 type Runner struct {
+	// Spool, set before the first command, keeps the whole of an output that is cut and of a job's.
+	Spool spool.Folder
+
 	dir     string
 	env     []string
 	closing chan struct{}
@@ -91,7 +99,7 @@ func (r *Runner) Run(ctx context.Context, spec Spec) (Outcome, error) {
 			defer done()
 		}
 	}
-	p, err := start(cmd, spec)
+	p, err := start(cmd, spec.Stdout, newCapture(spec, r.Spool))
 	if errors.Is(err, syscall.E2BIG) {
 		return Outcome{}, fmt.Errorf("the command is too long for the system (%d bytes): put it in a file and run that", len(spec.Command))
 	}
@@ -136,18 +144,20 @@ func (r *Runner) command(line string) (*exec.Cmd, error) {
 // see follows a started command to its end.
 func (r *Runner) see(ctx context.Context, p *process, spec Spec) Outcome {
 	outcome := r.wait(ctx, p, spec)
-	finished := !outcome.TimedOut && !outcome.Interrupted
+	finished := !outcome.TimedOut && !outcome.Interrupted && !outcome.Flooded
 	if finished {
 		outcome.ExitCode = exitCode(p.cmd.ProcessState)
 	}
-	mayStay := finished && spec.Confine == nil
-	if mayStay && p.group.Alive() && p.outlives(jobLinger) {
-		outcome.Job = r.keep(p, spec.Command)
-	} else {
+	stays := finished && spec.Confine == nil && p.group.Alive() && p.outlives(jobLinger)
+	if !stays {
 		p.end()
 	}
 	p.output.show(spec.Output, true)
-	outcome.Output = p.output.finish()
+	p.output.report(&outcome, stays)
+	p.output.flush(!stays)
+	if stays {
+		outcome.Job = r.keep(p, spec.Command)
+	}
 	return outcome
 }
 
@@ -156,7 +166,7 @@ func (r *Runner) wait(ctx context.Context, p *process, spec Spec) Outcome {
 	if spec.Timeout > 0 {
 		timeout = time.After(spec.Timeout)
 	}
-	if spec.Output != nil {
+	if spec.Output != nil || spec.StopAfter > 0 {
 		tick = time.Tick(liveInterval)
 	}
 	for {
@@ -165,6 +175,9 @@ func (r *Runner) wait(ctx context.Context, p *process, spec Spec) Outcome {
 			return Outcome{}
 		case <-tick:
 			p.output.show(spec.Output, false)
+			if spec.StopAfter > 0 && p.output.exceeds(spec.StopAfter) {
+				return Outcome{ExitCode: -1, Flooded: true}
+			}
 		case <-timeout:
 			return Outcome{ExitCode: -1, TimedOut: true, timeout: spec.Timeout}
 		case <-ctx.Done():
@@ -186,13 +199,13 @@ type process struct {
 }
 
 // start gives stdout and stderr one pipe, which keeps them in the order written.
-func start(cmd *exec.Cmd, spec Spec) (*process, error) {
+func start(cmd *exec.Cmd, stdout io.Writer, output *capture) (*process, error) {
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	defer writer.Close()
-	cmd.Stdout = cmp.Or[io.Writer](spec.Stdout, writer)
+	cmd.Stdout = cmp.Or[io.Writer](stdout, writer)
 	cmd.Stderr = writer
 	cmd.WaitDelay = drainLimit // What is left running may hold the pipes of Stdin and Stdout.
 	members, err := group.Start(cmd)
@@ -201,7 +214,7 @@ func start(cmd *exec.Cmd, spec Spec) (*process, error) {
 		return nil, err
 	}
 	p := &process{
-		cmd: cmd, group: members, output: newCapture(spec.MaxLines, spec.MaxBytes), started: time.Now(),
+		cmd: cmd, group: members, output: output, started: time.Now(),
 		exited: make(chan struct{}), drained: make(chan struct{}),
 	}
 	go func() {

@@ -316,3 +316,10 @@ func BenchmarkRun(b *testing.B) {
 		})
 	}
 }
+
+func TestAFloodCanBeStopped(t *testing.T) {
+	r, _ := newRunner(t)
+	if got := run(t, r, shell.Spec{Command: "yes", StopAfter: 1 << 20}); !got.Flooded || !got.Cut || got.Succeeded() {
+		t.Error(got.Summary(), got.Flooded, got.Cut)
+	}
+}

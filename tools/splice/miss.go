@@ -1,6 +1,10 @@
 package splice
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
 
 const (
 	// maxVotes bounds the places that one common line, such as "}", can vote for.
@@ -17,12 +21,17 @@ type MissError struct {
 	// Differs is the index in Nearest of the first line that differs, and Sent what was asked for there.
 	Differs int
 	Sent    string
+	// LookAlike, if set, is the text as the file has it from line First, with other quotes, dashes or spaces.
+	LookAlike string
 }
 
 func (e *MissError) Error() string { return "the text is not in the file" }
 
 // miss is advice only: similarity never decides what is changed.
 func (d *document) miss(wanted []draftLine) error {
+	if e := d.lookAlike(wanted); e != nil {
+		return e
+	}
 	first, found := d.nearestByLines(wanted)
 	if !found {
 		first, found = d.nearestByLetters(wanted)
@@ -46,6 +55,50 @@ func (d *document) miss(wanted []draftLine) error {
 		e.Nearest = append(e.Nearest, actual)
 	}
 	return e
+}
+
+// plainPunctuation turns each typographic quote, dash and space into its ASCII twin.
+func plainPunctuation(s string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r < utf8.RuneSelf:
+		case r >= '‘' && r <= '‛':
+			return '\''
+		case r >= '“' && r <= '‟':
+			return '"'
+		case r >= '‐' && r <= '―' || r == '−':
+			return '-'
+		case unicode.Is(unicode.Zs, r):
+			return ' '
+		}
+		return r
+	}, s)
+}
+
+// lookAlike finds the text with other punctuation, even as a small part of a long line.
+func (d *document) lookAlike(wanted []draftLine) *MissError {
+	var bodies []string
+	for _, line := range wanted {
+		bodies = append(bodies, line.body)
+	}
+	sent, plain := strings.Join(bodies, "\n"), plainPunctuation(d.text)
+	at := strings.Index(plain, plainPunctuation(sent))
+	if at < 0 || strings.Contains(d.text, sent) {
+		return nil
+	}
+	start := charactersLength(d.text, utf8.RuneCountInString(plain[:at]))
+	actual := d.text[start : start+charactersLength(d.text[start:], utf8.RuneCountInString(sent))]
+	return &MissError{First: d.lineAt(start) + 1, Differs: -1, LookAlike: actual}
+}
+
+// charactersLength returns the bytes of the first n characters of s.
+func charactersLength(s string, n int) int {
+	for at := range s {
+		if n--; n < 0 {
+			return at
+		}
+	}
+	return len(s)
 }
 
 // nearestByLines lets each line that is in the file vote, by its length, for where the text would start.

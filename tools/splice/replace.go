@@ -30,7 +30,14 @@ func (e *AmbiguousError) Error() string { return fmt.Sprintf("the text is at lin
 type Edit struct {
 	Old, New string
 	All      bool
+	// MaxSize, if positive, refuses an edit that is sure to give more bytes before any are made.
+	MaxSize int
 }
+
+// SizeError refuses an edit whose result would be over its MaxSize.
+type SizeError struct{ Size int64 }
+
+func (e *SizeError) Error() string { return fmt.Sprintf("the result would be %d bytes", e.Size) }
 
 // Result is a file after an edit.
 type Result struct {
@@ -70,6 +77,10 @@ func Replace(data []byte, charset string, e Edit) (Result, error) {
 	if err := d.checkStarts(offsets, old, updated[0].body); err != nil {
 		return Result{}, err
 	}
+	growth := int64(len(offsets)) * (d.size(join(updated)) - d.size(old))
+	if size := int64(len(data)) + growth; e.MaxSize > 0 && size > int64(e.MaxSize) {
+		return Result{}, &SizeError{Size: size}
+	}
 	r := Result{Lines: d.lineNumbers(offsets), OldLines: countLines(split(old)), NewLines: countLines(updated), Loose: loose}
 	if r.Data, err = d.replace(offsets, old, updated); err != nil {
 		return Result{}, err
@@ -78,6 +89,15 @@ func Replace(data []byte, charset string, e Edit) (Result, error) {
 		return Result{}, ErrNoChange
 	}
 	return r, nil
+}
+
+// size returns the bytes that clean text takes in the file.
+func (d *document) size(clean string) int64 {
+	size := len(clean)
+	if raw, err := d.codec.Encode(clean); err == nil {
+		size = len(raw)
+	}
+	return int64(size + strings.Count(clean, "\n")*max(0, len(d.usualEnd)-len(d.cr)))
 }
 
 // find returns where lines stand in the clean text.

@@ -2,6 +2,7 @@ package splice
 
 import (
 	"bytes"
+	"iter"
 	"strings"
 	"unicode/utf8"
 
@@ -108,29 +109,51 @@ func (c *cursor) take(lines []draftLine) ([]piece, error) {
 	return pieces, nil
 }
 
+// replacement puts new lines in place of the old ones that stand at an offset of the clean text.
+type replacement struct {
+	offset       int
+	old, updated []draftLine
+	origins      []origin
+}
+
+func newReplacement(offset int, old string, updated []draftLine) replacement {
+	lines := split(old)
+	return replacement{offset: offset, old: lines, updated: updated, origins: align(lines, updated)}
+}
+
 // replace puts new lines in place of the clean text old, which stands at each of the rising offsets.
 func (d *document) replace(offsets []int, old string, updated []draftLine) ([]byte, error) {
-	oldLines := split(old)
-	origins := align(oldLines, updated)
+	r := newReplacement(0, old, updated)
+	return d.write(func(yield func(replacement) bool) {
+		for _, r.offset = range offsets {
+			if !yield(r) {
+				return
+			}
+		}
+	})
+}
+
+// write returns the file with replacements made, which come in order and do not overlap.
+func (d *document) write(replacements iter.Seq[replacement]) ([]byte, error) {
 	out := make([]byte, 0, len(d.data))
 	c, copied := &cursor{d: d, raw: d.rawStarts[0]}, 0
-	for _, offset := range offsets {
-		if err := c.moveTo(offset); err != nil {
+	for r := range replacements {
+		if err := c.moveTo(r.offset); err != nil {
 			return nil, err
 		}
 		out = append(out, d.data[copied:c.raw]...)
-		pieces, err := c.take(oldLines)
+		pieces, err := c.take(r.old)
 		if err != nil {
 			return nil, err
 		}
-		for i, line := range updated {
-			from := pieces[origins[i].old]
+		for i, line := range r.updated {
+			from := pieces[r.origins[i].old]
 			body, err := d.body(from, line.body)
 			if err != nil {
 				return nil, err
 			}
 			out = append(out, body...)
-			out = append(out, d.end(from, line.end, origins[i].kept, out)...)
+			out = append(out, d.end(from, line.end, r.origins[i].kept, out)...)
 		}
 		copied = c.raw
 	}

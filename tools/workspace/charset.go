@@ -3,12 +3,7 @@ package workspace
 import (
 	"bytes"
 	"io"
-	"path"
-	"path/filepath"
-	"strings"
 	"unicode/utf8"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"sayso/diffview/diff/text"
 	"sayso/tools/lines"
@@ -56,50 +51,11 @@ func (w *Workspace) plainlyUTF8(p Path, charset string) bool {
 }
 
 func (w *Workspace) configuredCharset(p Path) string {
-	for dir := filepath.Dir(p.Abs); ; dir = filepath.Dir(dir) {
-		charset, isRoot := "", false
-		file := filepath.Join(dir, ".editorconfig")
-		if _, err := w.lstat(file); err == nil {
-			charset, isRoot = editorConfigCharset(w.readSettings(file), filepath.ToSlash(relative(dir, p.Abs)))
-		}
-		switch {
-		case charset == "utf-8" || charset == "utf-8-bom":
-			return ""
-		case charset != "" && text.CheckCharset(charset) == nil:
-			return charset
-		case charset != "" || isRoot || filepath.Dir(dir) == dir:
-			return w.charset
-		}
+	switch charset := w.editorConfig(p, "charset"); {
+	case charset == "utf-8" || charset == "utf-8-bom":
+		return ""
+	case charset != "" && text.CheckCharset(charset) == nil:
+		return charset
 	}
-}
-
-// editorConfigCharset returns the charset that an .editorconfig gives a file below it, and whether it ends the search.
-func editorConfigCharset(data []byte, rel string) (charset string, isRoot bool) {
-	codec := text.Detect(data, "")
-	preamble, applies := true, false
-	for _, raw := range codec.Lines(data) {
-		line := strings.TrimSpace(codec.Decode(raw.Body))
-		if strings.HasPrefix(line, "[") && strings.HasSuffix(line, "]") {
-			preamble, applies = false, sectionCovers(line[1:len(line)-1], rel)
-			continue
-		}
-		key, value, _ := strings.Cut(strings.ToLower(line), "=")
-		switch key, value = strings.TrimSpace(key), strings.TrimSpace(value); {
-		case preamble && key == "root":
-			isRoot = value == "true"
-		case applies && key == "charset":
-			charset = value
-		}
-	}
-	return charset, isRoot
-}
-
-func sectionCovers(glob, rel string) bool {
-	if !strings.Contains(glob, "/") {
-		rel = path.Base(rel)
-	}
-	// EditorConfig's "**" crosses folders even when it shares a name with other text.
-	glob = strings.ReplaceAll(strings.TrimPrefix(glob, "/"), "**.", "**/*.")
-	matched, err := doublestar.Match(glob, rel)
-	return err == nil && matched
+	return w.charset
 }

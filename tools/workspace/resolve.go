@@ -14,6 +14,8 @@ import (
 const (
 	separator = string(filepath.Separator)
 	maxLinks  = 40
+	// maxPath is the longest path, in bytes, that Linux takes. Other systems take less.
+	maxPath = 4096
 )
 
 // Path is a place inside the boundary. It need not exist.
@@ -46,6 +48,18 @@ func (w *Workspace) ResolveForWrite(name string) (Path, error) {
 	return p, nil
 }
 
+// ResolveEntry is ResolveForWrite for an entry to be deleted or moved: a link at the end of the name is not followed.
+func (w *Workspace) ResolveEntry(name string) (Path, error) {
+	dir, base := filepath.Split(name)
+	if parent, err := w.ResolveForWrite(dir); err == nil {
+		abs := filepath.Join(parent.Abs, base)
+		if info, err := w.lstat(abs); err == nil && info.Mode()&fs.ModeSymlink != 0 && !underDotGit(base) {
+			return w.inside(filepath.Join(parent.Abs, w.spelling(parent.Abs, base, info)))
+		}
+	}
+	return w.ResolveForWrite(name)
+}
+
 // PathOf places a name, such as the Path of a Change, without following links or checking the boundary.
 func (w *Workspace) PathOf(name string) Path {
 	if filepath.IsAbs(name) {
@@ -76,6 +90,9 @@ func (w *Workspace) entryPath(name string) (Path, error) { return w.inside(w.Pat
 func (w *Workspace) follow(name string) (string, error) {
 	if strings.ContainsRune(name, 0) {
 		return "", errors.New("a path cannot hold a NUL character")
+	}
+	if len(name) > maxPath {
+		return "", fmt.Errorf("the path %.60s… has %d bytes, over the limit of %d", name, len(name), maxPath)
 	}
 	at, parts := splitFrom(w.root, expandHome(name))
 	for links := 0; len(parts) > 0; {

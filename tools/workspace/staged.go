@@ -55,6 +55,9 @@ func (s *Staged) Put(p Path, content diff.File) error {
 		return &TooLargeError{Name: p.Name, Size: int64(len(content.Data))}
 	}
 	if f := s.find(p); f != nil {
+		if f.path.Abs != p.Abs && !(content.Exists && f.change.After.Exists) {
+			return fmt.Errorf("%s and %s are hard links to one file; delete one of them in a reply of its own", f.path.Name, p.Name)
+		}
 		f.change.After = content
 		return nil
 	}
@@ -72,6 +75,26 @@ func (s *Staged) Put(p Path, content diff.File) error {
 	s.files = append(s.files, f)
 	delete(s.seen, p.Abs)
 	return nil
+}
+
+// AllOrNothing calls stage, and takes back whatever it has put if it fails. Nobody else may Put meanwhile.
+func (s *Staged) AllOrNothing(stage func() error) error {
+	s.mu.Lock()
+	var earlier []diff.File
+	for _, f := range s.files {
+		earlier = append(earlier, f.change.After)
+	}
+	s.mu.Unlock()
+	err := stage()
+	if err != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.files = s.files[:len(earlier)]
+		for i, f := range s.files {
+			f.change.After = earlier[i]
+		}
+	}
+	return err
 }
 
 // Changes returns the net change of each file, in the order first touched. Files that came back to what they were have none.
@@ -132,6 +155,9 @@ func (s *Staged) checkWritable(f *stagedFile) error {
 	for _, other := range s.files {
 		switch {
 		case !other.change.After.Exists:
+			if other.path.Abs == obstacle {
+				obstacle = ""
+			}
 		case within(other.path.Abs, f.path.Abs):
 			obstacle = other.path.Abs
 		case within(f.path.Abs, other.path.Abs):

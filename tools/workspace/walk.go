@@ -108,7 +108,10 @@ func (w *Workspace) Ignored(dir string) bool {
 
 // rulesIn returns the ignore rules inside a folder. They are read anew each time, as any command may have changed them.
 func (w *Workspace) rulesIn(dir string) *ignore.Rules {
-	top, _ := w.dirOf(dir)
+	top, inside := w.dirOf(dir)
+	if !inside {
+		top = dir
+	}
 	loader := w.ignoreLoader()
 	return loader.Descend(loader.Start(top), top, dir)
 }

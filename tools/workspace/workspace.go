@@ -41,7 +41,7 @@ type shared struct {
 	indexesMu sync.Mutex
 	indexes   map[string]parsedIndex
 
-	commitMu sync.Mutex
+	commitMu   sync.Mutex
 	beforeStep func(step string) error
 }
 

@@ -1,0 +1,33 @@
+package patch
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	invocation = regexp.MustCompile(`^(?:cd[ \t]+('[^']*'|"[^"$\\` + "`" + `]*"|[\pL\pN_./@+~-]+)[ \t]*&&\s*)?apply_?patch[ \t]*<<`)
+	opening    = regexp.MustCompile(`^<<-?[ \t]*['"\\]?([^\s'"\\;&|<>]+)['"]?[ \t]*\r?\n`)
+)
+
+// FromScript returns the patch of a shell script that does nothing but hand one to apply_patch, and the folder that
+// it changes to first, if any. The patch is taken literally, whether or not its delimiter is quoted.
+func FromScript(script string) (dir, input string, ok bool) {
+	script = strings.TrimSpace(script)
+	match := invocation.FindStringSubmatch(script)
+	if match == nil {
+		return "", "", false
+	}
+	input, ok = hereDocument(script[len(match[0])-len("<<"):])
+	return strings.Trim(match[1], `'"`), input, ok
+}
+
+// hereDocument returns the body of a here-document that makes up all of text.
+func hereDocument(text string) (body string, ok bool) {
+	match := opening.FindStringSubmatch(text)
+	if match == nil {
+		return "", false
+	}
+	body, ok = strings.CutSuffix(text[len(match[0]):], "\n"+match[1])
+	return body, ok && !strings.Contains(body, "\n"+match[1]+"\n")
+}
