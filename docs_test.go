@@ -83,7 +83,7 @@ func TestTheDocsListTheSettingsProvidersToolsAndCommands(t *testing.T) {
 	names, _ = table(t, "docs/providers.md", "`--provider`")
 	wantSame(t, "docs/providers.md", names, providers)
 
-	for _, tool := range tools.Builtin().Definitions() {
+	for _, tool := range slices.Concat(tools.Builtin().Definitions(), tools.Builtin().WithPatches().Definitions()) {
 		builtin = append(builtin, tool.Name)
 	}
 	names, _ = table(t, "docs/files.md", "Tool")

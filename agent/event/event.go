@@ -118,9 +118,11 @@ type ToolEnd struct {
 	// ErrorKind is "tool", "permission" or empty.
 	ErrorKind string `json:"error_kind,omitempty"`
 	// Output is what the model reads.
-	Output     string  `json:"output"`
-	Details    Details `json:"details"`
-	DurationMS int64   `json:"duration_ms"`
+	Output string `json:"output"`
+	// Images is what the model sees with it. Scripts do not get them.
+	Images     []llm.Image `json:"images,omitempty"`
+	Details    Details     `json:"details"`
+	DurationMS int64       `json:"duration_ms"`
 	// Diff is a unified patch of what changed. The log leaves it out, as FilesChanged has the contents.
 	Diff string `json:"diff,omitempty"`
 }
@@ -140,6 +142,14 @@ type Details struct {
 	// Path and Hash name the version of a file that the model now knows.
 	Path string `json:"path,omitempty"`
 	Hash string `json:"hash,omitempty"`
+	// Files does so for the further files of a patch.
+	Files []KnownFile `json:"files,omitempty"`
+}
+
+// KnownFile names the version of a file that the model knows.
+type KnownFile struct {
+	Path string `json:"path"`
+	Hash string `json:"hash"`
 }
 
 // Cause says what changed some files.

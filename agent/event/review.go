@@ -84,6 +84,8 @@ type Request struct {
 	// Reason says why it needs approval, and Spans where in Text.
 	Reason string
 	Spans  []Span
+	// InEveryMode is set if no mode would spare the question, and Outside if it is about reading outside the workspace.
+	InEveryMode, Outside bool
 }
 
 // Span is a range of bytes.

@@ -114,20 +114,24 @@ func judge(rules policy.Policy, call Call, plan tools.Plan) (decision policy.Dec
 	request := &event.Request{Text: call.Name + " " + indentJSON(call.Arguments)}
 	switch call.Effect {
 	case tools.Reads:
-		decision = rules.Read(plan.Path)
+		decision = judgeRead(rules, plan)
 		request.Text = call.Name + " " + plan.Path.Name
 	case tools.Edits:
-		decision = rules.Edit(plan.Path, false)
+		decision = judgeEdit(rules, plan)
 	case tools.Runs:
 		decision = rules.Command(plan.Command, plan.Network)
 		review.Purpose = event.ForCommand
 		review.Title = "Run command?"
 		request.Text = plan.Command
+	case tools.Fetches:
+		decision = rules.Fetch(plan.URL, false)
 	case tools.Calls:
 		decision = rules.MCP(plan.Server, plan.Tool)
 		request.Text = fmt.Sprintf("%s/%s %s", plan.Server, plan.Tool, indentJSON(call.Arguments))
 	}
 	request.Reason = decision.Reason
+	request.Outside = decision.Outside
+	request.InEveryMode = decision.Outside
 	for _, span := range decision.Spans {
 		request.Spans = append(request.Spans, event.Span{Start: span.Start, End: span.End})
 	}
@@ -135,6 +139,25 @@ func judge(rules policy.Policy, call Call, plan tools.Plan) (decision policy.Dec
 	review.Warnings = decision.Warnings
 	review.Rules = offer(nil, decision)
 	return decision, review
+}
+
+// judgeRead lets the model read the output that was saved for it.
+func judgeRead(rules policy.Policy, plan tools.Plan) policy.Decision {
+	if plan.Saved && !rules.Denied(plan.Path) {
+		return policy.Decision{Outcome: policy.Allow}
+	}
+	return rules.Read(plan.Path)
+}
+
+// judgeEdit gives the strictest decision on any of an edit's paths.
+func judgeEdit(rules policy.Policy, plan tools.Plan) policy.Decision {
+	decision := rules.Edit(plan.Path, false)
+	for _, path := range plan.Also {
+		if other := rules.Edit(path, false); other.Outcome == policy.Deny || decision.Outcome == policy.Allow {
+			decision = other
+		}
+	}
+	return decision
 }
 
 func refused(verdict event.Verdict) *Result {

@@ -70,6 +70,8 @@ type Gate struct {
 	rounds  rounds
 	// lastTest is the command that a review offers to try.
 	lastTest string
+	// fetchesAllowed holds the questions about hosts to which the user has said yes.
+	fetchesAllowed []string
 	// asks counts this turn's prompts that a draft would have spared.
 	asks int
 	// started runs the hooks for the session's start.
@@ -139,6 +141,8 @@ func (g *Gate) Policy() policy.Policy {
 // Env returns what tools work with under some rules.
 func (g *Gate) Env(rules policy.Policy) *tools.Env {
 	env := &tools.Env{Workspace: g.Files(), Shell: g.o.Shell, Readable: rules.Readable, MaxBytes: g.o.Model.MaxResultBytes()}
+	env.ReadsOutside = true
+	env.Secret = g.key()
 	if d := g.draft.Load(); d != nil {
 		env.Confine = d.Confine
 	}

@@ -50,14 +50,14 @@ func (j Judge) plan(name string, arguments json.RawMessage) (tools.Effect, tools
 	if parts := strings.SplitN(name, "__", 3); len(parts) == 3 && parts[0] == "mcp" {
 		return tools.Calls, tools.Plan{Server: parts[1], Tool: parts[2]}, nil
 	}
-	tool, err := tools.Builtin().Find(name)
-	if err != nil {
-		return 0, tools.Plan{}, err
-	}
 	args, err := tools.ParseArgs(arguments)
 	if err != nil {
 		return 0, tools.Plan{}, err
 	}
-	plan, err := tool.Plan(&tools.Env{Workspace: j.files, Staged: workspace.NewStaged(j.files)}, args)
+	tool, err := tools.Builtin().Route(name, args)
+	if err != nil {
+		return 0, tools.Plan{}, err
+	}
+	plan, err := tool.Plan(&tools.Env{Workspace: j.files, Staged: workspace.NewStaged(j.files), ReadsOutside: true}, args)
 	return tool.Definition().Effect, plan, err
 }

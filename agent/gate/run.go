@@ -14,8 +14,11 @@ import (
 
 const gitIsNotKept = "Changes under .git (commits, branches, the index) stay in the draft, and are not kept when it is applied."
 
-// Run judges a command or an MCP call, runs it, and logs what it changed.
+// Run judges a command, an MCP call or a fetch, runs it, and logs what it changed.
 func (g *Gate) Run(ctx context.Context, call Call) Result {
+	if call.Effect == tools.Fetches {
+		return g.fetch(ctx, call)
+	}
 	permit, refusal := g.Permit(ctx, call)
 	if refusal != nil {
 		return *refusal
@@ -75,7 +78,7 @@ func (g *Gate) afterDraftCommand(d *draft.Draft, command, output string) string 
 // RunForUser runs the user's own command, and shares its output with the model. What it changes is the user's work, so undo leaves it alone.
 func (g *Gate) RunForUser(ctx context.Context, command string) {
 	g.log.Emit(event.Doing{Text: "running " + command})
-	spec := shell.Spec{Command: command}
+	spec := shell.Spec{Command: command, Secret: g.key()}
 	spec.MaxLines, spec.MaxBytes = g.limits()
 	outcome, err := g.o.Shell.Run(ctx, spec)
 	if err != nil && ctx.Err() == nil {

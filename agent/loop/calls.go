@@ -123,7 +123,8 @@ func (b *batch) block(why string) {
 // newCall finds a call's tool, however the model spelt its name.
 func newCall(registry *tools.Registry, request *llm.Call) *call {
 	c := &call{Call: request, name: request.Name}
-	if c.tool, c.unknown = registry.Find(request.Name); c.tool != nil {
+	args, _ := tools.ParseArgs(request.Arguments) // start and atGate deal with arguments that cannot be read.
+	if c.tool, c.unknown = registry.Route(request.Name, args); c.tool != nil {
 		definition := c.tool.Definition()
 		c.name = definition.Name
 		c.effect = definition.Effect
@@ -197,6 +198,7 @@ func (c *call) perform(ctx context.Context) {
 	c.result = gate.Result{Result: result, Status: event.Done}
 	if err != nil {
 		c.result = gate.Failed(err)
+		c.result.Hash = result.Hash
 	}
 }
 
@@ -239,6 +241,14 @@ func (b *batch) finish(c *call, result gate.Result) {
 	if result.Hash != "" {
 		end.Details.Path = c.plan.Path.Name
 		end.Details.Hash = result.Hash
+	}
+	for _, file := range result.Files {
+		if file.Hash != "" {
+			end.Details.Files = append(end.Details.Files, event.KnownFile{Path: file.Path.Name, Hash: file.Hash})
+		}
+	}
+	if image := result.Image; image != nil {
+		end.Images = []llm.Image{{MediaType: image.MediaType, Data: image.Data}}
 	}
 	b.room -= len(end.Output)
 	b.waiting--

@@ -31,12 +31,19 @@ func (b *batch) stage(ctx context.Context, c *call) {
 		b.block(why)
 		return
 	}
-	// Two hard links are one file, with one change.
-	c.plan.Path = b.Gate.Files().PathOf(b.staged.Name(c.plan.Path))
-	b.edits = append(b.edits, c)
-	if c.result.Hash != "" {
-		b.known[c.plan.Path.Name] = c.result.Hash
+	if c.result.Files == nil {
+		c.result.Files = []tools.FileResult{{Path: c.plan.Path, Output: c.result.Output, Hash: c.result.Hash}}
 	}
+	for i, file := range c.result.Files {
+		// Two hard links are one file, with one change.
+		file.Path = b.Gate.Files().PathOf(b.staged.Name(file.Path))
+		c.result.Files[i] = file
+		if file.Hash != "" {
+			b.known[file.Path.Name] = file.Hash
+		}
+	}
+	c.plan.Path = c.result.Files[0].Path
+	b.edits = append(b.edits, c)
 }
 
 // commitEdits has the staged edits reviewed as one, and closes their calls.
@@ -55,8 +62,13 @@ func (b *batch) commitEdits(ctx context.Context) {
 	if ctx.Err() != nil && !outcome.Took() {
 		return // left open, to be closed as interrupted
 	}
-	for i, c := range edits {
-		last := !slices.ContainsFunc(edits[i+1:], func(later *call) bool { return later.plan.Path == c.plan.Path })
+	last := map[string]*tools.FileResult{}
+	for _, c := range edits {
+		for i, file := range c.result.Files {
+			last[file.Path.Name] = &c.result.Files[i]
+		}
+	}
+	for _, c := range edits {
 		b.finish(c, b.afterHooks(ctx, c, b.resultOfEdit(c, outcome, last)))
 	}
 	if outcome.Took() {
@@ -65,19 +77,49 @@ func (b *batch) commitEdits(ctx context.Context) {
 	b.ended = b.ended || outcome.EndsTurn()
 }
 
-// resultOfEdit tells the model what became of an edit. A file's last call carries the detail.
-func (b *batch) resultOfEdit(c *call, outcome gate.Outcome, last bool) gate.Result {
+// resultOfEdit tells the model what became of an edit. last holds each file's last part in the reply, which carries the detail.
+func (b *batch) resultOfEdit(c *call, outcome gate.Outcome, last map[string]*tools.FileResult) gate.Result {
 	if outcome.Err != nil {
 		b.block("the edits could not be written")
 		return gate.Failed(outcome.Err)
 	}
-	path := c.plan.Path.Name
-	at := slices.IndexFunc(outcome.Files, func(f gate.File) bool { return f.Path == path })
-	if at < 0 { // the reply's edits to it add up to nothing
-		return c.result
+	var all gate.Result
+	for i, part := range c.result.Files {
+		result := gate.Result{Result: tools.Result{Output: part.Output, Summary: c.result.Summary, Hash: part.Hash}, Status: event.Done}
+		// A file is absent if the reply's edits to it add up to nothing.
+		if at := slices.IndexFunc(outcome.Files, func(f gate.File) bool { return f.Path == part.Path.Name }); at >= 0 {
+			result = b.resultOfFile(result, outcome.Files[at], outcome, last[part.Path.Name] == &c.result.Files[i])
+		}
+		if len(c.result.Files) > 1 && result.Status == event.Amended {
+			result.Output = part.Path.Name + ": " + result.Output
+		}
+		if i == 0 {
+			all = result
+			continue
+		}
+		all.Output = strings.TrimSpace(all.Output + "\n" + result.Output)
+		all.Patch += result.Patch
+		all.Files = append(all.Files, tools.FileResult{Path: part.Path, Hash: result.Hash})
+		if result.Status != all.Status {
+			all = mixed(all, result)
+		}
 	}
-	file := outcome.Files[at]
-	result := c.result
+	return all
+}
+
+// mixed gives the status to a call whose files fared differently: amended, unless none was written.
+func mixed(all, next gate.Result) gate.Result {
+	if all.ErrorKind == "" || next.ErrorKind == "" {
+		all.Status = event.Amended
+		all.ErrorKind = ""
+		all.Summary = "amended"
+	}
+	return all
+}
+
+// resultOfFile turns the result of a proposal for one file into that of what happened to it.
+func (b *batch) resultOfFile(result gate.Result, file gate.File, outcome gate.Outcome, last bool) gate.Result {
+	path := file.Path
 	switch file.Status {
 	case event.Amended:
 		result.Output = "The user reviewed " + path + " as a whole and changed it; see its last result."

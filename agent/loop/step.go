@@ -17,8 +17,7 @@ import (
 // step gets the model's next reply and logs it, making room in the context if need be.
 func (t *turn) step(ctx context.Context) (llm.Reply, error) {
 	const recoveries = 3
-	t.model = t.Inbox.Model()
-	t.registry = t.Tools()
+	t.takeModel()
 	for _, note := range t.Inbox.TakeNotes() {
 		t.Log.Inform(note)
 	}

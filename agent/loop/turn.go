@@ -13,6 +13,7 @@ import (
 	"sayso/agent/instructions"
 	"sayso/agent/llm"
 	"sayso/agent/session"
+	"sayso/config"
 	"sayso/config/skill"
 	"sayso/tools"
 )
@@ -68,9 +69,19 @@ type turn struct {
 
 func begin(ctx context.Context, env *Env) *turn {
 	env.PrepareTools(ctx)
-	t := &turn{Env: env, model: env.Inbox.Model(), registry: env.Tools()}
+	t := &turn{Env: env}
+	t.takeModel()
 	t.rereadInstructions()
 	return t
+}
+
+// takeModel takes up the model that is chosen now, with the tools that suit it.
+func (t *turn) takeModel() {
+	t.model = t.Inbox.Model()
+	t.registry = t.Tools()
+	if config.FamilyOf(t.model.Name).EditTool == config.ApplyPatch {
+		t.registry = t.registry.WithPatches()
+	}
 }
 
 // Run lets the model work until it has nothing more to do. Without a prompt, it answers what it was last told.

@@ -78,10 +78,14 @@ func (c *Context) compact(e event.Compaction) {
 }
 
 func withoutOutput(message llm.Message) llm.Message {
-	if message.Role != llm.Tool || len(message.Parts[0].Result.Output) <= 4*len(droppedOutput) {
+	if message.Role != llm.Tool {
 		return message
 	}
 	result := *message.Parts[0].Result
+	if len(result.Output) <= 4*len(droppedOutput) && len(result.Images) == 0 {
+		return message
+	}
 	result.Output = droppedOutput
+	result.Images = nil
 	return result.Message()
 }

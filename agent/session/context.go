@@ -168,13 +168,16 @@ func (c *Context) addResult(e event.ToolEnd) {
 		return
 	}
 	slot := c.Open[at].slot
-	c.messages[slot] = llm.Result{CallID: e.ID, Output: e.Output, Failed: e.ErrorKind != ""}.Message()
+	c.messages[slot] = llm.Result{CallID: e.ID, Output: e.Output, Images: e.Images, Failed: e.ErrorKind != ""}.Message()
 	c.Open = slices.Delete(c.Open, at, at+1)
-	if e.Details.Hash != "" {
+	for _, file := range append([]event.KnownFile{{Path: e.Details.Path, Hash: e.Details.Hash}}, e.Details.Files...) {
+		if file.Hash == "" {
+			continue
+		}
 		if c.known == nil {
 			c.known = map[string]sighting{}
 		}
-		c.known[e.Details.Path] = sighting{e.Details.Hash, slot}
+		c.known[file.Path] = sighting{file.Hash, slot}
 	}
 }
 

@@ -52,7 +52,9 @@ func describe(start event.ToolStart) (sdk.ToolKind, string) {
 		kind, verb = sdk.ToolKindSearch, "Find"
 	case "grep":
 		kind, verb = sdk.ToolKindSearch, "Search for"
-	case "edit_file":
+	case "web_fetch":
+		kind, verb = sdk.ToolKindFetch, "Fetch"
+	case "edit_file", "apply_patch":
 		kind, verb = sdk.ToolKindEdit, "Edit"
 	case "write_file":
 		kind, verb = sdk.ToolKindEdit, "Write"

@@ -12,6 +12,7 @@ import (
 	"sayso/config/state"
 	"sayso/diffview/diff/text"
 	"sayso/tools/shell"
+	"sayso/tools/spool"
 	"sayso/tools/workspace"
 	"sayso/ui/keymap"
 )
@@ -108,4 +109,8 @@ func (a *app) environment() []string {
 	})
 }
 
-func (a *app) newShell() *shell.Runner { return shell.NewRunner(a.ws.Root(), a.environment()) }
+func (a *app) newShell() *shell.Runner {
+	runner := shell.NewRunner(a.ws.Root(), a.environment())
+	runner.Spool = spool.Folder(filepath.Join(a.dirs.Data, "output"))
+	return runner
+}

@@ -136,7 +136,8 @@ func (r *run) refuse(review event.Review) {
 	if len(review.Calls) == 0 && review.Request != nil {
 		return // not a call's question: the run's error explains it
 	}
-	r.refused = true
+	// A path beyond the boundary is a failure of the call, which a run may well get over.
+	r.refused = r.refused || review.Request == nil || !review.Request.Outside
 	what := "the change to " + strings.Join(refused, ", ")
 	if review.Request != nil {
 		what = "`" + paint.OneLine(review.Request.Text) + "`"
@@ -154,6 +155,11 @@ func remedy(review event.Review) string {
 		mode = "--mode edit"
 	}
 	switch {
+	case review.Request != nil && review.Request.InEveryMode:
+		if len(flags) == 0 {
+			return review.Request.Reason
+		}
+		return "To allow it, add " + strings.Join(flags, " ") + "."
 	case len(flags) > 0:
 		return "To allow it, add " + strings.Join(flags, " ") + ", or " + mode + "."
 	case review.Request != nil:

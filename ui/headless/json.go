@@ -38,7 +38,10 @@ type reviewFile struct {
 func writeJSON(out io.Writer, e event.Event) error {
 	switch full := e.(type) {
 	case event.RunStart, event.ModelStart, event.MessageUpdate, event.MessageReset,
-		event.ToolStart, event.ReviewClose, event.ToolEnd, event.Notice, event.RunEnd:
+		event.ToolStart, event.ReviewClose, event.Notice, event.RunEnd:
+	case event.ToolEnd:
+		full.Images = nil
+		e = full
 	case event.ModelEnd:
 		e = modelEnd{Step: full.Step, Text: full.Message.Text(), Usage: full.Usage, DurationMS: full.DurationMS, Interrupted: full.Interrupted}
 	case event.ReviewOpen:
