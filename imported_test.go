@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"sayso/agent/llm/scripted"
+	"sayso/tools/draft"
 	"sayso/tools/sandbox"
 )
 
@@ -43,7 +44,7 @@ func TestSkillsAreListedReadAndRun(t *testing.T) {
 		"../.claude/skills/broken/SKILL.md": "---\nname: broken",
 		".agents/skills/ship/SKILL.md":      "---\ndescription: Ships the shop\n---\nShip it.",
 		".claude/commands/git/fix.md":       "Fix issue $1.",
-	}, calls(bash("cat ~/.claude/skills/pdf/forms.md")), says("ok"), says("ok"), says("Seven is done."))
+	}, calls(read("~/.claude/skills/pdf/forms.md")), says("ok"), says("ok"), says("Seven is done."))
 	wantIn(t, p.run(0, "-p", "go").stderr, "broken/SKILL.md", "its skills", "sayso trust")
 	wantIn(t, p.request().System, "pdf/SKILL.md: Use when: a PDF comes up")
 	wantNotIn(t, p.request().System, "Split")
@@ -154,6 +155,37 @@ func TestAHookSeesClaudeCodesInputAndBlocks(t *testing.T) {
 	wantIn(t, p.run(0, "-p", "go").stderr, "not trusted")
 }
 
+func TestAGuardSeesEveryFormOfAnEdit(t *testing.T) {
+	t.Parallel()
+	const patch = "*** Begin Patch\n*** Add File: b.txt\n+fine\n*** Update File: a.txt\n@@\n-two\n+TODO\n*** End Patch"
+	p := newProject(t, map[string]string{
+		"a.txt":       "one\ntwo\nthree\n",
+		projectClaude: hooks("PreToolUse", "Edit|Write", `! grep -qF '"old_string":"two\n","new_string":"TODO\n"' || exit 2`),
+	},
+		calls(scripted.With("apply_patch", "input", patch)),
+		calls(bash("apply_patch <<'EOF'\n"+patch+"\nEOF")),
+		calls(scripted.With("edit_file", "path", "a.txt", "edits", `[{"old_string": "two", "new_string": "TODO"}]`)),
+		says("ok"))
+	p.run(0, "-p", "go", "--trust", "--mode", "auto")
+	p.wantFile("a.txt", "one\ntwo\nthree\n")
+	p.wantFile("b.txt", absent)
+	if stopped := strings.Count(p.told(), "A hook stopped this call"); stopped != 3 {
+		t.Errorf("%d calls were stopped:\n%s", stopped, p.told())
+	}
+}
+
+func TestADraftsCommandsSeeSkillsButNotTheHistoryBesideThem(t *testing.T) {
+	t.Parallel()
+	if err := sandbox.Probe(); err != nil {
+		t.Skipf("commands cannot be confined here: %v", err)
+	}
+	p := newProject(t, map[string]string{"../.claude/skills/x/run.sh": "echo it ran", "../.claude/history.jsonl": "hunter2"},
+		calls(bash("sh ~/.claude/skills/x/run.sh; cat ~/.claude/history.jsonl")), says("ok"))
+	p.run(0, "-p", "go", "--mode", "draft")
+	wantIn(t, p.told(), "it ran")
+	wantNotIn(t, p.told(), "hunter2")
+}
+
 func TestAHooksYesLiftsOnlyTheUsualQuestion(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, map[string]string{".env": "hunter2", projectClaude: hooks("PreToolUse", "*", deciding(`"permissionDecision": "allow"`))},
@@ -203,21 +235,27 @@ func TestWhatAFormatterChangesIsUndoneWithTheEdit(t *testing.T) {
 
 func TestInADraftAHookActsOnTheDraft(t *testing.T) {
 	t.Parallel()
-	if err := sandbox.Probe(); err != nil {
-		t.Skipf("commands cannot be confined here: %v", err)
-	}
+	t.Run("overlay", func(t *testing.T) {
+		if err := sandbox.Probe(); err != nil {
+			t.Skipf("commands cannot be confined here: %v", err)
+		}
+		formatInADraft(t)
+	})
+	t.Run("copy", func(t *testing.T) { formatInADraft(t, draft.CopyVariable+"=1") })
+}
+
+func formatInADraft(t *testing.T, env ...string) {
 	p := newProject(t, map[string]string{
 		"a.txt":                      "one\n",
 		userClaude:                   hooks("PostToolUse", "Edit", "sh ~/.claude/hooks/format.sh"),
 		"../.claude/hooks/format.sh": formatter,
-		"../.claude/history.jsonl":   "hunter2",
 	},
-		calls(edit("a.txt", "one", "two"), bash("cat ~/.claude/history.jsonl")), says("ok"))
+		calls(edit("a.txt", "one", "two")), says("ok"))
+	p.env = env
 	p.finish(p.bare("trust", "--user"), 0)
 	p.run(0, "-p", "go", "--patch", "../out.patch")
 	p.wantFile("a.txt", "one\n")
 	wantIn(t, p.read("../out.patch"), "+two\n+formatted\n")
-	wantNotIn(t, p.told(), "hunter2")
 }
 
 func TestAStopHookSendsTheModelBackOnlySoOften(t *testing.T) {

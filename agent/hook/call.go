@@ -89,6 +89,8 @@ func (r Runner) BeforeCall(ctx context.Context, call Call) Outcome {
 
 // AfterCall runs when a call has succeeded.
 func (r Runner) AfterCall(ctx context.Context, call Call, output string) Outcome {
+	// A formatter could do nothing with a file that has gone.
+	call.Changes = slices.DeleteFunc(slices.Clone(call.Changes), func(change diff.Change) bool { return !change.After.Exists })
 	return r.forCall(ctx, claude.PostToolUse, call, &output)
 }
 
