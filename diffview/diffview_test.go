@@ -116,6 +116,7 @@ func TestEnclosingDeclaration(t *testing.T) {
 		{"A.java", "public class A {\n  void run(int n) throws E {\n    try {\n      @\n", "void run(int n) throws E"},
 		{"a.ts", "export const load = async (id) => {\n  items.forEach((item) => {\n    @\n", "export const load = async (id) =>"},
 		{"a.rs", "impl A {\n    pub(crate) fn b(&self) -> u8 {\n        match x {\n            @\n", "pub(crate) fn b(&self) -> u8"},
+		{"a.sh", "off() {\n    printf '%s' $(($1 * @))\n}\n", "off()"},
 		{"a.rb", "class A\n  def b\n    @\n  end\nend\n", "def b"},
 		{"a.yaml", "jobs:\n  test:\n    steps: @\n", "jobs"},
 		{"a.md", "# A\n## B\n```sh\n# not a heading\n```\n@\n", "## B"},

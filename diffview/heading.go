@@ -89,7 +89,7 @@ func declares(code string) bool {
 	}
 	head, _, call := strings.Cut(code, "(")
 	words := strings.FieldsFunc(head, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
-	if len(words) == 0 {
+	if len(words) == 0 || strings.ContainsAny(head, `"$`) {
 		return false
 	}
 	switch words[0] {

@@ -28,7 +28,7 @@ func (m *model) onEvent(e event.Event) {
 		m.onReviewClose(e)
 	case event.ModelEnd:
 		m.said = e.Message.Text()
-	case event.TrialOutput, event.AnswerUpdate:
+	case event.TrialOutput, event.AnswerUpdate, event.CheckUpdate:
 		m.updateReview(e)
 	case event.Restore:
 		m.restore(e.Text)

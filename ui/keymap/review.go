@@ -6,14 +6,14 @@ const reviewTable = "review"
 
 // Review holds the keys of a review.
 type Review struct {
-	Apply, Reject, SendBack, Always, Draft, Back                key.Binding
-	Tick, TickFile, TickAll, Range, Comment, Edit, Restore, Try key.Binding
-	Resolve, Ask, Whole, Fold, FoldAll, OtherEnd                key.Binding
-	Down, Up, PageDown, PageUp, Top, Bottom                     key.Binding
-	NextHunk, PreviousHunk, NextFile, PreviousFile              key.Binding
-	OutputDown, OutputUp                                        key.Binding
-	Split, MoreContext, LessContext                             key.Binding
-	Search, NextMatch, PreviousMatch, Help                      key.Binding
+	Apply, Reject, SendBack, Always, Draft, Back                     key.Binding
+	Tick, TickFile, TickAll, Range, Comment, Edit, Restore, Try      key.Binding
+	Resolve, Ask, Whole, Fold, FoldAll, OtherEnd, Check, CheckOutput key.Binding
+	Down, Up, PageDown, PageUp, Top, Bottom                          key.Binding
+	NextHunk, PreviousHunk, NextFile, PreviousFile                   key.Binding
+	OutputDown, OutputUp                                             key.Binding
+	Split, MoreContext, LessContext                                  key.Binding
+	Search, NextMatch, PreviousMatch, Help                           key.Binding
 }
 
 // Groups returns the review's part of the table.
@@ -38,6 +38,8 @@ func (r *Review) Groups() []Group {
 			action(&r.Edit, "edit", "edit the ticked result in your editor", "e"),
 			action(&r.Restore, "restore", "take back your edits to the file", "u"),
 			action(&r.Try, "try", "try a command on what is ticked", "t"),
+			action(&r.Check, "check", "run the checks now, on what is ticked", "T"),
+			action(&r.CheckOutput, "check_output", "show what the checks printed", "O"),
 		}},
 		{reviewTable, "Move", []Action{
 			action(&r.Down, "down", "down", "j", "down"),

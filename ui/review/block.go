@@ -45,7 +45,7 @@ func (d *document) block(s spot) []shownLine {
 		remark(warningLines(f.source.Warnings, theme, width))
 	}
 	for _, n := range f.layout.notes[s.row] {
-		remark(n.view(theme, width, row, d.askKey))
+		remark(d.noteLines(n, row))
 		lines[len(lines)-1].ends = n
 	}
 	return lines
@@ -76,7 +76,7 @@ func (d *document) state(s spot, active bool) diffview.State {
 			state.New = added.tick()
 		}
 	}
-	if !d.tickable {
+	if !d.tickable || f.outside {
 		return diffview.State{Active: active, Label: state.Label, Aside: state.Aside}
 	}
 	return state
@@ -93,6 +93,9 @@ func (d *document) foldState(o *fold, active bool) diffview.State {
 // labels says what the review knows of a file beside its diff.
 func (d *document) labels(f *file) string {
 	var labels []string
+	if f.outside {
+		labels = append(labels, "a check points here")
+	}
 	if f.source.Conflict {
 		labels = append(labels, "conflicts with the disk")
 	}

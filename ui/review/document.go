@@ -31,6 +31,8 @@ type document struct {
 	// treeWidth and splitWidth are the widths at which nothing wraps.
 	treeWidth, splitWidth int
 	notesUnsaved          bool
+	// outdated is set while the findings are of other ticks than the present ones.
+	outdated bool
 
 	View
 	// whole shows the diff against the disk, and not what has changed since the last round.
@@ -137,7 +139,7 @@ func (d *document) sort(order []int) {
 	d.files = slices.Concat(shown, rest)
 	d.findHomes()
 	rest = slices.DeleteFunc(rest, func(f *file) bool {
-		home := slices.ContainsFunc(f.folds, func(o *fold) bool { return o.atHome(f) })
+		home := slices.ContainsFunc(f.folds, func(o *fold) bool { return !o.earlier && o.atHome(f) })
 		if home {
 			homes = append(homes, f)
 		}

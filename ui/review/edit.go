@@ -39,7 +39,7 @@ func (p *Pane) edit() (Outcome, tea.Cmd) {
 		p.notice = "A link cannot be edited here."
 	default:
 		p.editing = true
-		e := handEdit{files: slices.Clone(p.doc.files), index: p.doc.cursor.file, content: content, seen: f.seenContent()}
+		e := handEdit{files: slices.Clone(p.doc.reviewed()), index: p.doc.cursor.file, content: content, seen: f.seenContent()}
 		line := f.resultLine(p.doc.row(p.doc.cursor))
 		return Outcome{}, func() tea.Msg { return p.startEditor(e, line) }
 	}
@@ -115,7 +115,7 @@ func (p *Pane) restoreProposal() (Outcome, tea.Cmd) {
 		return Outcome{}, nil
 	}
 	p.editing = true
-	files, index := slices.Clone(p.doc.files), p.doc.cursor.file
+	files, index := slices.Clone(p.doc.reviewed()), p.doc.cursor.file
 	return Outcome{}, func() tea.Msg { return p.swap(files, index, other, notice) }
 }
 

@@ -14,6 +14,8 @@ import (
 type file struct {
 	*diffview.File
 	source event.ReviewFile
+	// outside marks a file that is not part of the change, and shows for the sake of a finding.
+	outside bool
 	// hunks go by index, as the diff's do. Last comes rest, if there is one.
 	hunks hunks
 	rest  *hunk

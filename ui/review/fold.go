@@ -48,7 +48,7 @@ func (d *document) setFolds(found *digest.Digest) {
 		wasOpen[o.Summary] = o.open
 	}
 	d.folds = nil
-	files := slices.Clone(d.files)
+	files := slices.Clone(d.reviewed())
 	folds := map[*digest.Fold]*fold{}
 	for _, made := range found.Folds {
 		o := &fold{Fold: made, open: wasOpen[made.Summary], earlier: true, files: files, from: files[made.Spans[0].File]}
@@ -59,7 +59,7 @@ func (d *document) setFolds(found *digest.Digest) {
 		folds[made] = o
 		d.folds = append(d.folds, o)
 	}
-	for i, f := range d.files {
+	for i, f := range files {
 		f.mark(found.Files[i], folds)
 	}
 	for _, o := range d.folds {
@@ -124,7 +124,7 @@ func (f *file) mark(marks digest.Marks, folds map[*digest.Fold]*fold) {
 	if f.rest != nil {
 		mark(&f.rest.lines[0], marks.Rest)
 	}
-	if f.read != nil && slices.ContainsFunc(f.read.lines, func(l *line) bool { return !l.hidden }) {
+	if f.read != nil {
 		f.folds = append(f.folds, f.read)
 	}
 }
@@ -178,7 +178,7 @@ func (d *document) joined(o *fold) bool {
 // atHome reports whether the fold's row stands in a file even if nothing else of it shows.
 func (o *fold) atHome(f *file) bool {
 	switch {
-	case o.earlier:
+	case o.Fold == nil:
 		return false
 	case o.Kind == digest.Rename:
 		return f == o.to
@@ -236,7 +236,7 @@ func (o *fold) text() string {
 // foldOf returns the fold that hides a line while it is closed, if any.
 func (d *document) foldOf(l *line) *fold {
 	switch {
-	case l.hidden:
+	case l.hidden && (d.whole || !l.fold.earlier):
 		return l.fold
 	case l.hunk.earlier && !d.whole:
 		return l.hunk.file.read
@@ -276,12 +276,14 @@ func (d *document) leftFor(h *hunk) bool {
 	return to != nil && d.joined(to)
 }
 
-// foldsOf returns the folds that a file has in the present view.
+// foldsOf returns the folds that a file has in the present view. All that was read in earlier rounds has one row, but in the whole diff.
 func (d *document) foldsOf(f *file) []*fold {
-	if n := len(f.folds) - 1; n >= 0 && f.folds[n] == f.read && (d.whole || len(f.read.unpinned()) == 0) {
-		return f.folds[:n]
-	}
-	return f.folds
+	return slices.DeleteFunc(slices.Clone(f.folds), func(o *fold) bool {
+		if o == f.read {
+			return d.whole || len(o.unpinned()) == 0
+		}
+		return o.earlier && !d.whole
+	})
 }
 
 // foldAt returns the fold that a row is or belongs to, if any.
@@ -297,7 +299,7 @@ func (d *document) foldAt(s spot) *fold {
 		if o := d.foldOf(l); o != nil {
 			return o
 		}
-		if l.fold != nil && slices.Contains(f.folds, l.fold) {
+		if l.fold != nil && slices.Contains(d.foldsOf(f), l.fold) {
 			return l.fold
 		}
 	}

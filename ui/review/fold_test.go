@@ -63,8 +63,8 @@ func TestFoldsInASecondRound(t *testing.T) {
 		contents = append(contents, strings.Replace(string(f.Change.After.Data), "- 2", "+ 2", 1))
 	}
 	// The line that was put right is now just one more place of the repeat, but it has changed since.
-	u := open(t, again(r, work, contents...), 80, 24).sees("cart.Sum() - 2", "changed since round 1", "places in 8 files · seen")
-	u.misses("cart.Total()", "to read")
+	u := open(t, again(r, work, contents...), 80, 24).sees("cart.Sum() - 2", "changed since round 1", "3 hunks · seen")
+	u.misses("cart.Total()", "to read").press("i").sees("places in 8 files · seen")
 }
 
 const movedFunction = `

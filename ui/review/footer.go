@@ -19,10 +19,12 @@ func (p *Pane) footer() []string {
 		lines = append(lines, p.theme.Styles.Border.Render(strings.Repeat("─", p.width)))
 	}
 	var text []paint.Line
-	if remark, style := p.remark(); remark != "" {
-		text = indent(" ", prose(remark, style, p.width-1))
-		text = text[:min(len(text), max(1, p.height/4))]
+	for _, r := range p.remarks() {
+		if r.text != "" {
+			text = append(text, indent(" ", prose(r.text, r.style, p.width-1))...)
+		}
 	}
+	text = text[:min(len(text), max(1, p.height/4))]
 	if p.prompt != nil {
 		field, _, _ := p.promptView()
 		text = append(text, field...)
@@ -33,16 +35,32 @@ func (p *Pane) footer() []string {
 	return append(lines, p.keyLine.view(p.theme, p.width, p.hints()))
 }
 
-func (p *Pane) remark() (string, paint.Style) {
-	k := p.keys
+// remark is a sentence above the keys.
+type remark struct {
+	text  string
+	style paint.Style
+}
+
+func (p *Pane) remarks() []remark {
 	switch {
 	case p.notice != "":
-		return p.notice, p.theme.Warning
+		return []remark{{p.notice, p.theme.Warning}}
 	case p.question != nil:
-		return p.question.text, p.theme.Bad.Bold()
+		return []remark{{p.question.text, p.theme.Bad.Bold()}}
 	case p.prompt != nil:
-		return p.prompt.refusal, p.theme.Warning
-	case p.overlay != nil || p.height < roomyHeight:
+		return []remark{{p.prompt.refusal, p.theme.Warning}}
+	case p.overlay != nil:
+		return nil
+	}
+	text, style := p.explanation()
+	return append(p.checkRemarks(), remark{text, style})
+}
+
+// explanation says what is special about this review, where there is room.
+func (p *Pane) explanation() (string, paint.Style) {
+	k := p.keys
+	switch {
+	case p.height < roomyHeight:
 	case p.review.SuggestsDraft && p.can(canDraft):
 		return "Asked a lot? " + keyName(k.Draft) + " does the rest of this turn in a draft, with one review at the end.", p.theme.Accent
 	case p.review.Round > 1 && p.doc != nil && !p.doc.whole && p.doc.unchanged():
@@ -108,6 +126,7 @@ func (p *Pane) hints() []key.Binding {
 	add(p.trying(), "scroll output", k.OutputDown, k.OutputUp)
 	add(p.request.scrolls() && p.doc != nil && !p.trying(), "scroll command", k.OutputDown, k.OutputUp)
 	add(p.request.scrolls() && p.doc == nil, "scroll", k.Down, k.Up)
+	add(p.checks != nil && p.checks.has(event.CheckFailed), "output", k.CheckOutput)
 	add(p.can(canTick), "tick", k.Tick)
 	inThread := p.can(canComment) && p.doc.noteAt(func(n *note) bool { return n.Open() && n.Number > 0 }) != nil
 	rounds := p.can(canRead) && p.doc.hasRounds()
@@ -123,6 +142,7 @@ func (p *Pane) hints() []key.Binding {
 	add(p.can(canReply), p.words("reject with a note", "note"), k.SendBack)
 	add(p.can(canReply|canRead), "ask", k.Ask)
 	add(p.can(canRead) && len(p.doc.foldsOf(p.doc.current())) > 0, "fold", k.Fold)
+	add(p.checks != nil && len(p.checks.Checks) > 0, "check", k.Check)
 	add(p.can(canTry), "try", k.Try)
 	add(p.can(p.rangeNeeds()), "lines", k.Range)
 	add(p.can(canRead) && len(p.doc.files) > 1, "file", k.NextFile)

@@ -77,13 +77,13 @@ func (p *Pane) facts() []fact {
 	add(d.whole, 5, theme.Accent, "whole diff", "whole")
 	add(p.review.Purpose == event.ForKeeping, 4, theme.Warning, "already on disk", "on disk")
 	add(p.review.Purpose == event.ForViewing, 4, theme.Text, "read-only", "")
-	add(len(d.files) > 1, 0, theme.Text, label.Count(len(d.files), "file"), "")
+	add(len(d.reviewed()) > 1, 0, theme.Text, label.Count(len(d.reviewed()), "file"), "")
 	add(d.tickable, 1, theme.Text, ticked, shortTicked)
 	add(!d.tickable, 1, theme.Text, label.Count(t.hunks, "hunk"), label.Count(t.hunks, "hunk"))
 	add(toRead > 0, 6, theme.Warning, fmt.Sprintf("%d to read", toRead), fmt.Sprintf("%d to read", toRead))
 	add(folded > 0, 2, theme.Dim, fmt.Sprintf("%d folded", folded), "")
 	add(comments > 0, 3, theme.Accent, label.Count(comments, "comment"), "")
-	return facts
+	return append(facts, p.checks.facts(theme, 1)...)
 }
 
 func (d *document) foldedHunks() (count int) {

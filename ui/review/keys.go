@@ -25,6 +25,7 @@ const (
 	canTick
 	canComment
 	canTry
+	canCheck
 	canJump // there are hunks, or parts of a command, to jump to
 )
 
@@ -46,6 +47,7 @@ func abilitiesOf(r event.Review, o Options) ability {
 	grant(canJump, r.Request != nil && len(r.Request.Spans) > 0)
 	grant(canTick, files && answerable)
 	grant(canTry, files && answerable && !o.Standalone)
+	grant(canCheck, files && answerable && r.Purpose != event.ForUndo)
 	grant(canComment, files && (proposed || r.Purpose == event.ForKeeping || o.Comments || o.Standalone))
 	return can
 }
@@ -92,6 +94,8 @@ func (p *Pane) actions() []action {
 		{&k.Edit, canTick, (*Pane).edit},
 		{&k.Restore, canTick, (*Pane).restoreProposal},
 		{&k.Try, canTry, local((*Pane).askTrial)},
+		{&k.Check, canCheck, (*Pane).runChecks},
+		{&k.CheckOutput, canCheck, local((*Pane).showCheckOutput)},
 
 		{&k.Down, 0, with((*Pane).step, 1)},
 		{&k.Up, 0, with((*Pane).step, -1)},
@@ -132,7 +136,7 @@ func (p *Pane) rangeNeeds() ability {
 func (p *Pane) Keys() typing.Keys {
 	k := p.keys
 	keys := typing.Keys{
-		Answers: []key.Binding{k.Apply, k.Reject, k.Always, k.Draft, k.Edit, k.Try, k.Ask},
+		Answers: []key.Binding{k.Apply, k.Reject, k.Always, k.Draft, k.Edit, k.Try, k.Ask, k.Check},
 		Moves:   []key.Binding{k.Down, k.Up, k.Top, k.Bottom, k.MoreContext, k.LessContext, k.Range},
 		Fields:  []key.Binding{k.SendBack, k.Comment},
 	}
@@ -184,7 +188,14 @@ func (p *Pane) act(a action) (Outcome, tea.Cmd) {
 	k := p.keys
 	switch {
 	case a.binding == &k.Back:
-	case !p.shown, p.question != nil && a.binding == &k.Help, (p.question != nil || p.overlay != nil) && a.needs != 0:
+	case !p.shown, p.question != nil && a.binding == &k.Help:
+		return Outcome{}, nil
+	case p.question == nil && p.overlay != nil && a.binding == &k.CheckOutput:
+		return p.quit()
+	case (p.question != nil || p.overlay != nil) && a.needs != 0:
+		return Outcome{}, nil
+	case p.doc != nil && p.doc.current().outside && slices.Contains([]*key.Binding{&k.Comment, &k.Ask, &k.Edit}, a.binding):
+		p.refuseText("This file is not part of the change.")
 		return Outcome{}, nil
 	case p.can(a.needs):
 	case p.can(canAnswer) && slices.Contains([]*key.Binding{&k.SendBack, &k.Comment, &k.Ask, &k.Try, &k.Search}, a.binding):

@@ -34,19 +34,19 @@ func (d *document) row(s spot) diffview.Row { return d.rows(s.file)[s.row] }
 func (d *document) layOut(f *file) *layout {
 	l := &layout{revisions: map[*diffview.Run]*revision{}}
 	runs := d.runsOf(f, l)
-	l.rows = f.Rows(diffview.Layout{Split: d.split, Context: d.context, Pinned: f.pinnedLines(), Folded: !slices.Equal(runs, f.Runs), Runs: runs})
+	l.rows = f.Rows(diffview.Layout{Split: d.split && !f.outside, Context: d.context, Pinned: f.pinnedLines(), Folded: !slices.Equal(runs, f.Runs), Runs: runs})
 	if f.rest != nil && d.hides(&f.rest.lines[0]) {
 		l.rows = slices.Delete(l.rows, 1, 2)
 	}
 	bare := len(l.rows) == 1
-	for i, o := range d.foldsOf(f) {
-		row := diffview.Row{Kind: diffview.Fold, Old: -1, New: -1, Part: i}
+	for _, o := range d.foldsOf(f) {
+		row := diffview.Row{Kind: diffview.Fold, Old: -1, New: -1, Part: slices.Index(f.folds, o)}
 		switch {
 		case o.open:
 			l.rows = slices.Insert(l.rows, 1, row)
 		case !bare || o.atHome(f):
 			l.rows = append(l.rows, row)
-			if o.example != nil && o.home == f && !o.earlier && d.hides(f.newLine(o.example.NewStart)) {
+			if o.example != nil && o.home == f && d.hides(f.newLine(o.example.NewStart)) {
 				l.rows = append(l.rows, f.RowsOf(o.example, d.split)...)
 			}
 		}
@@ -77,7 +77,7 @@ func (d *document) runsOf(f *file, l *layout) []*diffview.Run {
 			runs = append(runs, r.runs...)
 		}
 	}
-	noted := f.notedOldLines()
+	noted := f.notedLines()
 	for i, run := range f.Runs {
 		h := f.hunks[i]
 		if d.showsRuns(h.revision) {
@@ -89,8 +89,10 @@ func (d *document) runsOf(f *file, l *layout) []*diffview.Run {
 		}
 		shows := func(l *line) bool { return !d.hides(l) && (l.hidden || !joined[l.fold]) }
 		runs = append(runs, shownParts(run,
-			func(index int) bool { return shows(h.old(index)) || noted[index] },
-			func(index int) bool { return shows(h.new(index)) })...)
+			func(index int) bool { return shows(h.old(index)) || noted[runLine{true, index}] },
+			func(index int) bool {
+				return shows(h.new(index)) || noted[runLine{false, index}] && d.hides(h.new(index))
+			})...)
 	}
 	slices.SortStableFunc(runs, func(a, b *diffview.Run) int {
 		return cmp.Or(a.NewStart-b.NewStart, a.NewEnd-b.NewEnd)
@@ -177,6 +179,11 @@ func (d *document) linesAt(s spot) []*line {
 
 // relayout changes which rows there are, and keeps the cursor on its line and that line in its place.
 func (d *document) relayout(change func()) {
+	if !d.opened {
+		change()
+		d.dropRows()
+		return
+	}
 	was, y := d.row(d.cursor), d.cursorLine()
 	anchor := was
 	if d.ranging {
@@ -186,7 +193,9 @@ func (d *document) relayout(change func()) {
 	d.dropRows()
 	d.cursor.row = d.nearest(was)
 	d.anchor = d.nearest(anchor)
-	d.placeAt(d.cursor, max(y, 0))
+	if y >= 0 || d.top != (spot{}) { // else the user is still reading warnings
+		d.placeAt(d.cursor, max(y, 0))
+	}
 }
 
 func (d *document) dropRows() {

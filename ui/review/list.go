@@ -163,7 +163,7 @@ func (p *Pane) entry(i int) (lead, name paint.Line) {
 		lead[0] = paint.Span{Text: "▸", Style: p.theme.Accent}
 		name[0].Style = p.theme.Accent.Bold()
 	}
-	if p.doc.tickable {
+	if p.doc.tickable && !f.outside {
 		lead = append(lead, f.hunks.tick().Box(p.theme))
 	}
 	return lead, name

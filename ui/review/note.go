@@ -12,7 +12,7 @@ import (
 	"sayso/diffview/paint"
 )
 
-// note is a comment, a question or a warning, on some lines of a file or, with Line 0, on all of it.
+// note is a comment, a question, a warning or a finding, on some lines of a file or, with Line 0, on all of it.
 type note struct {
 	event.Note
 	// stray is set if its file is no longer in the review. It then stands at the very top.
@@ -26,6 +26,9 @@ type note struct {
 	// asking is set while a question's answer streams in, and trouble says why that ended early.
 	asking  bool
 	trouble string
+	// check is where a finding comes from, and rerunning says that it is running again.
+	check     *event.Check
+	rerunning bool
 
 	drawn drawnNote
 }
@@ -34,6 +37,7 @@ type note struct {
 type drawnNote struct {
 	theme *paint.Theme
 	width int
+	dim   bool
 	lines []paint.Line
 }
 
@@ -43,9 +47,14 @@ func newNote(n event.Note) *note {
 }
 
 // pins reports whether the note keeps its lines from being folded.
-func (n *note) pins() bool { return n.keptInView || !n.Resolved && !n.done }
+func (n *note) pins() bool { return n.keptInView || !n.Resolved && !n.done && !n.Before }
 
-func (n *note) warns() bool { return n.Kind == event.Warning || n.Ignored() }
+func (n *note) warns() bool {
+	return n.Kind == event.Warning || n.Kind == event.Finding && !n.Before || n.Ignored()
+}
+
+// theirs reports whether the note is the user's own.
+func (n *note) theirs() bool { return n.Kind == event.Comment || n.Kind == event.Question }
 
 // pinnedWhole is the most lines of a hunk that a note unfolds. Of a longer one, its own lines and a few round them show.
 const pinnedWhole = 24
@@ -71,38 +80,35 @@ func (f *file) notesChanged() {
 
 func (n *note) onLines() bool { return n.Line > 0 && !n.stray }
 
-// pinnedLines lists the lines of New that are to show for the notes' sake.
+// pinnedLines lists the lines of New that are to show for the notes' sake, if only as context.
 func (f *file) pinnedLines() []int {
 	var lines []int
 	for _, n := range f.notes {
-		if !n.pins() || !n.onLines() {
-			continue
-		}
 		first, last := n.Line-1, n.EndLine-1
 		switch {
-		case n.Old && f.oldLine(last) != nil:
+		case !n.pins() || !n.onLines(), n.Old && f.oldLine(last) != nil:
 			continue
 		case n.Old:
 			first, last = f.newOf(first), f.newOf(last)
-		case f.newLine(last) != nil:
-			first, last = first-usualContext, last+usualContext
+		}
+		if !n.theirs() { // the user has never seen what is round these
+			first -= usualContext
+			last += usualContext
 		}
 		for line := first; line <= last; line++ {
-			if line >= n.Line-1 && line < n.EndLine || n.Old || f.newLine(line) != nil {
-				lines = append(lines, line)
-			}
+			lines = append(lines, line)
 		}
 	}
 	slices.Sort(lines)
 	return lines
 }
 
-// notedOldLines holds the removed lines that are to show for the notes' sake.
-func (f *file) notedOldLines() map[int]bool {
-	lines := map[int]bool{}
+// notedLines holds the lines that are to show for the notes' sake, even in a fold.
+func (f *file) notedLines() map[runLine]bool {
+	lines := map[runLine]bool{}
 	for _, n := range f.notes {
-		for index := n.Line - 1; n.Old && n.pins() && n.onLines() && index < n.EndLine; index++ {
-			lines[index] = true
+		for index := n.Line - 1; n.pins() && n.onLines() && index < n.EndLine; index++ {
+			lines[runLine{n.Old, index}] = true
 		}
 	}
 	return lines

@@ -57,6 +57,7 @@ type Pane struct {
 	question *question
 	overlay  *pager.Pager
 	trial    *trial
+	checks   *checks
 	// asking is the question whose answer is on its way.
 	asking *note
 	// notice answers the last key.
@@ -101,10 +102,14 @@ func New(r event.Review, o Options) (*Pane, tea.Cmd) {
 		if len(r.Files) == 0 || r.Request != nil {
 			request = newRequest(r)
 		}
-		return p.then(func() {
+		return message{p, func() (Outcome, tea.Cmd) {
 			p.doc = doc
 			p.request = request
-		})
+			if p.checks == nil {
+				return Outcome{}, nil
+			}
+			return Outcome{}, p.onChecks(p.checks.CheckUpdate)
+		}}
 	}
 }
 
@@ -119,7 +124,7 @@ func (p *Pane) then(change func()) tea.Msg {
 	}}
 }
 
-// Update takes keys, mouse events, event.TrialOutput, event.AnswerUpdate and the results of the pane's own
+// Update takes keys, mouse events, the agent's updates to a review, and the results of the pane's own
 // commands. It ignores everything else.
 func (p *Pane) Update(msg tea.Msg) (Outcome, tea.Cmd) {
 	var (
@@ -139,6 +144,10 @@ func (p *Pane) Update(msg tea.Msg) (Outcome, tea.Cmd) {
 	case event.AnswerUpdate:
 		if msg.Review == p.review.ID && p.asking != nil {
 			p.onAnswer(msg)
+		}
+	case event.CheckUpdate:
+		if msg.Review == p.review.ID {
+			cmd = p.onChecks(msg)
 		}
 	case message:
 		if msg.pane != p {

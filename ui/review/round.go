@@ -17,6 +17,7 @@ type revision struct {
 	unseen map[runLine]bool
 }
 
+// runLine names a line of either side.
 type runLine struct {
 	old   bool
 	index int
@@ -115,7 +116,7 @@ func (d *document) hasRounds() bool {
 
 // unchanged reports whether all of it was read in an earlier round, just as it is.
 func (d *document) unchanged() bool {
-	return !slices.ContainsFunc(d.files, func(f *file) bool { return f.read == nil || len(f.read.hunks) < len(f.hunks) || len(f.revisions) > 0 })
+	return !slices.ContainsFunc(d.reviewed(), func(f *file) bool { return f.read == nil || len(f.read.hunks) < len(f.hunks) || len(f.revisions) > 0 })
 }
 
 func (p *Pane) flipWhole() {

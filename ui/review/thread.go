@@ -85,7 +85,7 @@ func (p *Pane) askReply(n *note) {
 // resolve closes a thread or opens it again: the one on the cursor's row, or else the first in its run.
 func (p *Pane) resolve() {
 	d := p.doc
-	resolvable := func(n *note) bool { return n.Kind != event.Warning && !n.asking }
+	resolvable := func(n *note) bool { return n.theirs() && !n.asking }
 	n := d.noteAt(func(n *note) bool { return resolvable(n) && !n.Resolved })
 	if n == nil {
 		n = d.noteAt(resolvable)
@@ -167,15 +167,23 @@ func (p *Pane) onAnswer(update event.AnswerUpdate) {
 	d.moved = d.moved || slices.Contains(d.layoutOf(d.current()).notes[d.cursor.row], n) && d.top != d.cursor
 }
 
-// view draws the note under a row. askKey names the key that sends a question again.
-func (n *note) view(theme *paint.Theme, width int, row diffview.Row, askKey string) []paint.Line {
-	if n.drawn.theme != theme || n.drawn.width != width {
-		margin := ""
-		if width >= narrowWidth {
-			margin = "        "
-		}
-		n.drawn = drawnNote{theme, width, indent(margin, n.draw(theme, width-len(margin), n.author(row), askKey))}
+// noteLines draws a note under a row.
+func (d *document) noteLines(n *note, row diffview.Row) []paint.Line {
+	theme, width, dim := d.look.Theme, d.look.Width, d.outdated || n.rerunning
+	if n.drawn.theme == theme && n.drawn.width == width && n.drawn.dim == dim {
+		return n.drawn.lines
 	}
+	margin := ""
+	if width >= narrowWidth {
+		margin = "        "
+	}
+	var lines []paint.Line
+	if n.Kind == event.Finding {
+		lines = n.drawFinding(theme, width-len(margin), dim)
+	} else {
+		lines = n.draw(theme, width-len(margin), n.author(row), d.askKey)
+	}
+	n.drawn = drawnNote{theme, width, dim, indent(margin, lines)}
 	return n.drawn.lines
 }
 
@@ -186,12 +194,12 @@ func (n *note) draw(theme *paint.Theme, width int, author, askKey string) []pain
 	case n.Resolved:
 		return []paint.Line{paint.Line{{Text: "✓ resolved: " + paint.OneLine(n.Text), Style: theme.Dim}}.Truncate(width)}
 	}
-	lines := said(author, n.Text, theme.Accent, width)
+	lines := said("↳", author, n.Text, theme.Accent, width)
 	for _, reply := range n.Replies {
 		if reply.Model {
-			lines = append(lines, said("model", reply.Text, theme.Text, width)...)
+			lines = append(lines, said("↳", "model", reply.Text, theme.Text, width)...)
 		} else {
-			lines = append(lines, said("you", reply.Text, theme.Accent, width)...)
+			lines = append(lines, said("↳", "you", reply.Text, theme.Accent, width)...)
 		}
 	}
 	status := func(mark, text string, style paint.Style) []paint.Line {
@@ -228,12 +236,12 @@ func (n *note) author(row diffview.Row) string {
 }
 
 // said draws one message of a thread.
-func said(author, text string, style paint.Style, width int) []paint.Line {
+func said(mark, author, text string, style paint.Style, width int) []paint.Line {
 	var lines []paint.Line
 	head := paint.Line{{Text: paint.OneLine(author) + ": ", Style: style.Bold()}}
 	for paragraph := range strings.SplitSeq(strings.TrimSpace(text), "\n") {
 		lines = append(lines, append(head, paint.Span{Text: paint.ExpandTabs(paint.Clean(paragraph)), Style: style}).Wrap(width-2)...)
 		head = nil
 	}
-	return hang(paint.Span{Text: "↳ ", Style: style}, lines)
+	return hang(paint.Span{Text: mark + " ", Style: style}, lines)
 }

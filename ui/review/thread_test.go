@@ -55,7 +55,7 @@ func TestACommentInALongHunkShowsOnlyItsOwnLinesAgain(t *testing.T) {
 	r := edits(created("f", numbered(100)))
 	r.Files[0].Earlier = &r.Files[0].Change.After
 	r.Notes = []event.Note{{Number: 1, Path: "f", Line: 60, EndLine: 60, Quote: "line 60.", Text: "why?"}}
-	open(t, r, 80, 24).isOn("line 60.").sees("line 57.", "line 63.", "you: why?").misses("line 56.")
+	open(t, r, 80, 24).isOn("line 60.").sees("line 57.", "line 63.", "you: why?").misses("line 56.", "line 64.")
 }
 
 func answer(text string) event.AnswerUpdate { return event.AnswerUpdate{Review: "r1", Text: text} }

@@ -61,7 +61,7 @@ func (p *Pane) startTrial(command string) Outcome {
 // results names every file, as a command may run on a draft that holds the unticked ones too.
 func (d *document) results() map[string]diff.File {
 	files := make(map[string]diff.File, len(d.files))
-	for _, f := range d.files {
+	for _, f := range d.reviewed() {
 		files[f.Path] = f.result()
 	}
 	return files
@@ -131,8 +131,13 @@ func (t *trial) layOut(theme *paint.Theme, width int) string {
 	}
 	for i, text := range t.lines {
 		if text != "" || i < len(t.lines)-1 {
-			lines = append(lines, paint.Line{{Text: paint.ExpandTabs(paint.Clean(text))}}.Break(width)...)
+			lines = append(lines, outputLines(text, width)...)
 		}
 	}
 	return render(lines)
+}
+
+// outputLines wraps a line that a command printed.
+func outputLines(text string, width int) []paint.Line {
+	return paint.Line{{Text: paint.ExpandTabs(paint.Clean(text))}}.Break(width)
 }

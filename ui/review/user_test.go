@@ -27,6 +27,7 @@ type user struct {
 	verdict *event.Verdict
 	tries   []event.Try
 	asks    []event.Ask
+	checks  []event.RunChecks
 	left    bool
 }
 
@@ -98,6 +99,8 @@ func (u *user) send(msg tea.Msg) *user {
 		switch sent := outcome.Send.(type) {
 		case event.Try:
 			u.tries = append(u.tries, sent)
+		case event.RunChecks:
+			u.checks = append(u.checks, sent)
 		case event.Ask:
 			u.asks = append(u.asks, sent)
 		}

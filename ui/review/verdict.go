@@ -119,25 +119,32 @@ func (p *Pane) askGrant() {
 		p.notice = "Nothing is ticked, so there is nothing to say yes to."
 		return
 	}
-	grant := func(key string, scope event.Scope) answer {
-		return answer{keymap.Fixed(key, ""), p.words("for this ", "") + string(scope), func() Outcome {
-			return p.decide(event.Verdict{Choice: event.Apply, Grant: scope})
-		}}
-	}
-	p.question = &question{answers: []answer{grant("s", event.ThisSession), grant("p", event.ThisProject)}}
-	p.overlay = pager.New(p.grantDialog)
+	p.question = &question{answers: p.scopeAnswers(func(scope event.Scope) Outcome {
+		return p.decide(event.Verdict{Choice: event.Apply, Grant: scope})
+	})}
+	p.overlay = dialog("Yes to this, and from now on allow without asking:", p.review.Rules, "/permissions lists what you have allowed, and takes it back.")
 }
 
-func (p *Pane) grantDialog(theme *paint.Theme, width int) string {
-	box := theme.Styles.Box
-	width -= box.GetHorizontalFrameSize()
-	lines := append(prose("Yes to this, and from now on allow without asking:", theme.Text.Bold(), width), nil)
-	for _, rule := range p.review.Rules {
-		for text := range strings.SplitSeq(rule, "\n") {
-			lines = append(lines, indent("  ", theme.Reveal(paint.Line{{Text: text, Style: theme.Accent.Bold()}}).Break(width-2))...)
-		}
+// scopeAnswers asks how long a yes is to hold.
+func (p *Pane) scopeAnswers(do func(event.Scope) Outcome) []answer {
+	choice := func(key string, scope event.Scope) answer {
+		return answer{keymap.Fixed(key, ""), p.words("for this ", "") + string(scope), func() Outcome { return do(scope) }}
 	}
-	lines = append(lines, nil)
-	lines = append(lines, prose("/permissions lists what you have allowed, and takes it back.", theme.Dim, width)...)
-	return box.Render(render(lines))
+	return []answer{choice("s", event.ThisSession), choice("p", event.ThisProject)}
+}
+
+// dialog is a box that shows exactly what a yes would be to.
+func dialog(title string, items []string, remark string) *pager.Pager {
+	return pager.New(func(theme *paint.Theme, width int) string {
+		box := theme.Styles.Box
+		width -= box.GetHorizontalFrameSize()
+		lines := append(prose(title, theme.Text.Bold(), width), nil)
+		for _, item := range items {
+			for text := range strings.SplitSeq(item, "\n") {
+				lines = append(lines, indent("  ", theme.Reveal(paint.Line{{Text: text, Style: theme.Accent.Bold()}}).Break(width-2))...)
+			}
+		}
+		lines = append(lines, nil)
+		return box.Render(render(append(lines, prose(remark, theme.Dim, width)...)))
+	})
 }

@@ -53,6 +53,7 @@ func (p *Pane) arrange() {
 		p.shown = false
 		return
 	}
+	p.dateChecks()
 	p.areas = areas{main: area{0, 1, p.width, p.height - 1 - len(p.footer())}}
 	main := &p.areas.main
 	switch text := p.text(); {
@@ -75,7 +76,7 @@ func (p *Pane) arrangeDiff() {
 	}
 	beside := p.trying() && p.width >= wideFrom
 	switch {
-	case len(p.doc.files) == 1:
+	case len(p.doc.reviewed()) == 1:
 	case p.width >= listFrom && !beside:
 		a.list = area{0, 1, p.listWidth(), a.main.height}
 		a.main.x = a.list.width + 1

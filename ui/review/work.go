@@ -14,7 +14,7 @@ func (p *Pane) Work() event.Work {
 		return p.review.Work()
 	}
 	work := event.Work{Files: map[string]diff.File{}, Edited: map[string]diff.File{}, Seen: map[string]diff.File{}, Notes: p.notes()}
-	for _, f := range p.doc.files {
+	for _, f := range p.doc.reviewed() {
 		// A file without a tick is left alone, unless the change is on disk already and has to be put back.
 		if f.hunks.tick() != diffview.Unticked || f.proposal != nil || p.review.Purpose == event.ForKeeping {
 			work.Files[f.Path] = f.result()
@@ -85,9 +85,11 @@ func (p *Pane) notes() []event.Note {
 		for _, n := range f.notes {
 			note := n.Note
 			note.Replies = slices.Clone(note.Replies)
-			if n.stray {
+			switch {
+			case n.Kind == event.Finding:
+			case n.stray:
 				strays = append(strays, note)
-			} else {
+			default:
 				notes = append(notes, note)
 			}
 		}
