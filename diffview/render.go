@@ -37,6 +37,8 @@ type State struct {
 	Active bool
 	// Label is added to a Title's labels, and is the text of a Fold.
 	Label string
+	// Renamed leaves out a Title's counts and its own labels, which would tell of a new or deleted file.
+	Renamed bool
 	// Aside stands at the right of a Fold, if there is room. It takes the place of a Title's rule.
 	Aside string
 }
@@ -122,8 +124,11 @@ func (p painter) active(s paint.Style) paint.Style {
 func (p painter) title() []paint.Line {
 	line := paint.Line{p.state.Box.Box(p.Theme)}
 	line = append(line, p.Theme.Reveal(paint.Line{{Text: p.file.Path, Style: p.active(p.Theme.Text.Bold())}})...)
-	line = append(line, p.file.Counts(p.Theme)...)
-	labels := p.file.Labels()
+	var labels []string
+	if !p.state.Renamed {
+		line = append(line, p.file.Counts(p.Theme)...)
+		labels = p.file.Labels()
+	}
 	if p.state.Label != "" {
 		labels = append(labels, p.state.Label)
 	}

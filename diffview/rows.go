@@ -77,6 +77,8 @@ type Layout struct {
 	Context int
 	// Pinned lists, in order, lines to show whatever the context, by index in New.
 	Pinned []int
+	// NoBoxes leaves out a Head that would be there only for its tick.
+	NoBoxes bool
 	// Folded shows only Runs, which are in the order of New, in place of the file's own.
 	Folded bool
 	Runs   []*Run
@@ -193,7 +195,7 @@ func (b *rowBuilder) between(previous, next *Run) {
 	case next == nil && hidden > 0:
 		b.mark(Gap, nil, hidden)
 	case next == nil, b.file.OneSided() && !b.Folded:
-	case hidden > 0 || previous == nil || next.Index < 0 || previous.Index != next.Index:
+	case hidden > 0 || previous == nil || next.Label != previous.Label || !b.NoBoxes && (next.Index < 0 || previous.Index != next.Index):
 		b.mark(Head, next, hidden)
 	}
 	for line := headAt; line < to; line++ {

@@ -51,7 +51,8 @@ func (f *File) Since(earlier diff.File) Since {
 		first, firstThen := now.next, then.next
 		place := diff.Hunk{OldStart: start + then.shift, NewStart: start + now.shift}
 		end := start
-		for now.take(&end) || then.take(&end) {
+		for grew := true; grew; {
+			grew = now.take(&end) || then.take(&end)
 		}
 		place.OldEnd = end + then.shift
 		place.NewEnd = end + now.shift

@@ -21,7 +21,8 @@ func (d *document) block(s spot) []shownLine {
 		remark(warningLines(d.warnings, theme, width))
 	}
 	// Files that are folded whole stand close together, as a list.
-	if row.Kind == diffview.Title && d.height >= roomyHeight && (len(lines) > 0 || s.file > 0 && !(f.layout.shut && d.layoutOf(d.files[s.file-1]).shut)) {
+	listed := s.file == 0 || f.layout.shut && d.layoutOf(d.files[s.file-1]).shut
+	if row.Kind == diffview.Title && d.height >= roomyHeight && (len(lines) > 0 || !listed) {
 		remark([]paint.Line{nil})
 	}
 	if s == (spot{}) && d.height >= roomyHeight {
@@ -60,6 +61,7 @@ func (d *document) state(s spot, active bool) diffview.State {
 	case row.Kind == diffview.Title:
 		state.Box = f.hunks.tick()
 		state.Label = d.labels(f)
+		state.Renamed = f.renamed()
 		state.Aside = d.shutAside(f)
 	case r != nil && r.takenBack():
 	case row.Kind == diffview.Rest || row.Kind == diffview.Head:
@@ -77,7 +79,9 @@ func (d *document) state(s spot, active bool) diffview.State {
 		}
 	}
 	if !d.tickable || f.outside {
-		return diffview.State{Active: active, Label: state.Label, Aside: state.Aside}
+		state.Box = diffview.NoBox
+		state.Old = diffview.NoBox
+		state.New = diffview.NoBox
 	}
 	return state
 }
@@ -93,6 +97,9 @@ func (d *document) foldState(o *fold, active bool) diffview.State {
 // labels says what the review knows of a file beside its diff.
 func (d *document) labels(f *file) string {
 	var labels []string
+	if f.renamed() {
+		labels = append(labels, "renamed")
+	}
 	if f.outside {
 		labels = append(labels, "a check points here")
 	}
@@ -151,6 +158,7 @@ func indent(spaces string, lines []paint.Line) []paint.Line {
 
 // view draws the window, and records what has now been seen.
 func (d *document) view() []string {
+	d.drawn = true
 	window := d.window()
 	lines := make([]string, len(window))
 	for i, line := range window {

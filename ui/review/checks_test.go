@@ -30,12 +30,12 @@ func TestAFindingStandsUnderItsLineUntilItIsGone(t *testing.T) {
 	running := event.Check{Command: "go vet ./...", Name: "go vet", State: event.CheckRunning}
 	u.send(checked(u, running, passing)).sees("go vet running · go test passed")
 	u.send(checked(u, failing(finding("cart.go", 25, "\treturn total * 85 / 100")), passing)).isOn("items[0]")
-	u.sees("go vet failed").resize(60, 30).sees("checks: 1 failed", "85 / 100\n         ✗ go vet: it is wrong\n")
+	u.sees("go vet failed").resize(50, 30).sees("checks: 1 failed").resize(80, 30).sees("85 / 100\n         ✗ go vet: it is wrong\n")
 	u.press("O").sees("$ go vet ./... · failed: exit 1\n # shop\n the raw output\n\n $ go test").press("O ] R").sees("no comment here")
 	if notes := u.pane.Work().Notes; len(notes) > 0 {
 		t.Errorf("notes %+v", notes)
 	}
-	u.press("space").sees("checks: 2 out of date", "go vet, out of date: it is wrong").press("T")
+	u.press("space").sees("go vet out of date", "go vet, out of date: it is wrong").press("T")
 	if len(u.checks) != 1 || string(u.checks[0].Files["cart.go"].Data) != cartFixed {
 		t.Fatalf("sent %+v", u.checks)
 	}

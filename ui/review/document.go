@@ -48,9 +48,10 @@ type document struct {
 	// The window starts skip lines into the block of the row top.
 	top          spot
 	skip, height int
-	opened       bool
-	look         diffview.Look
-	renderer     diffview.Renderer
+	// drawn is set from a frame until the window may have changed.
+	opened, drawn bool
+	look          diffview.Look
+	renderer      diffview.Renderer
 }
 
 // View is how a diff is laid out. What the user has chosen of it goes on to their next review.

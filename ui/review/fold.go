@@ -160,6 +160,11 @@ func (o *fold) joinEdits() {
 	}
 }
 
+// renamed reports whether the file is either end of a rename whose fold is closed.
+func (f *file) renamed() bool {
+	return slices.ContainsFunc(f.folds, func(o *fold) bool { return o.Fold != nil && o.Kind == digest.Rename && !o.open })
+}
+
 // transfers reports whether the fold has two ends, of which one alone would lose or double the lines.
 func (o *fold) transfers() bool {
 	return o.Fold != nil && (o.Kind == digest.Rename || o.Kind == digest.Move)
@@ -260,6 +265,15 @@ func (d *document) folded(h *hunk) bool {
 		}
 	}
 	return true
+}
+
+func (d *document) partlyFolded(h *hunk) bool {
+	for i := range h.lines {
+		if d.hides(&h.lines[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 // leftFor reports whether all that shows of a hunk is edits that are drawn in another file, where its lines arrived.

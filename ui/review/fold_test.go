@@ -93,7 +93,7 @@ func TestAMoveShowsWhatDiffersAndTicksAtBothEnds(t *testing.T) {
 
 func TestARenameIsOneRow(t *testing.T) {
 	gone := event.ReviewFile{Change: diff.Change{Path: "util/cart.go", Before: text(cartBefore)}}
-	u := open(t, edits(gone, created("shop/cart.go", cartAfter)), 80, 30).sees("≡ util/cart.go → shop/cart.go · renamed", "-     sum := items", "85 / 100")
+	u := open(t, edits(gone, created("shop/cart.go", cartAfter)), 80, 30).sees("≡ util/cart.go → shop/cart.go · renamed", "-     sum := items", "shop/cart.go  renamed", "] util/cart.go ≡", "85 / 100")
 	u.misses("type Item", "to read").press("X x y").applied("util/cart.go", "", "shop/cart.go", cartAfter)
 }
 

@@ -89,7 +89,7 @@ func (p *Pane) facts() []fact {
 func (d *document) foldedHunks() (count int) {
 	for _, f := range d.files {
 		for i := 0; i < len(f.hunks) && len(f.folds) > 0; i++ {
-			if d.folded(f.hunks[i]) {
+			if d.partlyFolded(f.hunks[i]) {
 				count++
 			}
 		}

@@ -34,7 +34,10 @@ func (d *document) row(s spot) diffview.Row { return d.rows(s.file)[s.row] }
 func (d *document) layOut(f *file) *layout {
 	l := &layout{revisions: map[*diffview.Run]*revision{}}
 	runs := d.runsOf(f, l)
-	l.rows = f.Rows(diffview.Layout{Split: d.split && !f.outside, Context: d.context, Pinned: f.pinnedLines(), Folded: !slices.Equal(runs, f.Runs), Runs: runs})
+	l.rows = f.Rows(diffview.Layout{
+		Split: d.split && !f.outside, Context: d.context, Pinned: f.pinnedLines(),
+		NoBoxes: !d.tickable, Folded: !slices.Equal(runs, f.Runs), Runs: runs,
+	})
 	if f.rest != nil && d.hides(&f.rest.lines[0]) {
 		l.rows = slices.Delete(l.rows, 1, 2)
 	}

@@ -136,7 +136,9 @@ func (p *Pane) fileLines(i int, nested bool) []listLine {
 	}
 	tail := p.marks(f).Pad(marksWidth, paint.Style{})
 	counts := f.Counts(p.theme)
-	if f.OneSided() {
+	if f.renamed() {
+		counts = paint.Line{{Text: " renamed", Style: p.theme.Dim}}
+	} else if f.OneSided() {
 		counts = slices.Insert(counts, 0, paint.Span{Text: " " + f.Labels()[0][:len("new")], Style: p.theme.Dim})
 	}
 	if lead.Width()+name.Width()+counts.Width()+marksWidth <= width {

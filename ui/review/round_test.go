@@ -137,6 +137,12 @@ func TestWorkIsSavedWhenItChangesAndOnlyThen(t *testing.T) {
 	}
 }
 
+func TestNoTimerRunsWhileAHugeLineIsHalfRead(t *testing.T) {
+	if open(t, edits(created("f", strings.Repeat("word ", 2000))), 80, 24).sees("1 to read").pane.Unsaved(true) {
+		t.Error("there is nothing to save")
+	}
+}
+
 // mutate changes, adds and drops some lines. Each line that it writes is unlike any other.
 func mutate(rng *rand.Rand, lines []string) []string {
 	lines = slices.Clone(lines)

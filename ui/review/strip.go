@@ -1,6 +1,7 @@
 package review
 
 import (
+	"path"
 	"slices"
 	"strconv"
 
@@ -21,6 +22,9 @@ func (p *Pane) tabs() []tab {
 	files, room := p.doc.files, p.width-2*moreWidth
 	draw := func(i int) tab {
 		lead, name := p.entry(i)
+		if base := path.Base(files[i].Path); slices.ContainsFunc(files, func(f *file) bool { return f != files[i] && path.Base(f.Path) == base }) {
+			name = slices.Insert(name, 0, paint.Span{Text: paint.OneLine(path.Base(path.Dir(files[i].Path))) + "/", Style: p.theme.Dim})
+		}
 		tail := append(p.marks(files[i]), paint.Span{Text: " "})
 		return tab{file: i, line: slices.Concat(lead, name.Truncate(p.width-2*moreWidth-lead.Width()-tail.Width()), tail)}
 	}

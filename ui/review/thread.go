@@ -75,7 +75,7 @@ func (p *Pane) askReply(n *note) {
 		p.doc.changeNotes(n, func(*file) {
 			n.Replies = sent
 			if text != "" {
-				n.Replies = append(sent, event.Reply{Text: text})
+				n.Replies = append(n.Replies, event.Reply{Text: text})
 			}
 		})
 		return Outcome{}

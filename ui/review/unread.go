@@ -9,7 +9,7 @@ import (
 // toRead counts what has not been on screen in a file: hunks, changes that were taken back, and threads that went to the model.
 func (d *document) toRead(f *file) (count int) {
 	for _, h := range f.hunks {
-		if h.toRead > 0 {
+		if h.toRead > 0 && !d.leftFor(h) {
 			count++
 		}
 	}
@@ -26,13 +26,13 @@ func (d *document) toRead(f *file) (count int) {
 	return count
 }
 
-// allToRead also counts the folds whose rows have not been on screen.
+// allToRead also counts the folds whose rows have not been on screen, or whose dropped lines have not.
 func (d *document) allToRead() (count int) {
 	for _, f := range d.files {
 		count += d.toRead(f)
 	}
 	for _, o := range d.folds {
-		if o.unseen > 0 {
+		if o.unseen > 0 || len(o.edits) > 0 && d.toRead(o.to) == 0 && d.toRead(o.from) == 0 && slices.ContainsFunc(o.lines, func(l *line) bool { return !l.seen }) {
 			count++
 		}
 	}

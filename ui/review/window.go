@@ -23,6 +23,7 @@ type shownLine struct {
 // fit takes the size of the window, and brings it into line with the cursor.
 // Unless the user has chosen, the diff is split if there is room for that and its lines fit.
 func (d *document) fit(theme *paint.Theme, width, height int, roomToSplit bool) {
+	d.drawn = false
 	split := roomToSplit && width >= d.splitWidth
 	resized := d.look.Width != width-1 || d.height != height
 	if resized && d.opened && d.cursorLine() >= 0 {

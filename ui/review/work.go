@@ -35,7 +35,7 @@ func (p *Pane) Unsaved(onScreen bool) bool {
 	if d == nil || p.answered {
 		return false
 	}
-	return d.unsaved() || onScreen && d.opened && !p.tooSmall() && p.overlay == nil && d.showsUnread()
+	return d.unsaved() || onScreen && d.opened && !d.drawn && !p.tooSmall() && p.overlay == nil && d.showsUnread()
 }
 
 // Save returns the work, if it has changed since the last time.
