@@ -1,6 +1,7 @@
 package review_test
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -47,12 +48,20 @@ func randomReview(rng *rand.Rand) event.Review {
 		r.Files = append(r.Files, file)
 		r.Notes = append(r.Notes, event.Note{Number: 1, Path: file.Change.Path, Line: rng.IntN(40), Old: rng.IntN(2) == 0, Text: "why?"})
 	}
-	r.Files = append(r.Files, [][]event.ReviewFile{nil, renaming().Files, moving().Files}[rng.IntN(3)]...)
+	renamed := []event.ReviewFile{{Change: diff.Change{Path: "old.go", Before: text(cartBefore)}}, created("new.go", strings.Replace(cartAfter, "\tName  string\n", "", 1))}
+	for _, file := range [][]event.ReviewFile{nil, renaming().Files, moving().Files, renamed}[rng.IntN(4)] {
+		earlier := file.Change.After
+		earlier.Data = bytes.Replace(earlier.Data, []byte("return"), []byte("yield"), rng.IntN(2))
+		if rng.IntN(2) == 0 {
+			file.Earlier = &earlier
+		}
+		r.Files = append(r.Files, file)
+	}
 	return r
 }
 
 // Whatever is pressed at whatever size, every frame fits (user.draw checks that),
-// and ticking everything in the end gives exactly the proposal.
+// ] leads to all that is unread, and ticking everything in the end gives exactly the proposal.
 func TestRandomUse(t *testing.T) {
 	keys := strings.Fields("j j j k k ] [ tab shift+tab pgdown pgup g G space space x X v v s + - / c t r a ? J K u i z z Z o R A T O enter esc ctrl+n ctrl+p 1")
 	buttons := []tea.MouseButton{tea.MouseButtonLeft, tea.MouseButtonWheelUp, tea.MouseButtonWheelDown}
@@ -85,7 +94,13 @@ func TestRandomUse(t *testing.T) {
 			if u.verdict != nil || r.Purpose == event.ForViewing {
 				return
 			}
-			u.resize(200, 24).press("esc esc esc esc esc esc X")
+			u.resize(200, 24).press("esc esc esc esc esc esc")
+			for step := 0; strings.Contains(u.screen(), "to read"); step++ {
+				if u.press("]"); step > 200 {
+					t.Fatalf("] does not lead to what is left:\n%s", u.screen())
+				}
+			}
+			u.press("X")
 			if strings.Contains(u.screen(), "· 0 of") || strings.Contains(u.screen(), "· 0/") {
 				u.press("X")
 			}
