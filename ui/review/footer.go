@@ -62,7 +62,7 @@ func (p *Pane) explanation() (string, paint.Style) {
 	switch {
 	case p.height < roomyHeight:
 	case p.review.SuggestsDraft && p.can(canDraft):
-		return "Asked a lot? " + keyName(k.Draft) + " does the rest of this turn in a draft, with one review at the end.", p.theme.Accent
+		return keyName(k.Draft) + " does the rest of this turn in a draft, with one review at the end.", p.theme.Accent
 	case p.review.Round > 1 && p.doc != nil && !p.doc.whole && p.doc.unchanged():
 		return fmt.Sprintf("Nothing has changed since round %d. %s shows the whole diff.", p.review.Round-1, keyName(k.Whole)), p.theme.Warning
 	case p.review.Purpose == event.ForDraft && p.review.Round <= 1:

@@ -157,10 +157,15 @@ func (f *file) lineOf(r diffview.Row, old bool) int {
 	switch {
 	case !old:
 		return r.New + 1
-	case r.Kind == diffview.Changed && r.Run.Base != f.Base:
+	case f.foreign(r):
 		return 0
 	}
 	return r.Old + 1
+}
+
+// foreign reports whether the row's old line is an earlier round's or another file's.
+func (f *file) foreign(r diffview.Row) bool {
+	return r.Kind == diffview.Changed && r.Old >= 0 && r.Run.Base != f.Base
 }
 
 // covers reports whether the note is about the row.

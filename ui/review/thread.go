@@ -9,10 +9,19 @@ import (
 	"sayso/diffview/paint"
 )
 
-// noteAt returns the note of a kind that the keys act on: the one on exactly the range or, without one, on the cursor's row.
+// noteAt returns the wanted note that the keys act on: the one on exactly the range or, without one, on the cursor's row.
 func (d *document) noteAt(wanted func(*note) bool) *note {
 	f, rows := d.current(), d.selected()
-	candidates := slices.Concat(d.layoutOf(f).notes[d.cursor.row], f.notes)
+	last := d.cursor.row
+	// A line of an earlier round has no notes of its own, and stands for its run.
+	for all := d.rows(d.cursor.file); f.foreign(rows[0]) && last+1 < len(all) && all[last+1].Kind == diffview.Changed; {
+		last++
+	}
+	var candidates []*note
+	for row := d.cursor.row; row <= last; row++ {
+		candidates = append(candidates, d.layoutOf(f).notes[row]...)
+	}
+	candidates = append(candidates, f.notes...)
 	here := f.noteOn(rows)
 	for i, n := range candidates {
 		under := i < len(candidates)-len(f.notes)
@@ -229,7 +238,7 @@ func (n *note) author(row diffview.Row) string {
 	switch {
 	case n.stray:
 		return author + ", on " + n.Path
-	case n.Line != n.EndLine || n.Old && row.New >= 0 && row.Kind == diffview.Changed:
+	case n.Line != n.EndLine || n.Old && row.Split && row.Kind == diffview.Changed:
 		return author + ", on " + place(n.Note)
 	}
 	return author

@@ -23,12 +23,12 @@ func commented() event.Review {
 func TestAThreadTellsWhatCameOfIt(t *testing.T) {
 	open(t, commented(), 80, 45).sees("2 comments",
 		"+ kept 10.\n         ↳ you: rename this\n         ! No answer, and no change here.\n",
-		"+ second try 30.\n         ↳ you, on old line 30: try again\n         ↳ model: Done.\n           It is better now.\n         · these lines were changed\n")
+		"+ second try 30.\n         ↳ you: try again\n         ↳ model: Done.\n           It is better now.\n         · these lines were changed\n")
 }
 
 func TestReplyingAndResolving(t *testing.T) {
 	u := open(t, commented(), 80, 45).press("R").sees("✓ resolved: rename this", "1 comment").press("R").sees("2 comments").press("R")
-	u.press("] j").sees("c reply").comment("not yet").press("c").sees("Reply on old line 30: not yet").types("!").press("enter").sees("you: not yet!")
+	u.press("]").sees("c reply").comment("not yet").press("c").sees("Reply on old line 30: not yet").types("!").press("enter").sees("you: not yet!")
 	want := commented().Notes
 	want[0].Resolved = true
 	want[1].Replies = append(want[1].Replies, event.Reply{Text: "not yet!"})
