@@ -33,7 +33,7 @@ func TestAPatchIsAnEditInEveryForm(t *testing.T) {
 		p.wantFile("a", ten)
 
 		p.run(0, "-p", "go", "--mode", "edit")
-		wantIn(t, p.request().Results()[0], "Updated a", "Moved b to docs/b.", "Created c")
+		wantIn(t, p.request().Results()[0], "Updated a", "Wrote docs/b, moved from b.", "Created c")
 		for name, want := range map[string]string{"a": tenWith("2", "two"), "b": absent, "docs/b": ten, "c": "newer\n"} {
 			p.wantFile(name, want)
 		}
@@ -137,4 +137,35 @@ func TestAPageIsFetchedOnlyFromHostsThatAreAllowed(t *testing.T) {
 	p.run(0, "-p", "go", "--mode", "draft", allow(front), allow(site))
 	wantIn(t, p.request().Results()[0], "[Redirected to "+site.URL, "# Guide\n\nStep 0\n", "Go on with offset=2001.")
 	wantIn(t, p.request().Results()[1], "Step 999\n", "Step 1499")
+}
+
+func TestAPatchThatIsTakenInPartIsReportedFileByFile(t *testing.T) {
+	t.Parallel()
+	patch := "*** Begin Patch\n*** Update File: a\n-2\n+two\n*** Update File: b\n-3\n+drei\n*** End Patch"
+	p := newProject(t, map[string]string{"a": ten, "b": ten}, calls(bash("apply_patch <<EOF\n"+patch+"\nEOF"), bash("ls")))
+	u := p.open("go")
+	u.answer(editsOpen, "space", "y")
+	u.turnEnds("Done.")
+	p.wantFile("a", ten)
+	p.wantFile("b", tenWith("3", "drei"))
+	wantIn(t, p.request().Results()[0], "a is as it was", "Updated b")
+	wantIn(t, p.request().Results()[1], "Not run")
+}
+
+func TestAHostAndAFolderOutsideAreAskedAboutOnTheScreen(t *testing.T) {
+	t.Parallel()
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, "page ", r.URL.Path) }))
+	defer site.Close()
+	outside := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(outside, "f"), []byte("text\n"), 0o644))
+	fetch := func(path string) scripted.Reply { return calls(scripted.With("web_fetch", "url", site.URL+path)) }
+	p := newProject(t, nil, fetch("/one"), fetch("/two"), calls(read(outside+"/f")))
+	u := p.openAt(140, 30, "--mode", "auto", "go")
+	u.WaitFor("private network")
+	u.answer("Fetch page?", "y")
+	u.answer("is outside the workspace", "y")
+	u.turnEnds("Done.")
+	if got := p.request().Results(); !slices.Equal(got, []string{"page /one", "page /two", "1: text"}) {
+		t.Errorf("%q", got)
+	}
 }

@@ -113,7 +113,6 @@ func stagePatch(ctx context.Context, env *Env, edits []patchEdit) (Result, error
 		}
 		return env.known(workspace.Path{Name: name})
 	}
-	var outputs []string
 	for _, edit := range edits {
 		result, err := edit.stage(ctx, &within)
 		if err != nil {
@@ -121,22 +120,29 @@ func stagePatch(ctx context.Context, env *Env, edits []patchEdit) (Result, error
 			return Result{}, &Error{fault.Kind, "No file was changed. " + fault.Message}
 		}
 		if edit.to != edit.from {
-			all.Files = append(all.Files, FileResult{Path: edit.from})
+			all.Files = append(all.Files, FileResult{Path: edit.from, Output: "Removed " + edit.from.Name + "."})
 		}
 		all.Files = append(all.Files, FileResult{Path: edit.to, Output: result.Output, Hash: result.Hash})
 		all.Summary = result.Summary
-		outputs = append(outputs, result.Output)
 	}
 	if len(edits) > 1 {
 		all.Summary = Count(len(edits), "file")
 	}
-	all.Output = strings.Join(outputs, "\n")
-	if _, maxBytes := env.Limits(); len(all.Output) > maxBytes-noteRoom {
+	if _, maxBytes := env.Limits(); len(joinOutputs(all.Files)) > maxBytes-noteRoom {
 		for i, file := range all.Files {
 			all.Files[i].Output, _, _ = strings.Cut(file.Output, "\n") // The diffs go first.
 		}
 	}
+	all.Output = joinOutputs(all.Files)
 	return all, nil
+}
+
+func joinOutputs(files []FileResult) string {
+	var outputs []string
+	for _, file := range files {
+		outputs = append(outputs, file.Output)
+	}
+	return strings.Join(outputs, "\n")
 }
 
 func (e patchEdit) stage(ctx context.Context, env *Env) (Result, error) {
@@ -187,7 +193,7 @@ func (e patchEdit) move(ctx context.Context, env *Env) (result Result, err error
 	if hash := blob.Hash(file.Data); hash == env.known(e.from) {
 		result.Hash = hash
 	}
-	result.Output = strings.TrimSpace(fmt.Sprintf("Moved %s to %s. %s", e.from.Name, e.to.Name, result.Output))
+	result.Output = strings.TrimSpace(fmt.Sprintf("Wrote %s, moved from %s. %s", e.to.Name, e.from.Name, result.Output))
 	result.Summary = "moved"
 	return result, env.Staged.Put(e.to, file)
 }

@@ -27,6 +27,7 @@ func TestPatchUpdates(t *testing.T) {
 	for _, c := range []struct{ name, file, chunks, want string }{
 		{"the first place", "a\nx\na\n", "-a\n+b", "b\nx\na\n"},
 		{"an anchor", "f()\na\ng()\na\n", "@@ g()\n-a\n+b", "f()\na\ng()\nb\n"},
+		{"an anchor repeated as context", "f()\na\n", "@@ f()\n f()\n-a\n+b", "f()\nb\n"},
 		{"several anchors", "f\na\nclass\na\nf\na\n", "@@ class\n@@ f\n-a\n+b", "f\na\nclass\na\nf\nb\n"},
 		{"chunks in order", "a\na\na\n", "@@\n-a\n+1\n@@\n a\n-a\n+3", "1\na\n3\n"},
 		{"the end", "a\nx\na\n", "-a\n+b\n*** End of File", "a\nx\nb\n"},
@@ -104,7 +105,7 @@ func TestPatchAddsDeletesAndMoves(t *testing.T) {
 	wantParts(t, p.patch("*** Add File: dir/new\n+a\n+\n*** Update File: dir/new\n-a\n+b\n*** Delete File: gone\n*** Delete File: link\n"+
 		"*** Update File: old/run\n*** Move to: new/run\n-a\n+c\n*** Update File: picture\n*** Move to: moved\n"+
 		"*** Delete File: was-file\n*** Add File: was-file/child\n+c"),
-		"Created dir/new", "Deleted gone.", "Moved old/run to new/run.")
+		"Created dir/new", "Deleted gone.", "Removed old/run.\nWrote new/run, moved from old/run.")
 	p.accept()
 	for name, want := range (tree{"dir/new": "b\n\n", "new/run": "c\r\nb", "target": "t", "moved": "\x00", "was-file/child": "c\n"}) {
 		p.wantFile(name, want)

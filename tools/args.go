@@ -4,19 +4,20 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"sayso/tools/patch"
 )
 
 // Args are the arguments of one call. The zero value has none.
 type Args struct {
 	raw    json.RawMessage
 	fields map[string]json.RawMessage
-	// unread, if not nil, holds the arguments that have not been asked for. Those in a list stand there after a prefix.
+	// unread, if not nil, holds the arguments that have not been asked for, and whether each is other than false.
+	// Those in a list stand there after a prefix.
 	unread map[string]bool
 	prefix string
 }
@@ -32,12 +33,10 @@ func (a Args) tracked() Args {
 func (a Args) expectReading() {
 	for name, raw := range a.fields {
 		if a.unread != nil && !slices.Contains([]string{"null", `""`, "[]", "{}"}, string(raw)) {
-			a.unread[a.prefix+name] = true
+			a.unread[a.prefix+name] = string(raw) != "false"
 		}
 	}
 }
-
-func (a Args) unreadNames() []string { return slices.Sorted(maps.Keys(a.unread)) }
 
 // ignore passes over arguments that are known to make no difference.
 func (a Args) ignore(names ...string) {
@@ -73,20 +72,13 @@ func (a Args) Raw() json.RawMessage {
 	return a.raw
 }
 
-// patchedFile matches the line of a patch that names a file.
-var patchedFile = regexp.MustCompile(`(?m)^\*\*\* (?:Add|Update|Delete) File: (.*\S)`)
-
 // Target returns what the call is about, for a row on the screen: its command, pattern, path or name, or the files of its patch.
 func (a Args) Target() string {
 	_, input, scripted := patchInScript(a)
 	if !scripted {
 		input, _ = a.Text("input") // What is no string names no file.
 	}
-	var files []string
-	for _, match := range patchedFile.FindAllStringSubmatch(input, -1) {
-		files = append(files, match[1])
-	}
-	if len(files) > 0 {
+	if files := patch.Paths(input); len(files) > 0 {
 		return strings.Join(files, ", ")
 	}
 	for _, name := range []string{"command", "pattern", "path", "name", "url"} {
@@ -105,7 +97,7 @@ var spellings = map[string]string{
 	"content":     "contents file_text",
 	"old_string":  "oldString old_content old_str old_text oldText",
 	"new_string":  "newString new_content new_str new_text newText",
-	"replace_all": "replaceAll",
+	"replace_all": "replaceAll allow_multiple",
 	"input":       "patch patchText patch_text",
 	"offset":      "start_line startLine",
 	"end_line":    "endLine",

@@ -27,6 +27,9 @@ func TestArgumentsOfOtherAssistantsAreHonouredOrNamed(t *testing.T) {
 		{"bash", `{"command":"echo a","colour":1,"description":"x"}`, "a\n[exit code 0]\n[Not understood, and so not used: \"colour\"]"},
 		{"bash", `{"command":"sleep 60","timeout_ms":50}`,
 			"(no output)\n[timed out after 0.05 s and was stopped: give a longer timeout, or run it in the background with &]"},
+		{"bash", `{"command":"echo a","dry_run":false}`, "a\n[exit code 0]\n[Not understood, and so not used: \"dry_run\"]"},
+		{"edit_file", `{"path":"src/a.go","old_string":"hit","new_string":"x","expected_replacements":3}`,
+			"[tool] src/a.go was not changed: the number of places that have the text is 2, not 3 as expected."},
 		{"edit_file", `{"path":"src/b.py","edits":[{"old_string":"hit","new_string":"x","use_regex":true}]}`,
 			`[tool] edit_file has no argument "edits[0].use_regex", so nothing was done. Send the call again without it.`},
 	} {

@@ -3,20 +3,26 @@ package tools
 import (
 	"context"
 	"fmt"
-	"regexp"
+	"maps"
+	"slices"
 	"strings"
 )
 
 // leastBound is the size below which a result is left as its tool made it: cutting it again would lose how to go on.
 const leastBound = 600
 
-var (
-	// remark matches the arguments in which models explain a call to a person.
-	remark = regexp.MustCompile(`^(description|explanation|justification|reason(ing)?|thought|instructions?|intent|summary)$`)
-	// decisive matches the names of arguments that say where or how to act. Acting without one could do harm.
-	decisive = regexp.MustCompile(`(?i)dir|wd$|path|folder|file|append|insert|mode|overwrite|dry|preview|background|env|stdin|input|args|` +
-		`line|range|regex|count|occurrence|replace|method|body|data`)
+const (
+	// remarks are the arguments in which models explain a call to a person.
+	remarks = "description explanation justification reason reasoning thought instruction instructions intent summary"
+	// decisive are parts of the names of arguments that say where or how to act. Acting without one could do harm.
+	decisive = "dir cwd pwd path folder file append insert mode overwrite dry preview background env input args stdin " +
+		"line range regex count occurrence replace method body data"
 )
+
+func isDecisive(name string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc(strings.Fields(decisive), func(part string) bool { return strings.Contains(name, part) })
+}
 
 // checked holds a tool to what is promised of all: no argument is passed over in silence,
 // a failure is an *Error, and nothing that the model reads is over the limit on one result.
@@ -28,7 +34,7 @@ func (t checked) Plan(env *Env, args Args) (Plan, error) {
 	if err != nil {
 		return Plan{}, env.bounded(AsError(err))
 	}
-	note, err := t.noteOn(args.unreadNames())
+	note, err := t.noteOn(args.unread)
 	if err != nil {
 		return Plan{}, err
 	}
@@ -53,17 +59,17 @@ func (t checked) Plan(env *Env, args Args) (Plan, error) {
 }
 
 // noteOn words the arguments that a tool did not look at. It fails if the call is not to run without them.
-func (t checked) noteOn(unread []string) (string, error) {
+func (t checked) noteOn(unread map[string]bool) (string, error) {
 	definition := t.Definition()
 	if definition.Effect == Calls { // The server gets them all.
 		return "", nil
 	}
 	var names []string
-	for _, name := range unread {
-		if remark.MatchString(name) {
+	for _, name := range slices.Sorted(maps.Keys(unread)) {
+		if slices.Contains(strings.Fields(remarks), name) {
 			continue
 		}
-		if definition.Effect != Reads && decisive.MatchString(name) {
+		if definition.Effect != Reads && unread[name] && isDecisive(name) {
 			return "", Errorf("%s has no argument %.40q, so nothing was done. Send the call again without it.", definition.Name, name)
 		}
 		names = append(names, fmt.Sprintf("%.30q", name))

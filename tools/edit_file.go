@@ -72,8 +72,9 @@ func editOf(args Args, name string) (splice.Edit, error) {
 	old, oldErr := args.String("old_string")
 	updated, newErr := args.String("new_string")
 	all, allErr := args.Bool("replace_all")
+	places, placesErr := args.Int("expected_replacements", 0)
 	own, ownErr := args.Text("path")
-	err := cmp.Or(oldErr, newErr, allErr, ownErr)
+	err := cmp.Or(oldErr, newErr, allErr, placesErr, ownErr)
 	switch {
 	case err != nil:
 	case own != "" && own != name:
@@ -83,7 +84,7 @@ func editOf(args Args, name string) (splice.Edit, error) {
 	case old == updated:
 		err = Errorf("old_string and new_string are the same, so there is nothing to change.")
 	}
-	return splice.Edit{Old: old, New: updated, All: all, MaxSize: workspace.MaxFileSize}, err
+	return splice.Edit{Old: old, New: updated, All: all || places > 1, Places: places, MaxSize: workspace.MaxFileSize}, err
 }
 
 // inList says which of several edits an error is about.

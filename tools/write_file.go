@@ -42,6 +42,7 @@ func planWrite(env *Env, name string, args Args) (Plan, error) {
 	if err := cmp.Or(err, args.refuse(advice, "append")); err != nil {
 		return Plan{}, err
 	}
+	args.ignore("create_dirs", "create_directories", "line_count")
 	if mode, _ := args.Text("mode"); !slices.Contains([]string{"", "w", "write", "overwrite", "rewrite", "create"}, mode) {
 		return Plan{}, Errorf(`This tool has no argument "mode", so nothing was done. %s`, advice)
 	}

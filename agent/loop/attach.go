@@ -65,7 +65,7 @@ func parseMention(mention string) mentionArgs {
 
 func readMention(ctx context.Context, env *tools.Env, mention string) (llm.Part, error) {
 	args := parseMention(mention)
-	path, err := env.Workspace.Resolve(args.Path)
+	path, err := env.Workspace.Resolve(env.Workspace.Respell(args.Path))
 	// A screenshot is seldom inside the project. A link of the project's that leads out is another matter.
 	if outside, ok := errors.AsType[*workspace.BoundaryError](err); ok && isImage(args.Path) && (!filepath.IsLocal(args.Path) || args.Path[0] == '~') {
 		return readImage(outside.Path)

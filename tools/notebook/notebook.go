@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"path"
 	"strings"
 )
@@ -56,7 +57,8 @@ func Parse(data []byte) (*Notebook, bool) {
 			return err
 		})
 	})
-	return n, err == nil && len(n.cells) > 0
+	_, end := decoder.Token()
+	return n, err == nil && errors.Is(end, io.EOF) && len(n.cells) > 0
 }
 
 func parseCell(decoder *json.Decoder) (c cell, err error) {

@@ -4,7 +4,6 @@ package patch
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"sayso/tools/splice"
@@ -63,6 +62,16 @@ func Parse(input string) ([]Section, error) {
 		return nil, errors.New("it names no file")
 	}
 	return sections, nil
+}
+
+// Paths returns the file of each section, also of a patch that is not valid.
+func Paths(input string) (paths []string) {
+	for line := range strings.Lines(input) {
+		if section, ok := header(line); ok {
+			paths = append(paths, section.Path)
+		}
+	}
+	return paths
 }
 
 type parser struct {
@@ -143,12 +152,12 @@ func (p *parser) sectionEnds() bool {
 }
 
 // lineNumbers is the start of a unified diff's hunk, which some models write out of habit.
-var lineNumbers = regexp.MustCompile(`^-\d+(,\d+)? \+\d+(,\d+)? @@.*`)
+var lineNumbers = lazily(`^-\d+(,\d+)? \+\d+(,\d+)? @@.*`)
 
 func (p *parser) chunk() (c splice.Chunk, err error) {
 	first := p.at
 	for anchor, ok := p.take("@@"); ok; anchor, ok = p.take("@@") {
-		if anchor = strings.TrimPrefix(anchor, " "); strings.TrimSpace(anchor) != "" && !lineNumbers.MatchString(anchor) {
+		if anchor = strings.TrimPrefix(anchor, " "); strings.TrimSpace(anchor) != "" && !lineNumbers().MatchString(anchor) {
 			c.Anchors = append(c.Anchors, anchor)
 		}
 	}

@@ -3,18 +3,24 @@ package patch
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 var (
-	invocation = regexp.MustCompile(`^(?:cd[ \t]+('[^']*'|"[^"$\\` + "`" + `]*"|[\pL\pN_./@+~-]+)[ \t]*&&\s*)?apply_?patch[ \t]*<<`)
-	opening    = regexp.MustCompile(`^<<-?[ \t]*['"\\]?([^\s'"\\;&|<>]+)['"]?[ \t]*\r?\n`)
+	invocation = lazily(`^(?:cd[ \t]+('[^']*'|"[^"$\\` + "`" + `]*"|[\pL\pN_./@+~-]+)[ \t]*&&\s*)?apply_?patch[ \t]*<<`)
+	opening    = lazily(`^<<-?[ \t]*['"\\]?([^\s'"\\;&|<>]+)['"]?[ \t]*\r?\n`)
 )
+
+// lazily keeps the compiling of an expression out of start-up.
+func lazily(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
 
 // FromScript returns the patch of a shell script that does nothing but hand one to apply_patch, and the folder that
 // it changes to first, if any. The patch is taken literally, whether or not its delimiter is quoted.
 func FromScript(script string) (dir, input string, ok bool) {
 	script = strings.TrimSpace(script)
-	match := invocation.FindStringSubmatch(script)
+	match := invocation().FindStringSubmatch(script)
 	if match == nil {
 		return "", "", false
 	}
@@ -24,7 +30,7 @@ func FromScript(script string) (dir, input string, ok bool) {
 
 // hereDocument returns the body of a here-document that makes up all of text.
 func hereDocument(text string) (body string, ok bool) {
-	match := opening.FindStringSubmatch(text)
+	match := opening().FindStringSubmatch(text)
 	if match == nil {
 		return "", false
 	}

@@ -107,8 +107,8 @@ func (p *placer) place(chunk Chunk) (placed, error) {
 		}
 		p.next = at + 1
 	}
-	// An empty line at the end may only part this chunk from the next.
-	for attempt := 0; ; attempt++ {
+	// Empty lines at the end may only part this chunk from the next.
+	for {
 		old := oldLines(lines)
 		if len(old) == 0 && len(chunk.Anchors) > 0 && !chunk.AtEnd {
 			return placed{}, errors.New("it only adds lines, so their place is not known; give a line of context next to them")
@@ -120,11 +120,15 @@ func (p *placer) place(chunk Chunk) (placed, error) {
 		if chunk.AtEnd {
 			from = max(from, p.d.lineCount()-len(old))
 		}
-		if at, found := p.find(old, from); found {
+		at, found := p.find(old, from)
+		if !found && len(chunk.Anchors) > 0 && from == p.next {
+			at, found = p.find(old, from-1) // The anchor may be repeated as the first line.
+		}
+		if found {
 			p.next = at + len(old)
 			return placed{at, lines}, nil
 		}
-		if last := lines[len(lines)-1]; attempt > 0 || last.Text != "" || last.Sign == '+' {
+		if last := lines[len(lines)-1]; last.Text != "" || last.Sign == '+' {
 			return placed{}, p.d.miss(old)
 		}
 		lines = lines[:len(lines)-1]

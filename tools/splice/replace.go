@@ -30,6 +30,8 @@ func (e *AmbiguousError) Error() string { return fmt.Sprintf("the text is at lin
 type Edit struct {
 	Old, New string
 	All      bool
+	// Places, if positive, is how many places there have to be.
+	Places int
 	// MaxSize, if positive, refuses an edit that is sure to give more bytes before any are made.
 	MaxSize int
 }
@@ -73,6 +75,9 @@ func Replace(data []byte, charset string, e Edit) (Result, error) {
 	}
 	if err != nil {
 		return Result{}, err
+	}
+	if e.Places > 0 && len(offsets) != e.Places {
+		return Result{}, fmt.Errorf("the number of places that have the text is %d, not %d as expected", len(offsets), e.Places)
 	}
 	if err := d.checkStarts(offsets, old, updated[0].body); err != nil {
 		return Result{}, err
