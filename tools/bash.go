@@ -22,9 +22,9 @@ func (bash) Definition() Definition {
 	return Definition{
 		Name:        "bash",
 		Effect:      Runs,
-		Description: "Run a command in a new shell in the workspace, with no input. Start servers with &.",
+		Description: "Run a command in a new shell in the workspace, with no terminal or input. Start servers with &.",
 		Parameters: json.RawMessage(`{"type":"object","properties":{"command":{"type":"string"},` +
-			`"timeout":{"type":"integer","description":"Seconds, 120 by default"},` +
+			`"timeout":{"type":"integer","description":"Seconds: default 120, at most 600"},` +
 			`"network":{"type":"boolean","description":"Ask for it in draft mode"}},"required":["command"]}`),
 	}
 }

@@ -24,7 +24,7 @@ func (editFile) Definition() Definition {
 	return Definition{
 		Name:        "edit_file",
 		Effect:      Edits,
-		Description: "Replace text in a file. Copy old_string exactly, with enough around it to be unique. For several changes, list them in edits.",
+		Description: "Replace text in a file. Copy old_string exactly, without line numbers, and with enough around it to be unique. For several changes, list them in edits.",
 		Parameters: json.RawMessage(`{"type":"object","properties":{"path":{"type":"string"},"old_string":{"type":"string"},` +
 			`"new_string":{"type":"string"},"replace_all":{"type":"boolean"},"edits":{"type":"array","items":{"type":"object",` +
 			`"properties":{"old_string":{"type":"string"},"new_string":{"type":"string"}}}}},"required":["path"]}`),

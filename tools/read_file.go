@@ -30,7 +30,7 @@ func (readFile) Definition() Definition {
 		Effect:      Reads,
 		Description: `Read a text file, image or notebook. Lines come as "12: text"; the numbers are not in the file.`,
 		Parameters: json.RawMessage(`{"type":"object","properties":{"path":{"type":"string"},"offset":{"type":"integer","description":"First line, from 1"},` +
-			`"limit":{"type":"integer"},"column":{"type":"integer"}},"required":["path"]}`),
+			`"limit":{"type":"integer","description":"Lines"},"column":{"type":"integer","description":"To read on in a cut line"}},"required":["path"]}`),
 	}
 }
 

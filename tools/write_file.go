@@ -23,7 +23,7 @@ func (writeFile) Definition() Definition {
 	return Definition{
 		Name:        "write_file",
 		Effect:      Edits,
-		Description: "Create a file, or replace the whole of one you have read.",
+		Description: "Create a file, with its folders, or replace the whole of one you have read.",
 		Parameters:  json.RawMessage(`{"type":"object","properties":{"path":{"type":"string"},"content":{"type":"string"}},"required":["path","content"]}`),
 	}
 }

@@ -73,7 +73,7 @@ func (c cell) encode(source string) []byte {
 	separator := append([]byte{','}, before...)
 	if len(elements) > 1 {
 		rest := inside[len(before)+len(elements[0]):]
-		separator = rest[:bytes.Index(rest, elements[1])]
+		separator, _, _ = bytes.Cut(rest, elements[1])
 	}
 	return bytes.Join([][]byte{{'['}, before, bytes.Join(lines, separator), after, {']'}}, nil)
 }

@@ -175,7 +175,7 @@ func (p *parser) chunk() (c splice.Chunk, err error) {
 		if line == "" {
 			line = " "
 		}
-		if !strings.Contains(" +-", line[:1]) {
+		if sign := line[0]; sign != ' ' && sign != '+' && sign != '-' {
 			return c, p.fault("a space, + or - at its start")
 		}
 		c.Lines = append(c.Lines, splice.ChunkLine{Sign: line[0], Text: line[1:]})

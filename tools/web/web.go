@@ -71,14 +71,15 @@ func checkURL(u *url.URL) error {
 // Fetch gets a page, following redirects.
 func (f Fetcher) Fetch(ctx context.Context, u *url.URL, permit Permit) (Page, error) {
 	for range MaxRedirects + 1 {
-		response, body, err := f.get(ctx, u, permit)
+		got, err := f.get(ctx, u, permit)
 		if err != nil {
 			return Page{}, err
 		}
-		next, err := response.Location()
-		if err != nil || response.StatusCode/100 != 3 {
-			text, err := toText(body, response.Header.Get("Content-Type"), u)
-			return Page{URL: u, Status: response.StatusCode, Text: text}, err
+		location := got.header.Get("Location")
+		next, err := u.Parse(location)
+		if err != nil || location == "" || got.status/100 != 3 {
+			text, err := toText(got.body, got.header.Get("Content-Type"), u)
+			return Page{URL: u, Status: got.status, Text: text}, err
 		}
 		if err := checkURL(next); err != nil {
 			return Page{}, fmt.Errorf("%s redirects, but %w", u.Host, err)
@@ -88,33 +89,40 @@ func (f Fetcher) Fetch(ctx context.Context, u *url.URL, permit Permit) (Page, er
 	return Page{}, fmt.Errorf("the page redirects more often than the limit of %d times", MaxRedirects)
 }
 
-// get makes one request. The response's body has been read and closed.
-func (f Fetcher) get(ctx context.Context, u *url.URL, permit Permit) (*http.Response, []byte, error) {
+// answer is a response that has been read.
+type answer struct {
+	status int
+	header http.Header
+	body   []byte
+}
+
+// get makes one request.
+func (f Fetcher) get(ctx context.Context, u *url.URL, permit Permit) (answer, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
 	if err != nil {
-		return nil, nil, err
+		return answer{}, err
 	}
 	request.Header.Set("User-Agent", "sayso")
 	request.Header.Set("Accept", "text/markdown, text/html;q=0.9, */*;q=0.8")
 	transport, err := f.transport(request, permit)
 	if err != nil {
-		return nil, nil, err
+		return answer{}, err
 	}
 	timed, cancel := context.WithTimeoutCause(ctx, f.Timeout, fmt.Errorf("it took longer than the limit of %v", f.Timeout))
 	defer cancel()
 	response, err := transport.RoundTrip(request.WithContext(timed))
 	if err != nil {
-		return nil, nil, fmt.Errorf("cannot fetch from %s: %w", u.Host, err)
+		return answer{}, fmt.Errorf("cannot fetch from %s: %w", u.Host, err)
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(response.Body, MaxBytes+1))
 	if err != nil {
-		return nil, nil, fmt.Errorf("cannot fetch from %s: %w", u.Host, err)
+		return answer{}, fmt.Errorf("cannot fetch from %s: %w", u.Host, err)
 	}
 	if len(body) > MaxBytes {
-		return nil, nil, fmt.Errorf("the page is over the limit of %d MB", MaxBytes>>20)
+		return answer{}, fmt.Errorf("the page is over the limit of %d MB", MaxBytes>>20)
 	}
-	return response, body, nil
+	return answer{response.StatusCode, response.Header, body}, nil
 }
 
 // transport has a request permitted, and returns a way to the very addresses that were judged.

@@ -55,7 +55,7 @@ func (s *Staged) Put(p Path, content diff.File) error {
 		return &TooLargeError{Name: p.Name, Size: int64(len(content.Data))}
 	}
 	if f := s.find(p); f != nil {
-		if f.path.Abs != p.Abs && !(content.Exists && f.change.After.Exists) {
+		if f.path.Abs != p.Abs && (!content.Exists || !f.change.After.Exists) {
 			return fmt.Errorf("%s and %s are hard links to one file; delete one of them in a reply of its own", f.path.Name, p.Name)
 		}
 		f.change.After = content
