@@ -27,6 +27,7 @@ func (glob) Definition() Definition {
 
 func (glob) Plan(env *Env, args Args) (Plan, error) {
 	pattern, patternErr := args.String("pattern")
+	pattern = filepath.ToSlash(pattern)
 	dir, dirErr := optionalPath(env, args)
 	if err := cmp.Or(patternErr, dirErr, checkGlob(pattern)); err != nil {
 		return Plan{}, err

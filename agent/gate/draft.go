@@ -81,7 +81,7 @@ func (g *Gate) openDraft() error {
 	})
 	if unconfined := opened.Confinable(); unconfined != nil && !g.warnedOfSandbox {
 		g.warnedOfSandbox = true
-		g.log.Warn("Commands cannot be confined here (%v), so they run in a private copy of the project and ask as in ask mode.", unconfined)
+		g.log.Warn("Commands cannot be confined here, so they run in a private copy and ask as in ask mode. Why: %v.", unconfined)
 	}
 	return nil
 }

@@ -69,8 +69,19 @@ func (d Dir) IgnoreSettings() (excludesFile string, ignoreCase bool) {
 		}
 	}
 	if rest, ok := strings.CutPrefix(filepath.ToSlash(excludesFile), "~/"); ok {
-		home, _ := os.UserHomeDir() // Without one, the file is not found.
-		excludesFile = filepath.Join(home, rest)
+		excludesFile = filepath.Join(home(), rest)
 	}
 	return from(d.Top, excludesFile), ignoreCase
+}
+
+// home is where git looks for the user's files. On Windows that need not be their profile.
+func home() string {
+	if dir := os.Getenv("HOME"); dir != "" {
+		return dir
+	}
+	dir := os.Getenv("HOMEDRIVE") + os.Getenv("HOMEPATH")
+	if _, err := os.Stat(dir); err != nil {
+		return os.Getenv("USERPROFILE")
+	}
+	return dir
 }

@@ -30,7 +30,7 @@ var probed = sync.OnceValue(func() error {
 	}
 	defer os.RemoveAll(dir)
 	if err := tryPlan(jail.Plan{Dir: "/"}, dir); err != nil {
-		return fmt.Errorf("commands cannot be confined here (%w): %s", err, hint())
+		return fmt.Errorf("%w; %s", err, hint())
 	}
 	return nil
 })
@@ -80,7 +80,7 @@ func hint() string {
 	}
 	switch {
 	case setting("kernel/apparmor_restrict_unprivileged_userns") == "1":
-		return "AppArmor restricts user namespaces; give sayso a profile that allows userns, or set kernel.apparmor_restrict_unprivileged_userns=0 with sysctl"
+		return "AppArmor restricts user namespaces: install the deb, give sayso a profile that allows userns, or set kernel.apparmor_restrict_unprivileged_userns=0 with sysctl"
 	case setting("kernel/unprivileged_userns_clone") == "0":
 		return "set kernel.unprivileged_userns_clone=1 with sysctl"
 	case setting("user/max_user_namespaces") == "0":

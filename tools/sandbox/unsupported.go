@@ -7,7 +7,7 @@ import (
 	"os/exec"
 )
 
-var errUnsupported = errors.New("commands can be confined on Linux only: to let them run unasked on a draft, use sayso in a Linux virtual machine or WSL 2")
+var errUnsupported = errors.New("only Linux has the means; to have them run unasked, use sayso in a Linux virtual machine or WSL 2")
 
 // Main does nothing on this system.
 func Main() {}

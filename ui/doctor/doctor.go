@@ -88,7 +88,7 @@ func Check(ctx context.Context, p Setup, out io.Writer) bool {
 		r.ok("shell", "runs commands")
 	}
 	if err := draft.ProbeIn(p.Dirs.Data, p.Workspace); err != nil {
-		r.note("sandbox", "private copy, so commands ask as in ask mode. %s\nNo overlay: %v", draft.CopyProtection(), err)
+		r.note("sandbox", "private copy: in a draft, a command asks as in ask mode. %s\nWhy it is not confined: %v", draft.CopyProtection(), err)
 	} else {
 		r.ok("sandbox", "overlay: commands are confined, and run unasked")
 	}
