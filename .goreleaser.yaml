@@ -56,6 +56,12 @@ nfpms:
       - { src: LICENSE, dst: /usr/share/doc/sayso/copyright, packager: deb }
       - { src: LICENSE, dst: /usr/share/licenses/sayso/LICENSE, packager: rpm }
       - { src: docs/*.md, dst: /usr/share/doc/sayso/ }
+      - { src: .ci/deb/apparmor, dst: /usr/share/sayso/apparmor, packager: deb }
+    overrides:
+      deb:
+        scripts:
+          postinstall: .ci/deb/postinst
+          postremove: .ci/deb/postrm
 
 checksum:
   name_template: checksums.txt

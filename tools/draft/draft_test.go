@@ -134,7 +134,7 @@ func TestADraftComesBack(t *testing.T) {
 func TestALostBeforeIsNamedNotGuessed(t *testing.T) {
 	f := newFixture(t, files{"a": "1"})
 	f.put("a", "2")
-	must(t, os.RemoveAll(f.path(beforeDir)))
+	must(t, tree.Remove(f.path(beforeDir)))
 	f.reopen()
 	wantIn(t, f.wantChanges(), "a (the draft's copy of its earlier content is missing")
 	f.wantStuck(1)

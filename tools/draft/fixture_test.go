@@ -45,10 +45,10 @@ type fixture struct {
 
 func scratch(t testing.TB) string {
 	t.Helper()
-	dir, err := filepath.EvalSymlinks(t.TempDir())
+	dir, err := os.MkdirTemp("", "sayso-draft-") //nolint:usetesting // t.TempDir cannot remove what an overlay leaves
 	must(t, err)
 	t.Cleanup(func() { must(t, tree.Remove(dir)) })
-	return dir
+	return tree.Resolved(dir)
 }
 
 func newFixture(t testing.TB, content files) *fixture {

@@ -2,12 +2,9 @@
 package tree
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 )
 
 const separator = string(filepath.Separator)
@@ -48,14 +45,17 @@ func Resolved(path string) string {
 
 // Remove is os.RemoveAll for trees with closed folders, which overlayfs and Go's module cache leave.
 func Remove(path string) error {
-	if err := os.RemoveAll(path); !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.ENOTEMPTY) {
-		return err
-	}
-	_ = filepath.WalkDir(path, func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // The second try reports what still cannot be removed.
-		}
+	if os.RemoveAll(path) == nil {
 		return nil
-	})
-	return os.RemoveAll(path)
+	}
+	if IsFolder(path) {
+		_ = os.Chmod(path, 0o700) // What this or the listing leaves behind is reported below.
+		entries, _ := os.ReadDir(path)
+		for _, entry := range entries {
+			if err := Remove(filepath.Join(path, entry.Name())); err != nil {
+				return err
+			}
+		}
+	}
+	return os.Remove(path)
 }
