@@ -3,6 +3,7 @@ package tools
 import (
 	"cmp"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -45,6 +46,7 @@ func grepOptionsOf(args Args) (o grepOptions, err error) {
 	limit, limitErr := args.Int("head_limit", 0)
 	args.ignore("-n")
 	if filter != "" {
+		filter = filepath.ToSlash(filter)
 		globErr = checkGlob(filter)
 	}
 	if err := cmp.Or(patternErr, globErr, kindErr, modeErr, caseErr, contextErr, beforeErr, afterErr, limitErr); err != nil {

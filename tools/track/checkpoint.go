@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"sayso/tools/stamp"
 )
 
 // checkpoint is a snapshot on disk. It lasts as long as one command, and one that cannot be read only leaves that command uncovered.
@@ -22,7 +24,7 @@ type checkpoint struct {
 
 type checkpointEntry struct {
 	Name, Hash, Identity string
-	Stamp                stamp
+	Stamp                stamp.Stamp
 	Watched, Settled     bool
 }
 
@@ -38,7 +40,7 @@ func (t *Tracker) Checkpoint(path string) error {
 	for dir, entries := range s.folders {
 		list := make([]checkpointEntry, len(entries))
 		for i, e := range entries {
-			list[i] = checkpointEntry{e.name, e.hash, e.identity, e.stamp, e.watched, e.settled}
+			list[i] = checkpointEntry{e.name, e.hash, e.identity, e.Stamp, e.watched, e.settled}
 		}
 		saved.Folders[dir] = list
 	}
@@ -67,7 +69,7 @@ func (t *Tracker) Resume(ctx context.Context, path string) (Report, error) {
 	for dir, list := range saved.Folders {
 		entries := make(folder, len(list))
 		for i, e := range list {
-			entries[i] = entry{name: e.Name, hash: e.Hash, identity: e.Identity, stamp: e.Stamp, watched: e.Watched, settled: e.Settled}
+			entries[i] = entry{name: e.Name, hash: e.Hash, identity: e.Identity, Stamp: e.Stamp, watched: e.Watched, settled: e.Settled}
 		}
 		s.folders[dir] = entries
 	}

@@ -11,6 +11,7 @@ import (
 
 	"sayso/diffview/diff"
 	"sayso/tools/blob"
+	"sayso/tools/stamp"
 	"sayso/tools/workspace"
 )
 
@@ -61,7 +62,7 @@ func (c *comparison) uncovered(f file, why string) {
 }
 
 // looksChanged is for files without a copy. It disregards the inode's time, which a new hard link moves too.
-func looksChanged(was, is stamp) bool {
+func looksChanged(was, is stamp.Stamp) bool {
 	was.Changed = is.Changed
 	return was != is
 }
@@ -71,10 +72,10 @@ func looksChanged(was, is stamp) bool {
 func (c *comparison) watchedBefore(was file, is *entry, certain bool) {
 	gone := certain && (is == nil || is.Mode.IsDir())
 	switch {
-	case is != nil && was.settled && is.stamp == was.stamp:
+	case is != nil && was.settled && is.Stamp == was.Stamp:
 	case was.hash != "":
 		c.change(was, gone)
-	case !gone && (is == nil || !looksChanged(was.stamp, is.stamp)):
+	case !gone && (is == nil || !looksChanged(was.Stamp, is.Stamp)):
 	case was.Size > c.limits.fileSize:
 		c.uncovered(was, c.tooLarge())
 	default:
@@ -92,7 +93,7 @@ func (c *comparison) unwatchedBefore(was file, is *entry) {
 	case was.Mode.Type()&^fs.ModeSymlink != 0:
 	case is == nil:
 		c.uncovered(was, "deleted, but ignored")
-	case looksChanged(was.stamp, is.stamp):
+	case looksChanged(was.Stamp, is.Stamp):
 		c.uncovered(was, "changed, but ignored")
 	}
 }

@@ -84,7 +84,7 @@ func (t *Tracker) copyFile(f file) (err error) {
 	if content, readErr := t.w.Load(t.path(f)); readErr == nil && content.Exists && int64(len(content.Data)) <= t.limits.fileSize {
 		f.hash, err = t.store.Put(content.Data)
 		f.identity = t.w.Identity(f.abs())
-		f.settled = err == nil && f.settledBy(t.known.taken)
+		f.settled = err == nil && f.SettledBy(t.known.taken)
 	}
 	return err
 }

@@ -41,7 +41,7 @@ func (t *Tracker) loadIndex() *snapshot {
 	for dir := ""; len(data) > 0; {
 		dir = cmp.Or(field(), dir)
 		e := entry{name: field(), hash: field(), identity: field(), settled: true}
-		n, err := binary.Decode(data, binary.LittleEndian, &e.stamp)
+		n, err := binary.Decode(data, binary.LittleEndian, &e.Stamp)
 		if err != nil {
 			break
 		}
@@ -67,7 +67,7 @@ func (t *Tracker) saveIndex() {
 			data, previous = append(data, f.dir...), f.dir
 		}
 		data = append(data, "\x00"+f.name+"\x00"+f.hash+"\x00"+f.identity+"\x00"...)
-		data, _ = binary.Append(data, binary.LittleEndian, &f.stamp) // A stamp has a fixed size.
+		data, _ = binary.Append(data, binary.LittleEndian, &f.Stamp) // A stamp has a fixed size.
 	}
 	if safefile.Write(t.indexPath(), append([]byte(blob.Hash(data)+"\x00"), data...)) == nil {
 		t.removeOldIndexes()

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"sayso/tools/stamp"
 	"sayso/tools/workspace"
 )
 
@@ -127,7 +128,7 @@ func (l *lister) read(dir string) (entries folder, listed bool) {
 	if !seen && !l.admit(0) {
 		return nil, false
 	}
-	f, err := os.OpenFile(dir, os.O_RDONLY|folderOnly, 0)
+	f, err := stamp.OpenFolder(dir)
 	if err != nil {
 		return nil, errors.Is(err, fs.ErrNotExist)
 	}
@@ -173,10 +174,10 @@ func describe(dir *os.File, found []fs.DirEntry) (entries folder, ok bool) {
 	slices.SortFunc(found, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	entries = make(folder, 0, len(found))
 	for _, d := range found {
-		e := entry{DirEntry: d, name: d.Name(), stamp: stamp{Mode: d.Type()}}
+		e := entry{DirEntry: d, name: d.Name(), Stamp: stamp.Stamp{Mode: d.Type()}}
 		if d.Type()&^fs.ModeSymlink == 0 {
 			var err error
-			if e.stamp, err = stampOf(dir, d); errors.Is(err, fs.ErrNotExist) {
+			if e.Stamp, err = stamp.In(dir, d.Name()); errors.Is(err, fs.ErrNotExist) {
 				continue
 			} else if err != nil {
 				return nil, false

@@ -6,34 +6,16 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"sayso/tools/stamp"
 )
-
-// stamp is what the system tells of a file without reading it. Its fields are exported for encoding/binary.
-type stamp struct {
-	Size, Modified int64
-	// Changed is the inode's time, which no program can set back, or else the same as Modified.
-	Changed int64
-	Inode   uint64
-	Mode    fs.FileMode
-}
-
-// settledBy reports whether any write after a moment must give the file another stamp.
-// File times come from a coarse clock, so two writes in quick succession can share one.
-func (s stamp) settledBy(moment time.Time) bool {
-	tick := 50 * time.Millisecond
-	if s.Changed%int64(time.Second) == 0 {
-		// The file system keeps whole seconds or, like FAT, even ones.
-		tick += 2 * time.Second
-	}
-	return time.Unix(0, s.Changed).Add(tick).Before(moment)
-}
 
 // entry is one name in a folder.
 type entry struct {
 	// DirEntry serves the walk only, and is then let go to save memory.
 	fs.DirEntry
 	name string
-	stamp
+	stamp.Stamp
 	// watched marks a file or link that is not ignored.
 	watched bool
 	// hash names the stored copy, if there is one. It holds for as long as the stamp does only if settled is set.
@@ -86,7 +68,7 @@ func (s *snapshot) inherit(earlier *snapshot) {
 		old := earlier.folders[dir]
 		for i := range entries {
 			e := &entries[i]
-			if was := old.findAt(i, e.name); was != nil && was.settled && e.watched && was.stamp == e.stamp {
+			if was := old.findAt(i, e.name); was != nil && was.settled && e.watched && was.Stamp == e.Stamp {
 				e.hash, e.identity, e.settled = was.hash, was.identity, true
 			}
 		}

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"sayso/tools/stamp"
 )
 
 func TestWhatACommandDid(t *testing.T) {
@@ -61,13 +63,13 @@ func TestAWriteThatLeavesARecentStampAloneIsSeen(t *testing.T) {
 	now, err := p.listAgain(t.Context())
 	p.must(err)
 	was := p.known.folders[p.w.Root()].find("a")
-	was.stamp = now.folders[p.w.Root()].find("a").stamp
-	was.settled = was.settledBy(p.known.taken)
+	was.Stamp = now.folders[p.w.Root()].find("a").Stamp
+	was.settled = was.SettledBy(p.known.taken)
 	report, err := p.After(t.Context())
 	p.must(err)
 	p.expect(report, []string{"a: a > b"})
 
-	if coarse := (stamp{Changed: time.Unix(100, 0).UnixNano()}); coarse.settledBy(time.Unix(101, 9e8)) || !coarse.settledBy(time.Unix(103, 0)) {
+	if coarse := (stamp.Stamp{Changed: time.Unix(100, 0).UnixNano()}); coarse.SettledBy(time.Unix(101, 9e8)) || !coarse.SettledBy(time.Unix(103, 0)) {
 		t.Error("times in whole seconds must be distrusted for two")
 	}
 }
