@@ -13,6 +13,7 @@ import (
 	"sayso/diffview/diff"
 	"sayso/diffview/diff/text"
 	"sayso/tools/blob"
+	"sayso/tools/gitattr"
 	"sayso/tools/splice"
 	"sayso/tools/workspace"
 )
@@ -80,7 +81,7 @@ func stageWrite(env *Env, p workspace.Path, content string) (Result, error) {
 	if _, isNotebook := asNotebook(p, old.Data); isNotebook && !json.Valid([]byte(content)) {
 		return Result{}, Errorf("%s is a notebook, and the content is not JSON. Edit the source of its cells instead.", p.Name)
 	}
-	if len(old.Data) == 0 && !strings.Contains(content, "\r") && env.Workspace.WantsCRLF(p) {
+	if len(old.Data) == 0 && !strings.Contains(content, "\r") && wantsCRLF(env, p) {
 		content = strings.ReplaceAll(content, "\n", "\r\n")
 	}
 	data, err := splice.Rewrite(old.Data, charset, content)
@@ -110,6 +111,11 @@ func stageWrite(env *Env, p workspace.Path, content string) (Result, error) {
 	}
 	lines := Count(len(text.Detect(data, charset).Lines(data)), "line")
 	return Result{Output: fmt.Sprintf("%s %s: %s, %s.", verb, p.Name, lines, Count(len(data), "byte")), Summary: lines, Hash: blob.Hash(data)}, nil
+}
+
+// wantsCRLF gives a new file the project's line ends. As git would convert it anyway, .gitattributes wins over .editorconfig.
+func wantsCRLF(env *Env, p workspace.Path) bool {
+	return cmp.Or(gitattr.EOL(env.Workspace, p), env.Workspace.EditorConfig(p, "end_of_line")) == "crlf"
 }
 
 // checkKnown refuses to replace content that the model has not seen.

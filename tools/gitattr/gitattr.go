@@ -1,4 +1,4 @@
-// Package gitattr reads from .gitattributes which files are generated, without running git.
+// Package gitattr reads from .gitattributes which files are generated and how their lines end, without running git.
 package gitattr
 
 import (
@@ -14,10 +14,7 @@ import (
 	"sayso/tools/workspace"
 )
 
-const (
-	fileName  = ".gitattributes"
-	attribute = "linguist-generated"
-)
+const fileName = ".gitattributes"
 
 // Generated returns, for each change, what .gitattributes said before any of them: true, false or nothing.
 // The changes may be on disk already or not.
@@ -52,6 +49,24 @@ func Generated(ws *workspace.Workspace, changes []diff.Change) []*bool {
 	return answers
 }
 
+// EOL returns the line end that git gives a file when it checks it out: "crlf", "lf", or "" if nothing says.
+func EOL(ws *workspace.Workspace, p workspace.Path) string {
+	top, _, ok := ws.Repository(filepath.Dir(p.Abs))
+	if !ok {
+		top = ws.Root()
+	}
+	name, err := filepath.Rel(top, p.Abs)
+	if err != nil || !filepath.IsLocal(name) {
+		return ""
+	}
+	name = filepath.ToSlash(name)
+	rules := New(func(file string) []byte { return ws.Settings(filepath.Join(top, file)) })
+	if eol := rules.value(name, "eol"); (eol == "crlf" || eol == "lf") && rules.value(name, "text") != "false" {
+		return eol
+	}
+	return ""
+}
+
 // Rules are the attributes of one tree.
 type Rules struct {
 	read   func(name string) []byte
@@ -60,7 +75,8 @@ type Rules struct {
 
 type rule struct {
 	matches func(name string) bool
-	value   *bool
+	// values holds "true" for an attribute that is set, "false" for one that is unset, and "" for one made unspecified.
+	values map[string]string
 }
 
 // New returns the rules of a tree. read takes a path from its top, and gives nil if there is no such file.
@@ -79,25 +95,27 @@ func Files(name string) []string {
 
 // Generated returns what the rules say of a path from the tree's top, or nil if nothing.
 func (r *Rules) Generated(name string) *bool {
+	if value := r.value(name, "linguist-generated"); value == "true" || value == "false" {
+		return new(value == "true")
+	}
+	return nil
+}
+
+func (r *Rules) value(name, attribute string) string {
 	for _, file := range Files(name) {
 		if _, known := r.parsed[file]; !known {
 			r.parsed[file] = parse(string(r.read(file)))
 		}
 		for _, rule := range slices.Backward(r.parsed[file]) {
-			if rule.matches(name[len(file)-len(fileName):]) {
-				return rule.value
+			if value, ok := rule.values[attribute]; ok && rule.matches(name[len(file)-len(fileName):]) {
+				return value
 			}
 		}
 	}
-	return nil
+	return ""
 }
 
 func parse(text string) []rule {
-	values := map[string]*bool{
-		attribute: new(true), attribute + "=true": new(true),
-		"-" + attribute: new(false), attribute + "=false": new(false),
-		"!" + attribute: nil,
-	}
 	var rules []rule
 	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
 		fields := strings.Fields(line)
@@ -108,11 +126,26 @@ func parse(text string) []rule {
 		if quoted, err := strconv.QuotedPrefix(strings.TrimSpace(line)); err == nil && quoted[0] == '"' {
 			pattern, _ = strconv.Unquote(quoted) // QuotedPrefix has checked it.
 		}
-		for _, field := range fields[1:] {
-			if value, ok := values[field]; ok {
-				rules = append(rules, rule{ignore.Glob(pattern), value})
-			}
-		}
+		rules = append(rules, rule{ignore.Glob(pattern), valuesOf(fields[1:])})
 	}
 	return rules
+}
+
+func valuesOf(fields []string) map[string]string {
+	values := map[string]string{}
+	for _, field := range fields {
+		switch name, value, valued := strings.Cut(field, "="); {
+		case field == "binary":
+			values["text"] = "false"
+		case field[0] == '-':
+			values[name[1:]] = "false"
+		case field[0] == '!':
+			values[name[1:]] = ""
+		case valued:
+			values[name] = value
+		default:
+			values[name] = "true"
+		}
+	}
+	return values
 }

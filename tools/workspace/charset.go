@@ -51,7 +51,7 @@ func (w *Workspace) plainlyUTF8(p Path, charset string) bool {
 }
 
 func (w *Workspace) configuredCharset(p Path) string {
-	switch charset := w.editorConfig(p, "charset"); {
+	switch charset := w.EditorConfig(p, "charset"); {
 	case charset == "utf-8" || charset == "utf-8-bom":
 		return ""
 	case charset != "" && text.CheckCharset(charset) == nil:
