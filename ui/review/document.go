@@ -119,8 +119,8 @@ func newDocument(r event.Review, o Options) *document {
 			d.splitWidth = max(d.splitWidth, 2*f.Width()+2)
 		}
 	}
-	if first := d.files[0]; len(first.Old)+len(first.New) <= colourAtOnce {
-		for job := first.Highlight(d.rows(0)); job != nil; job = first.Highlight(d.rows(0)) {
+	if first, rows := d.files[0], d.rows(0); len(first.Old)+len(first.New) <= colourAtOnce {
+		for job := first.Highlight(rows); job != nil; job = first.Highlight(rows) {
 			job().Apply()
 		}
 	}

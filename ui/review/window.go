@@ -47,10 +47,10 @@ func (d *document) fit(theme *paint.Theme, width, height int, roomToSplit bool) 
 // open puts the cursor on the first thing to read.
 func (d *document) open(split bool) {
 	d.opened = true
-	if !d.splitChosen {
+	if !d.splitChosen && split != d.split {
 		d.split = split
+		d.dropRows()
 	}
-	d.dropRows()
 	if !d.contextChosen {
 		d.chooseContext()
 	}
@@ -82,8 +82,11 @@ func (d *document) chooseContext() {
 	if first := d.files[0]; max(first.Added, first.Removed) > d.height && len(first.folds)+len(first.revisions) == 0 {
 		contexts = contexts[len(contexts)-1:] // it cannot fit, and trying takes time on a large file
 	}
-	for _, d.context = range contexts {
-		d.dropRows()
+	for _, context := range contexts {
+		if context != d.context {
+			d.context = context
+			d.dropRows()
+		}
 		if d.linesFromTop() <= d.height {
 			break
 		}
