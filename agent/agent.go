@@ -35,6 +35,9 @@ type Options struct {
 	Hooks       []claude.Hook
 	Definitions []skill.Definition
 
+	// OnScreen is set for the full screen, where a person picks from a review.
+	OnScreen bool
+
 	Model Model
 	// Connect returns another model, for SetModel.
 	Connect func(provider, model, effort string) (Model, error)

@@ -67,6 +67,7 @@ func (a *Agent) gateOptions() gate.Options {
 		Shell:       o.Shell,
 		Permissions: a.permissions,
 		Hooks:       o.Hooks,
+		OnScreen:    o.OnScreen,
 		Reviewer:    a.desk,
 		Model:       a.inbox,
 		Go:          a.spawn,

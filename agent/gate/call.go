@@ -79,6 +79,9 @@ func (g *Gate) permit(ctx context.Context, call Call, sentToDraft bool) (Permit,
 	if call.Effect == tools.Runs {
 		permit.draft = g.draft.Load()
 	}
+	if permit.draft != nil && decision.ForRepository && decision.Outcome != policy.Deny && g.o.OnScreen && !sentToDraft {
+		return g.permitOnRepository(ctx, call, plan)
+	}
 	if permit.draft != nil && !rules.Confined {
 		// The question would be the one that was just answered.
 		if sentToDraft && decision.Outcome == policy.Ask {

@@ -50,6 +50,11 @@ func (g *Gate) ClearDraft(ctx context.Context) bool {
 
 // reviewDraft asks what is to become of the draft, does it, and tells the model.
 func (g *Gate) reviewDraft(ctx context.Context) Outcome {
+	return g.reviewDraftWith(ctx, event.Review{})
+}
+
+// reviewDraftWith is reviewDraft with a command's request below the changes, if there is one.
+func (g *Gate) reviewDraftWith(ctx context.Context, command event.Review) Outcome {
 	p, err := g.draftProposal(g.draft.Load())
 	if err != nil {
 		g.log.Warn("The draft could not be read: %v", err)
@@ -60,6 +65,9 @@ func (g *Gate) reviewDraft(ctx context.Context) Outcome {
 		return Outcome{}
 	}
 	p.turn = g.log.Prompts
+	p.review.Calls = command.Calls
+	p.review.Request = command.Request
+	p.review.Warnings = append(p.review.Warnings, command.Warnings...)
 	drafted := slices.Clone(p.files)
 	g.inRounds(p)
 	for i, file := range p.files {

@@ -55,6 +55,8 @@ type Options struct {
 	Hooks       []claude.Hook
 	Reviewer    Reviewer
 	Model       Model
+	// OnScreen is set if the reviewer can be shown changes and a command at once.
+	OnScreen bool
 	// Go runs work in the background, with a context that ends when sayso does.
 	Go func(work func(context.Context))
 }

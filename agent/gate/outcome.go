@@ -17,6 +17,8 @@ type Outcome struct {
 	Files   []File
 	// Err says why nothing could be written.
 	Err error
+	// whole is set if nothing was unticked.
+	whole bool
 }
 
 // File is what became of one file.
@@ -99,6 +101,7 @@ func (g *Gate) conclude(p *proposal, outcome Outcome, written stored) Outcome {
 	}
 	files, questions = round.SendQuestions(files)
 	p.files = facing(p.review.Purpose, files)
+	outcome.whole = !slices.ContainsFunc(p.files, func(f round.File) bool { return f.Ticked != nil })
 	patches := written.patches()
 	for i, file := range p.files {
 		p.files[i].Conflict = file.Conflict && !(outcome.writes(file) && resolves(file))

@@ -19,6 +19,15 @@ func (g *Gate) Run(ctx context.Context, call Call) Result {
 	if call.Effect == tools.Fetches {
 		return g.fetch(ctx, call)
 	}
+	drafting := g.HasDraft()
+	result := g.run(ctx, call)
+	if drafting {
+		g.continueInDraft(&result)
+	}
+	return result
+}
+
+func (g *Gate) run(ctx context.Context, call Call) Result {
 	permit, refusal := g.Permit(ctx, call)
 	if refusal != nil {
 		return *refusal

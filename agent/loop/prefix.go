@@ -38,7 +38,7 @@ func modeNote(mode config.Mode) string {
 		return "Mode: plan. You may only read and search; edits and other commands are refused. End with a concrete plan."
 	case config.ModeDraft:
 		return "Mode: draft. Edits and commands act on a private copy of the project, which the user reviews when your turn ends. " +
-			"Commands may have no network unless you set `network`, and their background processes end with them. Changes under .git are not kept."
+			"Commands may have no network unless you set `network`, and their background processes end with them."
 	case config.ModeEdit, config.ModeAuto:
 		return "Mode: " + string(mode) + ". Edits are written at once, and the user sees them afterwards."
 	}

@@ -210,6 +210,10 @@ func (p Policy) effect(words []word) string {
 
 // meantForRepository reports whether a command changes the project's history or publishes it.
 func (p *part) meantForRepository(words []word) bool {
+	// A setting makes git's command unknown to the rules, but it is meant for the same place.
+	for len(words) > 3 && programName(words[0]) == "git" && words[1].text == "-c" {
+		words = slices.Concat(words[:1], words[3:])
+	}
 	a, n := recognise(words)
 	if !a.forRepository {
 		return false

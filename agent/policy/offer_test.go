@@ -107,7 +107,7 @@ func TestCommandsMeantForTheRealRepository(t *testing.T) {
 	for want, lines := range map[bool][]string{
 		true: {
 			"git commit -m x", "git add -A && git commit -m x", "git add .", "cd src && git push", "git -C src tag v1", "gh pr create --fill",
-			"git checkout -b fix", `sh -c 'git commit -m "$M"'`,
+			"git checkout -b fix", "git -c user.name=x commit -m x", `sh -c 'git commit -m "$M"'`,
 		},
 		false: {
 			"git status", "git branch -a", "git push --dry-run", "git checkout -- src", "git stash", "git mv README.md x", "go test ./...",

@@ -28,6 +28,7 @@ type app struct {
 	sessions session.Folder
 	models   *models
 	imported imported
+	onScreen bool
 	// unsaved is the warning that the answer about trust could not be stored.
 	unsaved string
 }

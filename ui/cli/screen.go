@@ -56,6 +56,7 @@ func (a *app) runUndoScreen() error {
 
 // show runs an agent behind the full screen.
 func (a *app) show(term *terminal.Terminal, need need, options ui.Options) (ui.Result, error) {
+	a.onScreen = true
 	running, err := a.start(need)
 	if err != nil {
 		return ui.Result{}, err

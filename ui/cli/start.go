@@ -43,6 +43,7 @@ func (a *app) start(need need) (*started, error) {
 		Rules:       a.rules(),
 		MaxSteps:    a.settings.MaxSteps,
 		Definitions: a.imported.definitions,
+		OnScreen:    a.onScreen,
 		Connect:     a.models.connect,
 	}
 	var err error
