@@ -84,16 +84,17 @@ func TestASessionOfRelease1GoesOnWithThePrefixThatItLogged(t *testing.T) {
 func TestTheFirstRequestIsSmall(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, nil)
-	p.run(0, "-p", "hello")
-	request := p.request()
-	// A temporary folder's name can be far longer than a project's.
-	size := len(bytes.ReplaceAll(request.Body, []byte(p.root), []byte("/home/someone/projects/shop")))
-	withoutTask := size
-	if at := slices.Index(request.Tools, "task"); at >= 0 {
-		withoutTask -= len(toolsOf(t, request)[at])
-	}
-	t.Logf("%d bytes, and %d without task", size, withoutTask)
-	if size > 6000 || withoutTask > 5600 {
-		t.Error("that is over the limit of 6,000, or of 5,600")
+	for _, model := range []string{"qwen3-coder", "gpt-5-codex"} { // one for each edit tool
+		for _, mode := range []string{"ask", "draft"} {
+			p.run(0, "-p", "hello", "--model", model, "--mode", mode)
+			request := p.request()
+			// A temporary folder's name can be far longer than a project's.
+			size := len(bytes.ReplaceAll(request.Body, []byte(p.root), []byte("/home/someone/projects/shop")))
+			withoutTask := size - len(toolsOf(t, request)[slices.Index(request.Tools, "task")])
+			t.Logf("%s in %s mode: %d bytes, and %d without task", model, mode, size, withoutTask)
+			if size > 6000 || withoutTask > 5600 {
+				t.Error("that is over the limit of 6,000, or of 5,600")
+			}
+		}
 	}
 }

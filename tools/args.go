@@ -81,7 +81,7 @@ func (a Args) Target() string {
 	if files := patch.Paths(input); len(files) > 0 {
 		return strings.Join(files, ", ")
 	}
-	for _, name := range []string{"command", "pattern", "path", "name", "url"} {
+	for _, name := range []string{"command", "pattern", "path", "name", "url", "question", "prompt"} {
 		if value, err := a.Text(name); err == nil && value != "" {
 			return value
 		}
@@ -178,6 +178,14 @@ func (a Args) Ints(name string) (numbers []int, err error) {
 		return nil, Errorf("The argument %q must be a list of whole numbers, not %.40s. Send the call again.", name, value)
 	}
 	return numbers, nil
+}
+
+// Strings returns an optional list of strings.
+func (a Args) Strings(name string) (texts []string, err error) {
+	if value := unquoted(a.find(name)); value != "" && json.Unmarshal([]byte(value), &texts) != nil {
+		return nil, Errorf("The argument %q must be a list of strings, not %.40s. Send the call again.", name, value)
+	}
+	return texts, nil
 }
 
 // List returns an optional list of objects, which may have been encoded twice.

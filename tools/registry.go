@@ -25,6 +25,8 @@ func Builtin() *Registry {
 		bash{},
 		webFetch{},
 		writeNote{},
+		askUser{},
+		task{},
 	)
 }
 
@@ -37,6 +39,12 @@ func (r *Registry) With(more ...Tool) *Registry {
 		}
 	}
 	return wider
+}
+
+// Only returns a registry with some of the tools.
+func (r *Registry) Only(keep func(Definition) bool) *Registry {
+	kept := slices.DeleteFunc(slices.Clone(r.tools), func(tool Tool) bool { return !keep(tool.Definition()) })
+	return &Registry{tools: kept, patches: r.patches}
 }
 
 // WithPatches returns a registry that offers apply_patch in place of edit_file, for models that are trained on it.
@@ -109,6 +117,10 @@ func usualName(name string) string {
 		return "apply_patch"
 	case "fetch", "webfetch":
 		return "web_fetch"
+	case "askuser", "askuserquestion":
+		return "ask_user"
+	case "agent":
+		return "task"
 	}
 	return name
 }

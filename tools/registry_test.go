@@ -10,7 +10,7 @@ import (
 
 func TestDefinitionsAreSmallAndTrue(t *testing.T) {
 	definitions := tools.Builtin().Definitions()
-	if encoded, err := json.Marshal(definitions); err != nil || len(definitions) != 9 || len(encoded) > 3500 {
+	if encoded, err := json.Marshal(definitions); err != nil || len(definitions) != 11 || len(encoded) > 3500 {
 		t.Errorf("%d definitions in %d bytes: %v", len(definitions), len(encoded), err)
 	}
 	p := newProject(t, nil)
@@ -34,7 +34,7 @@ func TestFindKnowsOtherSpellings(t *testing.T) {
 		tool, err := registry.Find(spelling)
 		check(t, err)
 		wantText(t, tool.Definition().Name, want)
-		if n := len(registry.With(tool).Definitions()); n != 9 {
+		if n := len(registry.With(tool).Definitions()); n != 11 {
 			t.Errorf("adding %s again gave %d tools", want, n)
 		}
 	}

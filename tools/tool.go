@@ -39,11 +39,13 @@ type Effect int
 
 // The effects. The zero value is none of them, so that a tool cannot pass for harmless by leaving its effect out.
 const (
-	Reads   Effect = iota + 1 // reads files
-	Edits                     // stages a change
-	Runs                      // runs a shell command
-	Calls                     // calls an MCP tool
-	Fetches                   // gets a web page
+	Reads     Effect = iota + 1 // reads files
+	Edits                       // stages a change
+	Runs                        // runs a shell command
+	Calls                       // calls an MCP tool
+	Fetches                     // gets a web page
+	Asks                        // puts a question to the user
+	Delegates                   // starts a sub-agent
 )
 
 // Plan is a call that is ready to be judged and run.
@@ -106,6 +108,9 @@ type Env struct {
 	ReadsOutside bool
 	// MayFetch decides on each request for a web page. Nil allows none.
 	MayFetch web.Permit
+	// Ask puts a question to the user, and Delegate a prompt to the sub-agent of a name. Either may be nil.
+	Ask      func(ctx context.Context, question string, options []string) Result
+	Delegate func(ctx context.Context, agent, prompt string) (Result, error)
 	// Secret is kept out of the output that is saved.
 	Secret string
 	// MaxLines and MaxBytes bound one result. Zero means the default.

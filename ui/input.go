@@ -27,6 +27,8 @@ func (m *model) onKey(msg tea.KeyMsg) {
 		m.toggleMouse()
 	case key.Matches(msg, m.Keys.Conversation.Review) && m.waiting.open():
 		m.flipReview()
+	case key.Matches(msg, m.Keys.Conversation.Review) && m.asked.waits():
+		m.flipQuestion()
 	case m.waiting.shown && key.Matches(msg, m.Keys.Conversation.Cancel):
 		m.leaveReview()
 		m.stop(confirming)

@@ -219,6 +219,8 @@ func (m *model) banner() []string {
 	switch {
 	case m.waiting.open() && m.waiting.pane.Ready():
 		what, short, how = m.waiting.about+".", "A review waits.", k.Review.Help().Key+" opens it"
+	case m.asked.waits():
+		what, short, how = questionWaits+".", "A question waits.", k.Review.Help().Key+" opens it"
 	case m.planReady && m.composer.Empty() && m.focus == onComposer:
 		what, short, how, style = "Happy with the plan?", "Happy?", k.Send.Help().Key+" goes on with it in ask mode", m.theme.Accent
 	default:

@@ -45,6 +45,7 @@ type model struct {
 	// overlay covers the conversation. A shown review covers both.
 	overlay overlay
 	waiting waiting
+	asked   asked
 	pacing  pacing
 	// reviewView is the layout that the user chose in their last review.
 	reviewView review.View
@@ -126,6 +127,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.updateOverlay(msg)
 	}
 	m.considerReview()
+	m.considerQuestion()
 	m.keepSpinning()
 	return m, m.flush()
 }

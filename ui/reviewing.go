@@ -56,6 +56,10 @@ func (m *model) showDiff() {
 }
 
 func (m *model) onReview(r event.Review) {
+	if r.Purpose == event.ForAnswer {
+		m.onQuestion(r)
+		return
+	}
 	options := review.Options{Theme: m.theme, Keys: m.Keys}
 	if r.Purpose == event.ForViewing {
 		pane, cmd := review.New(r, options)
@@ -88,6 +92,8 @@ func (m *model) onReview(r event.Review) {
 func (m *model) onReviewClose(closing event.ReviewClose) {
 	w := &m.waiting
 	switch {
+	case closing.ID == m.asked.ID:
+		m.closeQuestion()
 	case closing.ID != w.id:
 	case closing.Again:
 		w.again = true
@@ -117,23 +123,28 @@ func (w *waiting) open() bool { return w.pane != nil && w.verdict == nil }
 
 // considerReview opens a waiting review once that cannot take the keys from someone who is typing.
 func (m *model) considerReview() {
-	w, pace := &m.waiting, &m.pacing
+	w := &m.waiting
 	if w.former != nil && w.pane.Ready() {
 		w.former = nil
 	}
 	defer m.considerSaving()
-	if !w.open() || !w.pane.Ready() || w.shown || w.putOff || pace.timed {
-		return
+	if w.open() && w.pane.Ready() && !w.shown && !w.putOff && m.keyboardFree() {
+		m.showReview()
 	}
-	if !m.composer.Empty() || m.overlay != nil || m.focus != onComposer && m.focus != overActivity {
-		return
+}
+
+// keyboardFree reports whether the user is at no other work. If they have only just paused, it has that looked at again.
+func (m *model) keyboardFree() bool {
+	pace := &m.pacing
+	if pace.timed || !m.composer.Empty() || m.overlay != nil || m.focus != onComposer && m.focus != overActivity {
+		return false
 	}
 	if wait := typing.Pause - time.Since(pace.lastKey); wait > 0 {
 		pace.timed = true
 		m.after(wait, func(m *model) { m.pacing.timed = false })
-		return
+		return false
 	}
-	m.showReview()
+	return true
 }
 
 // considerSaving has the work in a review stored soon after it changes. While nothing does, no timer runs.

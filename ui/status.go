@@ -109,7 +109,7 @@ func (m *model) keepSpinning() {
 	}
 }
 
-func (m *model) working() bool { return m.state.Busy && !m.waiting.open() }
+func (m *model) working() bool { return m.state.Busy && !m.waiting.open() && !m.asked.waits() }
 
 func (m *model) spin(tick spinner.TickMsg) {
 	var next tea.Cmd

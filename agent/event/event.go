@@ -96,6 +96,14 @@ type ToolStart struct {
 	Target string `json:"target,omitempty"`
 }
 
+// TaskStep is something that a sub-agent has done, in one line, or what a request of its has cost.
+type TaskStep struct {
+	// ID names the call that started the sub-agent.
+	ID    string    `json:"id"`
+	Text  string    `json:"text,omitempty"`
+	Usage llm.Usage `json:"usage,omitzero"`
+}
+
 // Status is how a call ended.
 type Status string
 
@@ -227,6 +235,8 @@ type ReviewClose struct {
 	Declined []string `json:"declined,omitempty"`
 	Comments []Note   `json:"comments,omitempty"`
 	Message  string   `json:"note,omitempty"`
+	// Question is what the model asked, if it did. Message is then the answer.
+	Question string `json:"question,omitempty"`
 	// Again says that nothing is decided yet: the files changed on disk, and the review is about to open again.
 	Again bool `json:"again,omitempty"`
 }

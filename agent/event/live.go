@@ -36,6 +36,14 @@ type ToolOutput struct {
 	Text string
 }
 
+// Output returns the step as a line of its call's output. It has no Text if the step has none.
+func (s TaskStep) Output() ToolOutput {
+	if s.Text == "" {
+		return ToolOutput{ID: s.ID}
+	}
+	return ToolOutput{ID: s.ID, Text: s.Text + "\n"}
+}
+
 // ReviewOpen asks for a Verdict.
 type ReviewOpen struct{ Review }
 

@@ -7,6 +7,7 @@ func (Prefix) Type() string        { return "prefix" }
 func (UserMessage) Type() string   { return "user_message" }
 func (ModelEnd) Type() string      { return "model_end" }
 func (ToolStart) Type() string     { return "tool_start" }
+func (TaskStep) Type() string      { return "task_step" }
 func (ToolEnd) Type() string       { return "tool_end" }
 func (FilesChanged) Type() string  { return "files_changed" }
 func (Intent) Type() string        { return "intent" }

@@ -25,6 +25,8 @@ const (
 	ForCommand Purpose = "command"
 	// ForAccess is any other yes or no: reading a secrets file, an MCP tool, going on in a loop.
 	ForAccess Purpose = "access"
+	// ForAnswer is the model's question. A Verdict that applies has the answer as its Message.
+	ForAnswer Purpose = "answer"
 	// ForTrust is a project's settings, shown before there is a model to send words to.
 	ForTrust Purpose = "trust"
 )
@@ -84,6 +86,8 @@ type Request struct {
 	// Reason says why it needs approval, and Spans where in Text.
 	Reason string
 	Spans  []Span
+	// Options are the answers that a question offers.
+	Options []string
 	// InEveryMode is set if no mode would spare the question, and Outside if it is about reading outside the workspace.
 	InEveryMode, Outside bool
 }

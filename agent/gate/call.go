@@ -92,6 +92,8 @@ func (g *Gate) permit(ctx context.Context, call Call, sentToDraft bool) (Permit,
 	switch {
 	case decision.Outcome == policy.Deny:
 		return Permit{}, new(Failed(denied(decision)))
+	case g.onlyReads && (call.Effect != tools.Reads || decision.Outcome != policy.Allow):
+		return Permit{}, new(Failed(beyondReader(decision)))
 	case decision.Outcome == policy.Allow || call.Effect == tools.Edits:
 		return permit, nil
 	}
@@ -128,6 +130,11 @@ func judge(rules policy.Policy, call Call, plan tools.Plan) (decision policy.Dec
 		request.Text = plan.Command
 	case tools.Fetches:
 		decision = rules.Fetch(plan.URL, false)
+	case tools.Asks, tools.Delegates:
+		decision.Reason = rules.MustAsk
+		if rules.MustAsk == "" {
+			decision.Outcome = policy.Allow
+		}
 	case tools.Calls:
 		decision = rules.MCP(plan.Server, plan.Tool)
 		request.Text = fmt.Sprintf("%s/%s %s", plan.Server, plan.Tool, indentJSON(call.Arguments))

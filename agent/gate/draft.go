@@ -25,6 +25,9 @@ func (g *Gate) DraftSize() event.DraftSize {
 // Prepare opens or leaves the draft to suit the mode, ahead of a reply's calls.
 // The outcome is that of the review in which a draft was left.
 func (g *Gate) Prepare(ctx context.Context) (Outcome, error) {
+	if g.onlyReads {
+		return Outcome{}, nil
+	}
 	switch g.Mode() {
 	case config.ModePlan: // it reads a draft that is open, and can add nothing
 		return Outcome{}, nil

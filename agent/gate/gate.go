@@ -78,6 +78,8 @@ type Gate struct {
 	asks int
 	// started runs the hooks for the session's start.
 	started sync.Once
+	// onlyReads marks the gate of a sub-agent.
+	onlyReads bool
 	// These keep a hint from being repeated.
 	suggestedDraft, warnedOfSandbox bool
 	probed                          probe

@@ -33,7 +33,9 @@ func (j Judge) Decide(name string, arguments json.RawMessage) policy.Decision {
 	decision, _ := judge(j.rules, Call{Name: name, Effect: effect}, plan)
 	switch {
 	case decision.Outcome != policy.Allow:
-	case decision.ReadOnly || effect == tools.Reads:
+	case effect == tools.Asks:
+		decision.Reason = "It only asks a question."
+	case decision.ReadOnly || effect == tools.Reads || effect == tools.Delegates:
 		decision.Reason = "It only reads."
 	case j.rules.Mode == config.ModeDraft && (effect == tools.Runs && j.rules.Confined || effect == tools.Edits):
 		decision.Reason = "It acts only on the draft."

@@ -29,6 +29,9 @@ var claudeNames = map[string]string{
 	"list_files": "LS", "task": "Agent", "web_fetch": "WebFetch", "ask_user": "AskUserQuestion",
 }
 
+// ClaudeName returns the name that Claude Code has for a tool.
+func ClaudeName(tool string) string { return cmp.Or(claudeNames[tool], tool) }
+
 // NeedsChanges reports whether an edit can be put to hooks only by its Changes.
 func (c Call) NeedsChanges() bool {
 	var list struct{ Edits json.RawMessage }
@@ -125,7 +128,7 @@ func (r Runner) uses(call Call) (uses []use) {
 	get := func(name string) string { value, _ := call.Args.Text(name); return value }
 	number := func(name string) int { value, _ := call.Args.Int(name, 0); return value }
 	flag := func(name string) bool { value, _ := call.Args.Bool(name); return value }
-	u := use{tool: cmp.Or(claudeNames[call.Name], call.Name), path: r.Policy.Locate(get("path")).Abs}
+	u := use{tool: ClaudeName(call.Name), path: r.Policy.Locate(get("path")).Abs}
 	var in toolInput
 	switch call.Name {
 	case "bash":

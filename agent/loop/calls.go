@@ -37,13 +37,15 @@ type call struct {
 }
 
 // batch runs the calls of one reply. Edits up to the next command share a
-// review. Reads ahead of them run first, and reads among them after the commit.
+// review. Reads and tasks ahead of them run first, and those among them after the commit.
 type batch struct {
 	*turn
 	// truncated is set if the reply ran into the output limit.
 	truncated bool
 
-	reads, edits []*call
+	reads, tasks, edits []*call
+	// answered is set once the user has answered a question, of which the reply's later calls know nothing.
+	answered bool
 	// staged is nil until an edit is staged, and known holds the hashes of what the staged edits have shown the model.
 	staged *workspace.Staged
 	known  map[string]string
@@ -78,11 +80,12 @@ func (b *batch) run(ctx context.Context, calls []*llm.Call) {
 	for _, request := range calls {
 		c := newCall(b.registry, request)
 		switch {
-		case c.tool == nil || c.effect == tools.Reads:
+		case c.tool == nil || c.effect == tools.Reads || c.effect == tools.Delegates:
 		case c.effect != tools.Edits:
 			b.flush(ctx)
 		case len(b.edits) == 0:
 			b.runReads(ctx)
+			b.runTasks(ctx)
 		}
 		if b.over(ctx) {
 			return
@@ -95,6 +98,12 @@ func (b *batch) run(ctx context.Context, calls []*llm.Call) {
 			b.block("an earlier call named a tool that does not exist")
 		case c.effect == tools.Reads:
 			b.reads = append(b.reads, c)
+		case c.effect == tools.Delegates:
+			b.tasks = append(b.tasks, c)
+		case c.effect == tools.Asks:
+			b.askUser(ctx, c)
+		case b.answered:
+			b.finish(c, gate.Skipped("it was sent before the user had answered"))
 		case c.effect == tools.Edits:
 			b.stage(ctx, c)
 		default:
@@ -111,6 +120,7 @@ func (b *batch) flush(ctx context.Context) {
 		b.commitEdits(ctx)
 	}
 	b.runReads(ctx)
+	b.runTasks(ctx)
 }
 
 // block keeps the reply's remaining commands from running on code that the model did not expect.

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -191,7 +192,7 @@ func (t *turn) handOver(summary string, kept []llm.Message, window int) string {
 				words = append(words, "(on "+comment.Path+") "+comment.Text)
 			}
 			if e.Message != "" {
-				words = append(words, "(in a review) "+e.Message)
+				words = append(words, "("+cmp.Or(wording.Clip(e.Question, 300), "in a review")+") "+e.Message)
 			}
 		}
 	}

@@ -59,7 +59,7 @@ func (t *turn) preparePrefix() {
 		t.writePrefix(&prefix)
 		t.Log.Record(prefix)
 	}
-	if t.Log.Context.Mode != mode {
+	if t.Log.Context.Mode != mode && t.role == nil {
 		t.Log.Record(event.UserMessage{Source: event.FromSayso, Text: "[sayso] The user changed the mode. " + modeNote(mode), Mode: mode})
 	}
 }
@@ -78,11 +78,24 @@ func serverTools(specs []llm.ToolSpec) (names []string) {
 // writePrefix words a prefix. The system prompt holds only what the user has written for models, so
 // that a server's cache of it and of the tools, which follow it, serves every folder, day and mode.
 func (t *turn) writePrefix(prefix *event.Prefix) {
-	files := t.Gate.Files()
-	prefix.System = method
-	prefix.Preamble = surroundings(files) + "\n" + modeNote(prefix.Mode)
+	prefix.Preamble = surroundings(t.Gate.Files())
 	var loaded []string
-	if notes := tools.Notes(files); len(notes) > 0 {
+	if t.role == nil {
+		loaded = t.writeForMainAgent(prefix)
+	} else {
+		prefix.System = strings.TrimSpace(subAgentMethod + "\n\n" + t.role.Body)
+	}
+	t.rereadInstructions()
+	opening := t.instructions.Opening()
+	prefix.System += opening.Body
+	t.reportLoaded(append(loaded, opening.Loaded...), opening.Problem)
+}
+
+// writeForMainAgent adds what a sub-agent has no use for, and names the lists in that for the user.
+func (t *turn) writeForMainAgent(prefix *event.Prefix) (loaded []string) {
+	prefix.System = method
+	prefix.Preamble += "\n" + modeNote(prefix.Mode)
+	if notes := tools.Notes(t.Gate.Files()); len(notes) > 0 {
 		prefix.Preamble += "\nNotes from earlier sessions, in .sayso/notes: " + wording.List(notes)
 		loaded = append(loaded, "the names of "+tools.Count(len(notes), "note"))
 	}
@@ -90,10 +103,11 @@ func (t *turn) writePrefix(prefix *event.Prefix) {
 		prefix.System += "\n\n" + skills
 		loaded = append(loaded, "the list of skills")
 	}
-	t.rereadInstructions()
-	opening := t.instructions.Opening()
-	prefix.System += opening.Body
-	t.reportLoaded(append(loaded, opening.Loaded...), opening.Problem)
+	if agents := skill.AgentListing(t.Definitions); agents != "" {
+		prefix.System += "\n\n" + agents
+		loaded = append(loaded, "the list of sub-agents")
+	}
+	return loaded
 }
 
 func surroundings(files *workspace.Workspace) string {

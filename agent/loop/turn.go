@@ -59,6 +59,8 @@ type turn struct {
 	steps        int
 	usage        llm.Usage
 	repeats      repeats
+	// role is set if the turn is a sub-agent's.
+	role *skill.Definition
 	// unfinished counts the replies in a row that had neither calls nor an answer.
 	unfinished int
 	// stops counts how often hooks have sent the model back.

@@ -60,6 +60,8 @@ func decode(line []byte) (event.Event, error) {
 		return as[event.ModelEnd](line)
 	case event.ToolStart{}.Type():
 		return as[event.ToolStart](line)
+	case event.TaskStep{}.Type():
+		return as[event.TaskStep](line)
 	case event.ToolEnd{}.Type():
 		return as[event.ToolEnd](line)
 	case event.FilesChanged{}.Type():

@@ -24,7 +24,12 @@ type Log struct {
 	// unsaved waits for the session to be worth a file, or for a failed write to be tried again.
 	unsaved []byte
 	wanted  bool
+	// scratch marks a log that is never saved.
+	scratch bool
 }
+
+// Scratch returns an empty log that goes by this one's name, and is kept only in memory.
+func (l *Log) Scratch() *Log { return &Log{id: l.id, path: l.path, scratch: true} }
 
 // ID returns the session's name.
 func (l *Log) ID() string { return l.id }
@@ -42,6 +47,9 @@ func (l *Log) Append(e event.Event) error {
 		e = end.WithoutDiff()
 	}
 	l.apply(e)
+	if l.scratch {
+		return nil
+	}
 	line, err := event.Line(e)
 	if err != nil {
 		return err

@@ -70,6 +70,8 @@ func (v *View) apply(e event.Event) {
 				v.lastCall = max(v.lastCall, n)
 			}
 		}
+	case event.TaskStep:
+		v.Usage = v.Usage.Add(e.Usage)
 	case event.Compaction:
 		v.Usage = v.Usage.Add(e.Usage)
 	case event.ReviewClose:

@@ -60,6 +60,10 @@ func describe(start event.ToolStart) (sdk.ToolKind, string) {
 		kind, verb = sdk.ToolKindEdit, "Write"
 	case "write_note":
 		kind, verb = sdk.ToolKindEdit, "Write the note"
+	case "ask_user":
+		verb = "Question:"
+	case "task":
+		kind, verb = sdk.ToolKindSearch, "Sub-agent:"
 	case "bash":
 		return sdk.ToolKindExecute, reveal(cmp.Or(start.Target, start.Name))
 	}
@@ -108,7 +112,7 @@ func (s *session) editOf(name string) (found *card) {
 
 func (s *session) showOutput(piece event.ToolOutput) {
 	c := s.card(piece.ID)
-	if c == nil {
+	if c == nil || piece.Text == "" {
 		return
 	}
 	if c.output += piece.Text; len(c.output) > liveOutput {

@@ -136,6 +136,7 @@ type editor struct {
 	threads map[sdk.SessionId]*thread
 	answers map[int]message
 	asked   []permission
+	form    message
 }
 
 type permission struct {
@@ -291,6 +292,8 @@ func (e *editor) take(line []byte) {
 			e.Fatalf("an update came before its session was named: %s", line)
 		}
 		e.check(e.threads[note.SessionId].apply(note.Update))
+	case "elicitation/create":
+		e.form = m
 	case "session/request_permission":
 		asked := permission{id: m.ID}
 		e.check(json.Unmarshal(m.Params, &asked.RequestPermissionRequest))

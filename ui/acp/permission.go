@@ -140,6 +140,9 @@ func (s *session) presentReview(review event.Review) (shown exhibit) {
 
 // choices returns the buttons. An editor that goes by kind takes the first of each, so that is the cautious one.
 func choices(review event.Review) (offered []choice) {
+	if review.Purpose == event.ForAnswer {
+		return optionChoices(review)
+	}
 	offer := func(id sdk.PermissionOptionId, kind sdk.PermissionOptionKind, name string, verdict event.Verdict) {
 		offered = append(offered, choice{sdk.PermissionOption{OptionId: id, Kind: kind, Name: name}, verdict})
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -15,9 +16,10 @@ import (
 
 // server implements sdk.Agent. The SDK calls each method on a goroutine of its own.
 type server struct {
-	options Options
-	editor  *sdk.AgentSideConnection
-	log     *slog.Logger
+	options  Options
+	editor   *sdk.AgentSideConnection
+	log      *slog.Logger
+	hasForms atomic.Bool
 
 	// opening is held while an agent starts or stops, so that none outlives the server.
 	opening sync.Mutex
@@ -27,7 +29,8 @@ type server struct {
 	sessions map[sdk.SessionId]*session
 }
 
-func (s *server) Initialize(context.Context, sdk.InitializeRequest) (sdk.InitializeResponse, error) {
+func (s *server) Initialize(_ context.Context, r sdk.InitializeRequest) (sdk.InitializeResponse, error) {
+	s.hasForms.Store(r.ClientCapabilities.Elicitation != nil && r.ClientCapabilities.Elicitation.Form != nil)
 	return sdk.InitializeResponse{
 		ProtocolVersion: sdk.ProtocolVersionNumber,
 		AgentInfo:       &sdk.Implementation{Name: "sayso", Version: s.options.Version},

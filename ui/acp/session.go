@@ -23,6 +23,8 @@ type session struct {
 	dir    string
 	editor *sdk.AgentSideConnection
 	log    *slog.Logger
+	// hasForms is set if the editor can show a form.
+	hasForms bool
 
 	inbox chan func()
 	// ended is closed when the agent has stopped and its last event is shown.
@@ -56,13 +58,14 @@ type job struct {
 // newSession returns once the agent has named the session. The first do waits for its history to be shown.
 func newSession(server *server, started Started, o opening) *session {
 	s := &session{
-		Started: started,
-		dir:     o.dir,
-		editor:  server.editor,
-		log:     server.log,
-		inbox:   make(chan func()),
-		ended:   make(chan struct{}),
-		turn:    make(chan struct{}, 1),
+		Started:  started,
+		dir:      o.dir,
+		editor:   server.editor,
+		log:      server.log,
+		hasForms: server.hasForms.Load(),
+		inbox:    make(chan func()),
+		ended:    make(chan struct{}),
+		turn:     make(chan struct{}, 1),
 	}
 	for _, warning := range started.Warnings {
 		s.notice(event.Notice{Text: warning, Warning: true})

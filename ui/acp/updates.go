@@ -37,12 +37,18 @@ func (s *session) handle(e event.Event) {
 		s.startCall(e)
 	case event.ToolOutput:
 		s.showOutput(e)
+	case event.TaskStep:
+		s.showOutput(e.Output())
 	case event.ToolEnd:
 		s.endCall(e)
 	case event.FilesChanged:
 		s.showChanged(e)
 	case event.ReviewOpen:
-		s.ask(e.Review)
+		if e.Purpose == event.ForAnswer {
+			s.askQuestion(e.Review)
+		} else {
+			s.ask(e.Review)
+		}
 	case event.ReviewClose:
 		s.closeReview(e)
 	case event.RunEnd:

@@ -92,6 +92,8 @@ func (m *Model) Apply(e event.Event) {
 		if c := m.open[e.ID]; c != nil {
 			c.output = label.Latest(c.output, e.Text)
 		}
+	case event.TaskStep:
+		m.Apply(e.Output())
 	case event.ReviewOpen:
 		for _, id := range e.Calls {
 			if c := m.open[id]; c != nil {

@@ -36,6 +36,8 @@ func (m *Model) statusOf(c *call) status {
 			s.took = label.Duration(time.Duration(c.end.DurationMS) * time.Millisecond)
 		}
 		return s
+	case c.review != "" && c.Name == "ask_user":
+		return status{sign: paint.Span{Text: "◐", Style: t.Warning}, words: paint.Span{Text: "asking", Style: t.Warning}}
 	case c.review != "":
 		return status{sign: paint.Span{Text: "◐", Style: t.Warning}, words: paint.Span{Text: "in review", Style: t.Warning}}
 	case m.reviewing():

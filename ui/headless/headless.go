@@ -133,6 +133,9 @@ func (r *run) refuse(review event.Review) {
 		}
 	}
 	r.agent.Send(review.Answer(event.Unattended))
+	if review.Purpose == event.ForAnswer {
+		return // nothing is refused: the model is told to decide
+	}
 	if len(review.Calls) == 0 && review.Request != nil {
 		return // not a call's question: the run's error explains it
 	}

@@ -20,10 +20,12 @@ type modelEnd struct {
 func (modelEnd) Type() string { return event.ModelEnd{}.Type() }
 
 type reviewOpen struct {
-	ID      string       `json:"id"`
-	Calls   []string     `json:"calls"`
-	Files   []reviewFile `json:"files,omitempty"`
-	Command string       `json:"command,omitempty"`
+	ID       string       `json:"id"`
+	Calls    []string     `json:"calls"`
+	Files    []reviewFile `json:"files,omitempty"`
+	Command  string       `json:"command,omitempty"`
+	Question string       `json:"question,omitempty"`
+	Options  []string     `json:"options,omitempty"`
 }
 
 func (reviewOpen) Type() string { return event.ReviewOpen{}.Type() }
@@ -38,7 +40,7 @@ type reviewFile struct {
 func writeJSON(out io.Writer, e event.Event) error {
 	switch full := e.(type) {
 	case event.RunStart, event.ModelStart, event.MessageUpdate, event.MessageReset,
-		event.ToolStart, event.ReviewClose, event.Notice, event.RunEnd:
+		event.ToolStart, event.TaskStep, event.ReviewClose, event.Notice, event.RunEnd:
 	case event.ToolEnd:
 		full.Images = nil
 		e = full
@@ -58,7 +60,10 @@ func writeJSON(out io.Writer, e event.Event) error {
 
 func publicReview(review event.Review) reviewOpen {
 	open := reviewOpen{ID: review.ID, Calls: append([]string{}, review.Calls...)}
-	if review.Request != nil {
+	if review.Purpose == event.ForAnswer {
+		open.Question = review.Request.Text
+		open.Options = review.Request.Options
+	} else if review.Request != nil {
 		open.Command = review.Request.Text
 	}
 	for _, file := range review.Files {

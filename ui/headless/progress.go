@@ -51,6 +51,10 @@ func (p *progress) show(e event.Event, answer io.Writer) error {
 		}
 		p.calls[e.ID] = strings.TrimSpace(e.Name + " " + paint.OneLine(e.Target))
 		p.say("→ %s", p.calls[e.ID])
+	case event.TaskStep:
+		if e.Text != "" {
+			p.say("    %.30s: %s", p.calls[e.ID], e.Text)
+		}
 	case event.ToolEnd:
 		outcome := e.Details.Summary
 		if e.ErrorKind != "" {

@@ -44,7 +44,7 @@ type block struct {
 // A scanner cuts source into blocks, a line at a time and without looking ahead.
 type scanner struct {
 	closed []block
-	open    block
+	open   block
 	// line is the last line read, or the last piece of a very long one.
 	line    span
 	midLine bool

@@ -11,12 +11,15 @@ import (
 
 const (
 	shellTool = "bash"
+	taskTool  = "task"
 	// tailRows is how much output stands under a command that runs or has failed, until it is opened.
 	tailRows = 6
+	// stepRows is the same for a sub-agent, of which several are to be in view.
+	stepRows = 2
 )
 
-// A call is a command, or another call that failed. The event pane has the rest.
-// Its parts are its own row, and then a command's output.
+// A call is a command, a sub-agent, or another call that failed. The event pane has the rest.
+// Its parts are its own row, and then a command's output or a sub-agent's steps and answer.
 type call struct {
 	name, target string
 	// end is nil while it runs.
@@ -27,7 +30,7 @@ type call struct {
 func worthALine(end event.ToolEnd) bool {
 	failed := end.Status == event.Failed || end.Status == event.Stale
 	// A refused command is named by its review's verdict.
-	return failed || end.Name == shellTool && end.Status != event.Rejected
+	return failed || (end.Name == shellTool || end.Name == taskTool) && end.Status != event.Rejected
 }
 
 // addOutput gives a call its place once it prints, which is after any review.
@@ -54,7 +57,14 @@ func (m *Model) finishCall(e event.ToolEnd) {
 		m.remove(&open.item)
 		return
 	}
+	steps := open.output.whole
 	open.end, open.output = new(e.WithoutDiff()), longText{}
+	if e.Name == taskTool {
+		open.output.whole = steps
+		if e.Status == event.Done {
+			open.output.whole += e.Output
+		}
+	}
 	if e.Name == shellTool && e.Status != event.Failed {
 		// The row says how the command ended.
 		output, _, _ := strings.Cut(e.Output, "\n[exit code "+strings.TrimPrefix(e.Details.Summary, "exit ")+"]")
@@ -129,9 +139,13 @@ func (k *call) draw(c canvas, part int) []paint.Line {
 	whole := strings.TrimRight(k.output.whole, "\r\n")
 	start := len(clip(whole, max(len(whole)-maxPiece, 0)))
 	tail := c.output(whole[start:])
-	if len(tail) > tailRows+1 || start > 0 {
+	most := tailRows
+	if k.name == taskTool {
+		most = stepRows
+	}
+	if len(tail) > most+1 || start > 0 {
 		rows = append(rows, c.dim("  ▸ earlier output"))
-		tail = tail[max(len(tail)-tailRows, 0):]
+		tail = tail[max(len(tail)-most, 0):]
 	}
 	return append(rows, tail...)
 }

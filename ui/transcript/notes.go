@@ -22,6 +22,9 @@ func (v verdict) draw(c canvas, _ int) []paint.Line {
 			rows = append(rows[:foldedRows-1], c.dim("  …"))
 		}
 	}
+	if v.Question != "" {
+		rows = c.paragraph(paint.Span{Text: "? ", Style: c.Accent}, v.Question, c.Text)
+	}
 	you := paint.Span{Text: "↳ ", Style: c.Accent}
 	for _, comment := range v.Comments {
 		rows = append(rows, c.paragraph(you, "you, on "+place(comment)+": "+comment.Text, c.Text)...)

@@ -65,6 +65,8 @@ func (m *Model) Apply(e event.Event) {
 		m.calls[e.ID] = &openCall{call: &call{name: e.Name, target: e.Target}}
 	case event.ToolOutput:
 		m.addOutput(e)
+	case event.TaskStep:
+		m.addOutput(e.Output())
 	case event.ToolEnd:
 		m.finishCall(e)
 	case event.FilesChanged:
@@ -72,7 +74,7 @@ func (m *Model) Apply(e event.Event) {
 			m.add(changes(e))
 		}
 	case event.ReviewClose:
-		if len(e.Declined)+len(e.Comments)+len(e.Message) > 0 {
+		if len(e.Declined)+len(e.Comments)+len(e.Question)+len(e.Message) > 0 {
 			m.add(verdict(e))
 		}
 	case event.Notice:
