@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 
 	"sayso/tools/workspace"
 )
@@ -66,18 +67,27 @@ func (p Policy) denies(kind ruleKind, file workspace.Path) (Rule, bool) {
 		if rule.kind != kind {
 			continue
 		}
-		glob, name := p.operands(rule, file)
-		glob, name = strings.ToLower(glob), strings.ToLower(name)
-		if doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name) {
+		if forbids(p.operands(rule, file)) {
 			return rule, true
 		}
 		// Through a link, the rule's folder has another name.
-		if !within(p.Root, file.Abs) && p.outsideGlob(rule) != "" &&
-			doublestar.MatchUnvalidated(strings.ToLower(p.outsideGlob(rule))+"/**", strings.ToLower(filepath.ToSlash(file.Abs))) {
+		if glob := p.outsideGlob(rule); glob != "" && !within(p.Root, file.Abs) && forbids(glob, filepath.ToSlash(file.Abs)) {
 			return rule, true
 		}
 	}
 	return Rule{}, false
+}
+
+var literalBrackets = strings.NewReplacer("[", `\[`, "]", `\]`)
+
+// forbids reports whether a deny rule's glob may mean a name or a folder above it: in either case,
+// in either Unicode form, and with brackets taken as a class or as themselves, as in app/[id].
+func forbids(glob, name string) bool {
+	glob = strings.ToLower(norm.NFC.String(glob))
+	name = strings.ToLower(norm.NFC.String(name))
+	return slices.ContainsFunc([]string{glob, literalBrackets.Replace(glob)}, func(glob string) bool {
+		return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
+	})
 }
 
 func (p Policy) allowsEdit(file workspace.Path) bool {
