@@ -18,6 +18,8 @@ func (a *Agent) receive(command event.Command) {
 		a.desk.deliver(command.Review, command)
 	case event.Try:
 		a.desk.deliver(command.Review, command)
+	case event.RunChecks:
+		a.desk.deliver(command.Review, command)
 	case event.Ask:
 		a.desk.deliver(command.Review, command)
 	case event.Quit:

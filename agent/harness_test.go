@@ -41,6 +41,7 @@ type rig struct {
 	// These are read by start.
 	mode        config.Mode
 	allow, deny []string
+	checks      []string
 	window      int
 	maxSteps    int
 	api         string
@@ -95,7 +96,7 @@ func (r *rig) startWith(log *session.Log) *rig {
 	model, _ := dial("test", "scripted", "")
 	r.agent = agent.New(agent.Options{
 		Version: "test", Dirs: r.dirs, Workspace: ws, Log: log, Shell: shell.NewRunner(r.root, env),
-		Rules: gate.Rules{Mode: r.mode, Allow: r.rules(r.allow), Deny: r.rules(r.deny), Env: env}, MaxSteps: r.maxSteps, Model: model, Connect: dial,
+		Rules: gate.Rules{Mode: r.mode, Allow: r.rules(r.allow), Deny: r.rules(r.deny), Env: env, Checks: r.checks}, MaxSteps: r.maxSteps, Model: model, Connect: dial,
 	})
 	r.seen = nil
 	go r.agent.Run()

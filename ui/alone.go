@@ -26,8 +26,11 @@ func Confirm(term *terminal.Terminal, theme string, keys *keymap.Map, question e
 
 // ReviewAlone shows a review on the full screen, with no model behind it.
 // If the user leaves without an answer, the verdict is Later, and still holds their comments.
-func ReviewAlone(term *terminal.Terminal, theme string, keys *keymap.Map, r event.Review) (event.Verdict, error) {
-	return newLoneReview(term, theme, r, review.Options{Keys: keys, Standalone: true}).run()
+// send takes the commands about the review's checks, whose updates are to be sent to the terminal.
+func ReviewAlone(term *terminal.Terminal, theme string, keys *keymap.Map, r event.Review, send func(event.Command)) (event.Verdict, error) {
+	s := newLoneReview(term, theme, r, review.Options{Keys: keys, Standalone: true})
+	s.send = send
+	return s.run()
 }
 
 // loneReview is a Bubble Tea model with nothing but a review.
@@ -39,7 +42,13 @@ type loneReview struct {
 	prepare tea.Cmd
 	guard   typing.Guard
 	verdict *event.Verdict
+	// send is nil if nothing runs beside the review. saveDue is set while a timer runs for telling it of the ticks.
+	send    func(event.Command)
+	saveDue bool
 }
+
+// saveMsg says that the time has come to pass on the user's work.
+type saveMsg struct{}
 
 // releaseMsg says that a key which the guard holds has waited its time.
 type releaseMsg struct{}
@@ -71,10 +80,19 @@ func (s *loneReview) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		s.pane.SetTheme(themeFor(s.theme, msg.Dark))
 	case releaseMsg:
 		cmd = s.press(s.guard.Release(time.Now()))
+	case saveMsg:
+		s.saveDue = false
+		if save, changed := s.pane.Save(); changed {
+			s.send(save)
+		}
 	case tea.KeyMsg:
 		cmd = s.onKey(msg)
 	default:
 		cmd = s.update(msg)
+	}
+	if s.send != nil && !s.saveDue && s.pane.Unsaved(false) {
+		s.saveDue = true
+		cmd = tea.Batch(cmd, tea.Tick(saveWithin, func(time.Time) tea.Msg { return saveMsg{} }))
 	}
 	return s, cmd
 }
@@ -115,6 +133,8 @@ func (s *loneReview) update(msg tea.Msg) tea.Cmd {
 		return tea.Quit
 	case outcome.Leave:
 		return tea.Quit
+	case outcome.Send != nil && s.send != nil:
+		s.send(outcome.Send)
 	case outcome.Edit != nil:
 		return tea.Batch(cmd, s.term.Exec(outcome.Edit.Cmd, outcome.Edit.Done))
 	}

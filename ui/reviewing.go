@@ -147,9 +147,10 @@ func (m *model) keyboardFree() bool {
 	return true
 }
 
+const saveWithin = 400 * time.Millisecond
+
 // considerSaving has the work in a review stored soon after it changes. While nothing does, no timer runs.
 func (m *model) considerSaving() {
-	const saveWithin = 400 * time.Millisecond
 	w := &m.waiting
 	if !w.open() || w.saveDue || !w.pane.Unsaved(w.shown) {
 		return

@@ -14,6 +14,7 @@ import (
 // A review that is interrupted or put off gives Later. The caller logs the ReviewClose, as only it knows what came of the answer.
 func (g *Gate) ask(ctx context.Context, review event.Review, save func(event.Work)) event.Verdict {
 	g.markGenerated(review.Files)
+	g.warnOfWeakening(&review)
 	g.offerTrial(&review)
 	g.offerDraft(&review)
 	review.ID = g.o.Reviewer.Open(review)
@@ -22,6 +23,9 @@ func (g *Gate) ask(ctx context.Context, review event.Review, save func(event.Wor
 	defer trial.stop()
 	answer := &sideline{spawn: g.o.Go}
 	defer answer.stop()
+	checks := g.Watch(review)
+	defer checks.Close()
+	var tried trialReport
 
 	unanswered := review.Answer(event.Later)
 	for {
@@ -29,12 +33,17 @@ func (g *Gate) ask(ctx context.Context, review event.Review, save func(event.Wor
 		case event.SaveWork:
 			unanswered.Work = command.Work
 			save(command.Work)
+			checks.Handle(command)
+		case event.RunChecks:
+			checks.Handle(command)
 		case event.Try:
-			g.try(trial, review, command)
+			g.try(trial, review, command, &tried)
 		case event.Ask:
 			g.answer(answer, command)
 		case event.Verdict:
-			return g.take(ctx, review, command)
+			verdict := g.take(ctx, review, command)
+			g.passOnEvidence(verdict, checks.Report(verdict.Files), tried.text())
+			return verdict
 		default:
 			return unanswered
 		}

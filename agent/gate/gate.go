@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"sayso/agent/event"
+	"sayso/agent/evidence"
 	"sayso/agent/llm"
 	"sayso/agent/policy"
 	"sayso/agent/round"
@@ -70,6 +71,7 @@ type Gate struct {
 	// drafted describes the open draft.
 	drafted draft.Stat
 	rounds  rounds
+	checker evidence.Checker
 	// lastTest is the command that a review offers to try.
 	lastTest string
 	// fetchesAllowed holds the questions about hosts to which the user has said yes.

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"sayso/agent/event"
+	"sayso/agent/evidence"
 	"sayso/agent/policy"
 	"sayso/config"
 	"sayso/config/state"
@@ -21,6 +22,10 @@ type Rules struct {
 	Imported []string
 	// Env is the environment that commands get.
 	Env []string
+	// Checks are the commands that tell whether a change works.
+	Checks []string
+	// Unattended is set if nobody will look at a review, so that the end of a turn is the only time for checks.
+	Unattended bool
 }
 
 // Permissions is the mode and the rules as they stand. The user may change them at any time, so any goroutine may use it.
@@ -29,6 +34,7 @@ type Permissions struct {
 	root string
 	// changed is called, without the lock, after each change.
 	changed func()
+	checks  *evidence.Commands
 
 	mu      sync.Mutex
 	rules   Rules
@@ -45,7 +51,7 @@ type grant struct {
 
 // NewPermissions returns the permissions in a workspace, as yet without the grants that Load adds.
 func NewPermissions(dirs config.Dirs, root string, rules Rules, changed func()) *Permissions {
-	return &Permissions{dirs: dirs, root: root, rules: rules, changed: changed}
+	return &Permissions{dirs: dirs, root: root, rules: rules, changed: changed, checks: evidence.NewCommands(rules.Checks, state.Open(dirs.Data), root, changed)}
 }
 
 func (p *Permissions) update(change func()) {
@@ -84,6 +90,12 @@ func (p *Permissions) Mode() config.Mode {
 	return p.rules.Mode
 }
 
+func (p *Permissions) unattended() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.rules.Unattended
+}
+
 // SetMode changes the mode.
 func (p *Permissions) SetMode(mode config.Mode) {
 	p.update(func() {
@@ -118,7 +130,7 @@ func (p *Permissions) Granted() (rules []event.GrantedRule) {
 	for _, g := range p.granted {
 		rules = append(rules, event.GrantedRule{Rule: g.rule.String(), Scope: g.scope})
 	}
-	return rules
+	return append(rules, p.checks.Granted()...)
 }
 
 // grant keeps the rules that a review offered.
@@ -153,12 +165,13 @@ func (p *Permissions) Revoke(rule string) (err error) {
 		err = state.Open(p.dirs.Data).Revoke(p.root, rule)
 	}
 	p.remove(func(g grant) bool { return g.rule.String() == rule })
-	return err
+	return errors.Join(err, p.checks.Revoke(rule))
 }
 
 // EndSession removes what was granted for the session that is being left.
 func (p *Permissions) EndSession() {
 	p.endDraftOnce()
+	p.checks.EndSession()
 	p.remove(func(g grant) bool { return g.scope == event.ThisSession })
 }
 

@@ -72,6 +72,7 @@ func (g *Gate) run(ctx context.Context, call Call) Result {
 		result = Failed(err)
 	}
 	result.Output = g.mask(result.Output)
+	g.recordTestRun(permit.Command, result)
 	return result
 }
 

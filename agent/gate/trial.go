@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"sayso/agent/event"
 	"sayso/agent/round"
@@ -44,7 +45,7 @@ func (g *Gate) noteTest(command string) {
 }
 
 // try runs a command on the project plus what is ticked in the open review.
-func (g *Gate) try(side *sideline, review event.Review, try event.Try) {
+func (g *Gate) try(side *sideline, review event.Review, try event.Try, tried *trialReport) {
 	side.stop()
 	if try.Command == "" {
 		return
@@ -66,8 +67,19 @@ func (g *Gate) try(side *sideline, review event.Review, try event.Try) {
 			report(event.TrialOutput{Text: err.Error() + "\n", Summary: "not run"})
 			return
 		}
+		tried.Store(new(g.mask("During the review the user ran this on the changes that they had ticked:\n$ " + try.Command + "\n" + outcome.Report())))
 		report(event.TrialOutput{Summary: outcome.Summary()})
 	})
+}
+
+// trialReport holds the words for the model on the last trial that has ended.
+type trialReport struct{ atomic.Pointer[string] }
+
+func (r *trialReport) text() string {
+	if text := r.Load(); text != nil {
+		return *text
+	}
+	return ""
 }
 
 // ticked returns what a yes would write now, which includes what the user has saved since the review opened.

@@ -28,6 +28,7 @@ func (g *Gate) View(files []event.FileChange) {
 		return
 	}
 	g.markGenerated(review.Files)
+	g.warnOfWeakening(&review)
 	g.log.Emit(event.ReviewOpen{Review: review})
 }
 

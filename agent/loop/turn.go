@@ -65,6 +65,8 @@ type turn struct {
 	unfinished int
 	// stops counts how often hooks have sent the model back.
 	stops int
+	// repairs counts how often failing checks have.
+	repairs int
 	// ended is set when the user has rejected something without a word, and so takes over.
 	ended bool
 }
@@ -144,7 +146,10 @@ func (t *turn) runSteps(ctx context.Context) error {
 		}
 		prompted := t.admitQueued(ctx)
 		if len(calls) == 0 && !prompted && reply.Unfinished == nil && !t.sentBack(ctx, reply.Message.Text()) {
-			return nil
+			if !t.Gate.CheckTurn(ctx, t.repairs, t.steps < t.MaxSteps) {
+				return nil
+			}
+			t.repairs++
 		}
 		if !prompted && t.repeats.stuck() {
 			if err := t.askToGoOn(ctx); err != nil || t.ended {

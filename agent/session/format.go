@@ -70,6 +70,8 @@ func decode(line []byte) (event.Event, error) {
 		return as[event.Intent](line)
 	case event.ReviewClose{}.Type():
 		return as[event.ReviewClose](line)
+	case event.TestRun{}.Type():
+		return as[event.TestRun](line)
 	case event.Notice{}.Type():
 		return as[event.Notice](line)
 	case event.Compaction{}.Type():

@@ -12,6 +12,8 @@ type projectFile struct {
 	Trusted   []string `json:"trusted,omitempty"`
 	Declined  []string `json:"declined,omitempty"`
 	Grants    []string `json:"grants,omitempty"`
+	// Checks is the answer to an offer of checks: nil before there is one, and empty for a no.
+	Checks []string `json:"checks,omitzero"`
 }
 
 func (s *Store) project(workspace string) (projectFile, error) {
@@ -71,6 +73,17 @@ func (s *Store) Grant(workspace string, rules ...string) error {
 // Revoke removes a granted rule.
 func (s *Store) Revoke(workspace, rule string) error {
 	return s.updateProject(workspace, func(f *projectFile) { f.Grants = without(f.Grants, rule) })
+}
+
+// Checks returns the checks that the user took up for a workspace, and whether they have answered the offer at all.
+func (s *Store) Checks(workspace string) (commands []string, answered bool) {
+	f, _ := s.project(workspace)
+	return f.Checks, f.Checks != nil
+}
+
+// SetChecks records the answer to an offer of checks. None is a no.
+func (s *Store) SetChecks(workspace string, commands []string) error {
+	return s.updateProject(workspace, func(f *projectFile) { f.Checks = append([]string{}, commands...) })
 }
 
 func without(list []string, item string) []string {

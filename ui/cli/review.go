@@ -55,7 +55,7 @@ func (a *app) review(flags reviewFlags) error {
 		}
 		complain("%s: there are no changes to review", set.Title)
 	} else {
-		notes, err = a.showReview(reviewOf(set))
+		notes, err = a.showReview(a.reviewOf(set))
 	}
 	// Whatever ended the review, the comments are not lost with it.
 	return errors.Join(err, printComments(notes, flags.json))
@@ -81,5 +81,5 @@ func (a *app) diffToReview(staged bool) (diffsource.Set, error) {
 // diffInSession is what /diff shows for a word.
 func (a *app) diffInSession(word string) (event.Review, error) {
 	set, err := a.diffSource().Named(context.Background(), word)
-	return reviewOf(set), err
+	return a.reviewOf(set), err
 }

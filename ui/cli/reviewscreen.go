@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"sayso/agent"
 	"sayso/agent/event"
+	"sayso/agent/evidence"
 	"sayso/tools/diffsource"
 	"sayso/ui"
 	"sayso/ui/headless"
@@ -14,7 +16,7 @@ import (
 )
 
 // reviewOf returns the review that shows a diff.
-func reviewOf(set diffsource.Set) event.Review {
+func (a *app) reviewOf(set diffsource.Set) event.Review {
 	review := event.Review{Purpose: event.ForViewing, Title: set.Title, Warnings: set.Warnings}
 	if set.State != diffsource.ReadOnly && slices.ContainsFunc(set.Files, func(f diffsource.File) bool { return f.StandIn == "" }) {
 		review.Purpose = event.ForEdits
@@ -32,7 +34,32 @@ func reviewOf(set diffsource.Set) event.Review {
 		}
 		review.Files = append(review.Files, file)
 	}
+	review.Notes = evidence.Warn(review, a.settings.Checks)
 	return review
+}
+
+// checkBeside runs a review's checks, and sends what comes of them to the screen, until stop is called.
+func (a *app) checkBeside(review event.Review, term *terminal.Terminal) (checks *agent.Agent, stop func()) {
+	checks = agent.New(agent.Options{Dirs: a.dirs, Workspace: a.ws, Rules: a.rules(), Shell: a.newShell()})
+	term.Go(func() { checks.RunBeside(review) })
+	notices := make(chan []string)
+	term.Go(func() {
+		var texts []string
+		for e := range checks.Events() {
+			if notice, ok := e.(event.Notice); ok {
+				texts = append(texts, notice.Text)
+			} else {
+				term.Send(e)
+			}
+		}
+		notices <- texts
+	})
+	return checks, func() {
+		checks.Send(event.Quit{})
+		for _, text := range <-notices {
+			complain("%s", text)
+		}
+	}
 }
 
 // showReview takes the user through a review, writes what they chose, and returns their comments.
@@ -47,7 +74,9 @@ func (a *app) showReview(review event.Review) ([]event.Note, error) {
 		return nil, err
 	}
 	ask := func(review event.Review) (event.Verdict, error) {
-		return ui.ReviewAlone(term, a.settings.Theme, a.keys, review)
+		checks, stop := a.checkBeside(review, term)
+		defer stop()
+		return ui.ReviewAlone(term, a.settings.Theme, a.keys, review, checks.Send)
 	}
 	verdict, err := ask(review)
 	if err != nil || !writes(review, verdict) {

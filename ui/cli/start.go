@@ -118,12 +118,14 @@ func (s *started) close() {
 
 func (a *app) rules() gate.Rules {
 	return gate.Rules{
-		Mode:     a.settings.Mode,
-		Allow:    append(parseRules(a.settings.Allow), a.imported.allow...),
-		Ask:      a.imported.ask,
-		Deny:     append(parseRules(a.settings.Deny), a.imported.deny...),
-		Imported: a.imported.sources,
-		Env:      a.environment(),
+		Mode:       a.settings.Mode,
+		Allow:      append(parseRules(a.settings.Allow), a.imported.allow...),
+		Ask:        a.imported.ask,
+		Deny:       append(parseRules(a.settings.Deny), a.imported.deny...),
+		Imported:   a.imported.sources,
+		Env:        a.environment(),
+		Checks:     a.settings.Checks,
+		Unattended: a.print,
 	}
 }
 

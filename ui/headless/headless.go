@@ -17,6 +17,7 @@ const (
 	Failed      = 1
 	BadUsage    = 2
 	Refused     = 3
+	CheckFails  = 4
 	Interrupted = 130
 )
 
@@ -42,13 +43,15 @@ type run struct {
 	inTurn           bool
 	end              event.RunEnd
 	refused, patched bool
-	draft            event.DraftSize
-	err              error
+	// failing holds the checks whose last run did not pass.
+	failing map[string]bool
+	draft   event.DraftSize
+	err     error
 }
 
 // Run works on one prompt and returns the exit code. Cancelling ctx interrupts it.
 func Run(ctx context.Context, agent event.Agent, o Options) int {
-	r := &run{Options: o, agent: agent, progress: progress{out: o.Stderr}}
+	r := &run{Options: o, agent: agent, progress: progress{out: o.Stderr}, failing: map[string]bool{}}
 	Drive(ctx, agent, o.Prompt, r.handle)
 	if r.Patch != "" && !r.patched && r.end.Status == event.Completed {
 		r.writePatch(nil)
@@ -61,6 +64,8 @@ func Run(ctx context.Context, agent event.Agent, o Options) int {
 		return Failed
 	case r.end.Status != event.Completed:
 		return Failed
+	case len(r.failing) > 0:
+		return CheckFails
 	case r.refused:
 		return Refused
 	}
@@ -100,6 +105,8 @@ func (r *run) handle(e event.Event) {
 		if !r.inTurn || !r.JSON {
 			r.progress.say("sayso: %s", e.Text)
 		}
+	case event.CheckEnd:
+		r.noteCheck(e)
 	case event.ReviewOpen:
 		if r.inTurn {
 			r.refuse(e.Review)
@@ -113,6 +120,19 @@ func (r *run) handle(e event.Event) {
 		if r.inTurn {
 			r.inTurn, r.end = false, e
 		}
+	}
+}
+
+// noteCheck keeps a check's result for the exit code.
+func (r *run) noteCheck(end event.CheckEnd) {
+	switch {
+	case end.Refused:
+		r.refused = true
+		r.progress.say("sayso: refused the check `%s`, as it cannot be confined here. To allow it, add --allow %s.", end.Command, Quote("bash("+end.Command+")"))
+	case end.Passed:
+		delete(r.failing, end.Command)
+	default:
+		r.failing[end.Command] = true
 	}
 }
 

@@ -41,6 +41,10 @@ func writeJSON(out io.Writer, e event.Event) error {
 	switch full := e.(type) {
 	case event.RunStart, event.ModelStart, event.MessageUpdate, event.MessageReset,
 		event.ToolStart, event.TaskStep, event.ReviewClose, event.Notice, event.RunEnd:
+	case event.CheckEnd:
+		if full.Refused {
+			return nil
+		}
 	case event.ToolEnd:
 		full.Images = nil
 		e = full

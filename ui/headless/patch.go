@@ -16,6 +16,11 @@ func (r *run) endDraft(review event.Review) {
 	for _, warning := range review.Warnings {
 		r.progress.say("sayso: %s", warning)
 	}
+	for _, note := range review.Notes {
+		if note.Kind == event.Warning {
+			r.progress.say("sayso: %s:%d: %s", note.Path, note.Line, note.Text)
+		}
+	}
 	if r.Patch != "" {
 		if r.writePatch(review.Files); r.err == nil {
 			r.agent.Send(review.Answer(event.Exported))

@@ -14,6 +14,8 @@ import (
 type progress struct {
 	out   io.Writer
 	calls map[string]string
+	// answer is the last reply. It waits for the end of the turn, as a check or a hook may send the model back.
+	answer string
 }
 
 func (p *progress) say(format string, args ...any) {
@@ -42,9 +44,15 @@ func (p *progress) show(e event.Event, answer io.Writer) error {
 		case len(e.Message.Calls()) > 0 || e.Interrupted || e.NotAnswer:
 			p.say("%s", text)
 		default:
-			_, err := fmt.Fprintln(answer, paint.Clean(text))
-			return err
+			p.answer = text
 		}
+	case event.ModelStart:
+		if p.answer != "" {
+			p.say("%s", p.answer)
+			p.answer = ""
+		}
+	case event.CheckEnd:
+		p.showCheck(e)
 	case event.ToolStart:
 		if p.calls == nil {
 			p.calls = map[string]string{}
@@ -70,7 +78,29 @@ func (p *progress) show(e event.Event, answer io.Writer) error {
 			p.say("± %s", uncovered)
 		}
 	case event.RunEnd:
+		if p.answer != "" {
+			if _, err := fmt.Fprintln(answer, paint.Clean(p.answer)); err != nil {
+				return err
+			}
+		}
 		p.say("%s · steps %d · tokens %d in, %d out · %.1fs", e.Status, e.Steps, e.InputTokens, e.OutputTokens, float64(e.DurationMS)/1000)
 	}
 	return nil
+}
+
+func (p *progress) showCheck(end event.CheckEnd) {
+	switch {
+	case end.Refused:
+	case end.Passed:
+		p.say("✓ %s", end.Command)
+	case end.FailedBefore:
+		p.say("✗ %s: %s. It fails without the change too.", end.Command, end.Summary)
+	default:
+		p.say("✗ %s: %s", end.Command, end.Summary)
+	}
+	for _, finding := range end.Findings {
+		if !finding.Before {
+			p.say("  %s:%d: %s", finding.Path, finding.Line, paint.OneLine(finding.Text))
+		}
+	}
 }
