@@ -10,7 +10,7 @@ import (
 	"sayso/tools/sandbox"
 )
 
-// CopyVariable, set to 1, has commands run in a private copy even where an overlay could be had.
+// CopyVariable names the variable that, set to 1, has commands run in a private copy even where an overlay could be had.
 const CopyVariable = "SAYSO_DRAFT_COPY"
 
 // Probe returns nil if this system lets a draft's commands run confined on an overlay, or else why they run in a copy.

@@ -83,8 +83,11 @@ func (d *Draft) runInCopy(ctx context.Context, cmd *exec.Cmd, held *cleanup) err
 func (d *Draft) refresh(ctx context.Context, c *privateCopy) error {
 	if !c.scanned.IsZero() {
 		newest, err := c.Refresh(ctx, d.layers.outermost())
-		if err != nil || d.tracker == nil || newest.SettledBy(c.scanned) {
+		if err != nil {
 			return err
+		}
+		if d.tracker == nil || newest.SettledBy(c.scanned) {
+			return nil
 		}
 	}
 	c.scanned = time.Now()

@@ -136,8 +136,8 @@ func TestLandlockKeepsTheCopysCommandsFromTheRealFiles(t *testing.T) {
 	writeFiles(t, f.home, files{"outside/a": "kept", ".cache/warm": "warm"})
 	before := snapshot(t, f.root)
 	// The path is put together by the shell, so that it is not redirected.
-	const real = `p=project; cd "$HOME/$p"; `
-	for _, script := range []string{real + "echo x > a", real + "rm a", real + "touch new", "echo x > ../outside/a", "ln ../outside/a hard", "mkdir ~/new"} {
+	const there = `p=project; cd "$HOME/$p"; `
+	for _, script := range []string{there + "echo x > a", there + "rm a", there + "touch new", "echo x > ../outside/a", "ln ../outside/a hard", "mkdir ~/new"} {
 		f.wantRefused(script, false)
 	}
 	f.wantOutput(`t=$(mktemp); echo x > $t; echo x > /dev/null; echo x > ~/.cache/new; cat ~/.cache/warm`, "warm")
@@ -244,9 +244,14 @@ func BenchmarkCopy(b *testing.B) {
 	f := onCopy(b, project)
 	f.runForReal("git init -q; git add -A; git -c gc.auto=0 commit -qm first")
 	f.run("true")
+	done := func() {}
 	prepare := func() {
-		done, err := f.Confine(b.Context(), f.command("true"), false)
+		var err error
+		done, err = f.Confine(b.Context(), f.command("true"), false)
 		must(b, err)
+	}
+	command := func() {
+		prepare()
 		done()
 	}
 	compare := func(name string, reset, ours func(), theirs string) {
@@ -258,6 +263,7 @@ func BenchmarkCopy(b *testing.B) {
 					start := cpuTime()
 					step()
 					spent[i] += cpuTime() - start
+					done()
 				}
 			}
 			b.ReportMetric(spent[0].Seconds()*1e3/float64(b.N), "cpu-ms")
@@ -272,8 +278,8 @@ func BenchmarkCopy(b *testing.B) {
 		f.env = append(f.env, "PLAIN="+scratch(b))
 		f.reopen()
 	}, prepare, `cp -a pkg* "$PLAIN"`)
-	compare("next draft", f.reopen, prepare, "git status")
-	compare("later", func() { f.put("pkg1/sub1/file310.go", time.Now().String()) }, prepare, "git status")
+	compare("next draft", f.reopen, command, "git status")
+	compare("later", func() { f.put("pkg1/sub1/file310.go", time.Now().String()) }, command, "git status")
 }
 
 // cpuTime counts this process and its children.

@@ -130,6 +130,11 @@ func (d *Draft) removeUpper(abs string) error {
 	if err := tree.Remove(upper); err != nil {
 		return err
 	}
+	d.removeEmptyParents(abs, upper)
+	return nil
+}
+
+func (d *Draft) removeEmptyParents(abs, upper string) {
 	_, parts, _ := d.layers.split(abs)
 	for range len(parts) - 1 {
 		abs = filepath.Dir(abs)
@@ -138,5 +143,4 @@ func (d *Draft) removeUpper(abs string) error {
 			break
 		}
 	}
-	return nil
 }

@@ -57,9 +57,9 @@ func TestDropLeavesExactlyTheOtherChanges(t *testing.T) {
 				continue
 			}
 			if f.Drop([]string{want[i].Path}) == nil {
-				real, err := f.options.Workspace.Load(want[i].Path)
+				onDisk, err := f.options.Workspace.Load(want[i].Path)
 				must(t, err)
-				f.wantView(want[i].Path, textOf(real))
+				f.wantView(want[i].Path, textOf(onDisk))
 				want = slices.Delete(want, i, i+1)
 			}
 			if random.IntN(3) == 0 {

@@ -90,7 +90,7 @@ func (d *destination) write(name string, content io.Reader, mode fs.FileMode) er
 	if err := d.remove(name); err != nil {
 		return err
 	}
-	f, err := d.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, 0o600)
+	f, err := d.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, mode.Perm())
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,11 @@ func (d *destination) write(name string, content io.Reader, mode fs.FileMode) er
 // fill closes f. From a file on Linux it is one copy_file_range, which makes a reflink where the file system can.
 func fill(f *os.File, content io.Reader, mode fs.FileMode) error {
 	_, err := f.ReadFrom(content)
-	return errors.Join(err, f.Chmod(mode.Perm()), f.Close())
+	// Asking costs less than changing, and only the umask makes a change necessary.
+	if info, statErr := f.Stat(); statErr != nil || info.Mode().Perm() != mode.Perm() {
+		err = errors.Join(err, f.Chmod(mode.Perm()))
+	}
+	return errors.Join(err, f.Close())
 }
 
 func (d *destination) copy(name, source string, s stamp.Stamp) error {

@@ -116,7 +116,8 @@ func (m *Mirror) Redirect(cmd *exec.Cmd) error {
 	}
 	cmd.Args = args
 	cmd.Dir = m.Path(dir)
-	cmd.Env = append(env, "PWD="+cmd.Dir)
+	env = append(env, "PWD="+cmd.Dir)
+	cmd.Env = env
 	return nil
 }
 
