@@ -127,7 +127,7 @@ func (d *Draft) warnOfOutside(s *survey) {
 	}
 	if len(names) > 0 {
 		d.warnings = append(d.warnings, fmt.Sprintf(
-			"Changes outside the workspace stay in the draft and will not land: %s. To include them, the user can start sayso with --add-dir %s.", some(names), d.around()))
+			"Changes outside the workspace stay in the draft and will not land: %s. The user can start sayso with --add-dir %s to include them.", some(names), d.around()))
 	}
 }
 
