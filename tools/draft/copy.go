@@ -66,9 +66,14 @@ func (d *Draft) runInCopy(ctx context.Context, cmd *exec.Cmd, held *cleanup) err
 		return err
 	}
 	held.add(func() { d.collect(c) })
-	if sandbox.ProbeLimit() != nil {
-		return nil
+	if sandbox.ProbeLimit() == nil {
+		return d.limit(cmd, c)
 	}
+	return nil
+}
+
+// limit keeps cmd from writing to the real files.
+func (d *Draft) limit(cmd *exec.Cmd, c *privateCopy) error {
 	writable := []string{c.BuildDir()}
 	for _, top := range d.layers.outermost() {
 		writable = append(writable, c.Path(top))
