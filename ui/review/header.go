@@ -72,6 +72,9 @@ func (p *Pane) facts() []fact {
 		ticked += fmt.Sprintf(", %d in part", t.partly)
 		shortTicked = fmt.Sprintf("%d+%d~/%d ticked", t.ticked, t.partly, t.hunks)
 	}
+	if q := p.request; q != nil {
+		add(q.unseen() > 0, 3, theme.Warning, label.Count(q.unseen(), "line")+" of the command not seen", "command not all seen")
+	}
 	round := fmt.Sprintf("round %d", p.review.Round)
 	add(p.review.Round > 1, 6, theme.Accent, round, round)
 	add(d.whole, 5, theme.Accent, "whole diff", "whole")

@@ -141,7 +141,7 @@ func TestOneYesAnswersADraftAndItsCommit(t *testing.T) {
 	r := shopFor(event.ForDraft)
 	r.Request = &event.Request{Text: "git commit -F - <<EOF\n" + numbered(9) + "EOF", Reason: "It commits."}
 	for _, width := range []int{80, 160} {
-		u := open(t, r, width, 24).sees("sum := 0", "It commits.", "git commit", "y apply and run").misses("line 9.")
+		u := open(t, r, width, 24).sees("sum := 0", "It commits.", "git commit", "y apply and run", "command not").misses("line 9.")
 		u.press("J J J").sees("line 9.").press("space").misses("and run").press("space y").applied("cart.go", cartAfter, "format.go", format)
 	}
 }

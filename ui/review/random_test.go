@@ -60,36 +60,40 @@ func randomReview(rng *rand.Rand) event.Review {
 	return r
 }
 
+func doSomething(u *user, r event.Review, rng *rand.Rand) {
+	keys := strings.Fields("j j j k k ] [ tab shift+tab pgdown pgup g G space space x X v v s + - / c t r a ? J K u i z z Z o R A T O enter esc ctrl+n ctrl+p 1")
+	buttons := []tea.MouseButton{tea.MouseButtonLeft, tea.MouseButtonWheelUp, tea.MouseButtonWheelDown}
+	switch rng.IntN(12) {
+	case 0:
+		u.resize(20+rng.IntN(160), 3+rng.IntN(30))
+	case 1:
+		u.send(tea.MouseMsg{X: rng.IntN(u.width), Y: rng.IntN(u.height), Button: buttons[rng.IntN(len(buttons))], Action: tea.MouseActionPress})
+	case 2:
+		u.send(event.TrialOutput{Review: "r1", Text: strings.Join(randomText(rng, 3), "")})
+	case 4:
+		path := r.Files[rng.IntN(len(r.Files))].Change.Path
+		update := checked(u, failing(finding(path, rng.IntN(40), ""), finding("main.go", 1+rng.IntN(9), "")))
+		if rng.IntN(2) == 0 {
+			update.Outside = map[string]diff.File{"main.go": text(numbered(9))}
+		}
+		u.send(update)
+	case 3:
+		u.press("esc")
+	default:
+		u.press(keys[rng.IntN(len(keys))])
+	}
+}
+
 // Whatever is pressed at whatever size, every frame fits (user.draw checks that),
 // ] leads to all that is unread, and ticking everything in the end gives exactly the proposal.
 func TestRandomUse(t *testing.T) {
-	keys := strings.Fields("j j j k k ] [ tab shift+tab pgdown pgup g G space space x X v v s + - / c t r a ? J K u i z z Z o R A T O enter esc ctrl+n ctrl+p 1")
-	buttons := []tea.MouseButton{tea.MouseButtonLeft, tea.MouseButtonWheelUp, tea.MouseButtonWheelDown}
 	for seed := range uint64(40) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			rng := rand.New(rand.NewPCG(seed, 1))
 			r := randomReview(rng)
 			u := open(t, r, 80, 24)
 			for step := 0; step < 150 && u.verdict == nil; step++ {
-				switch rng.IntN(12) {
-				case 0:
-					u.resize(20+rng.IntN(160), 3+rng.IntN(30))
-				case 1:
-					u.send(tea.MouseMsg{X: rng.IntN(u.width), Y: rng.IntN(u.height), Button: buttons[rng.IntN(len(buttons))], Action: tea.MouseActionPress})
-				case 2:
-					u.send(event.TrialOutput{Review: "r1", Text: strings.Join(randomText(rng, 3), "")})
-				case 4:
-					path := r.Files[rng.IntN(len(r.Files))].Change.Path
-					update := checked(u, failing(finding(path, rng.IntN(40), ""), finding("main.go", 1+rng.IntN(9), "")))
-					if rng.IntN(2) == 0 {
-						update.Outside = map[string]diff.File{"main.go": text(numbered(9))}
-					}
-					u.send(update)
-				case 3:
-					u.press("esc")
-				default:
-					u.press(keys[rng.IntN(len(keys))])
-				}
+				doSomething(u, r, rng)
 			}
 			if u.verdict != nil || r.Purpose == event.ForViewing {
 				return

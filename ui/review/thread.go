@@ -179,18 +179,22 @@ func (p *Pane) onAnswer(update event.AnswerUpdate) {
 // noteLines draws a note under a row.
 func (d *document) noteLines(n *note, row diffview.Row) []paint.Line {
 	theme, width, dim := d.look.Theme, d.look.Width, d.outdated || n.rerunning
-	if n.drawn.theme == theme && n.drawn.width == width && n.drawn.dim == dim {
-		return n.drawn.lines
-	}
 	margin := ""
 	if width >= narrowWidth {
 		margin = "        "
 	}
+	if row.Split && row.Kind == diffview.Changed && !n.Old && width >= 2*narrowWidth {
+		margin += paint.Spaces(width / 2) // under the half that it is about
+	}
+	width -= len(margin)
+	if n.drawn.theme == theme && n.drawn.width == width && n.drawn.dim == dim {
+		return n.drawn.lines
+	}
 	var lines []paint.Line
 	if n.Kind == event.Finding {
-		lines = n.drawFinding(theme, width-len(margin), dim)
+		lines = n.drawFinding(theme, width, dim)
 	} else {
-		lines = n.draw(theme, width-len(margin), n.author(row), d.askKey)
+		lines = n.draw(theme, width, n.author(row), d.askKey)
 	}
 	n.drawn = drawnNote{theme, width, dim, indent(margin, lines)}
 	return n.drawn.lines
