@@ -65,6 +65,15 @@ func TestAFindingUnfoldsItsLineAndIsToBeRead(t *testing.T) {
 	}
 }
 
+func TestWhatTwoChecksFindStandsOnce(t *testing.T) {
+	vet := failing(finding("format.go", 7, ""))
+	test := vet
+	test.Command = "go test ./..."
+	test.Name = "go test"
+	u := open(t, shop(), 80, 24)
+	u.send(checked(u, vet, test)).sees("2 to read").press("G").sees("cents%100)\n         ✗ go vet, go test: it is wrong\n▸  8")
+}
+
 func TestAFindingOutsideTheChange(t *testing.T) {
 	u := open(t, distant(20), 120, 24)
 	update := checked(u, failing(finding("main.go", 50, "line 50.")))

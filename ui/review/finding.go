@@ -3,6 +3,7 @@ package review
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"sayso/agent/event"
 	"sayso/diffview/diff"
@@ -78,10 +79,10 @@ func (d *document) setFindings(update event.CheckUpdate, outside []*file, keepFi
 
 // identity tells a finding from others, whatever line it has come to stand on.
 func (n *note) identity() event.CheckFinding {
-	return event.CheckFinding{Path: n.Path, Text: n.check.Command + "\n" + n.Text}
+	return event.CheckFinding{Path: n.Path, Text: n.Text}
 }
 
-// addFinding takes a note whose line counts in what the ticks give.
+// addFinding takes a note whose line counts in what the ticks give. What several checks say of one line stands once.
 func (f *file) addFinding(n *note) {
 	if n.Line > 0 {
 		index, old := f.origin(n.Line-1, n.Quote)
@@ -90,7 +91,15 @@ func (f *file) addFinding(n *note) {
 		n.EndLine = n.Line
 		f.anchor(n) // the ticks may have changed since
 	}
-	f.notes = append(f.notes, n)
+	i := slices.IndexFunc(f.notes, func(other *note) bool {
+		return other.Kind == event.Finding && !other.rerunning && sameLines(other.Note, n.Note) && other.Text == n.Text && other.Before == n.Before
+	})
+	switch {
+	case i < 0:
+		f.notes = append(f.notes, n)
+	case f.notes[i].check != n.check:
+		f.notes[i].alsoFrom = append(f.notes[i].alsoFrom, n.check.Name)
+	}
 }
 
 // origin returns the line of New or Old that a line of the result is. Within a hunk, its text decides.
@@ -112,7 +121,7 @@ func (f *file) origin(index int, text string) (origin int, old bool) {
 		}
 		if at := index - h.NewStart; at < len(kept) {
 			reads := func(l runLine) bool { return f.side(l.old)[l.index].Text == text }
-			if !reads(kept[at]) && slices.ContainsFunc(kept, reads) {
+			if text != "" && !reads(kept[at]) && slices.ContainsFunc(kept, reads) {
 				at = slices.IndexFunc(kept, reads)
 			}
 			return kept[at].index, kept[at].old
@@ -123,7 +132,7 @@ func (f *file) origin(index int, text string) (origin int, old bool) {
 }
 
 func (n *note) drawFinding(theme *paint.Theme, width int, outdated bool) []paint.Line {
-	author, style := n.check.Name, theme.Bad
+	author, style := strings.Join(append([]string{n.check.Name}, n.alsoFrom...), ", "), theme.Bad
 	switch {
 	case n.Before:
 		author += ", without the change too"

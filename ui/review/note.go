@@ -29,6 +29,8 @@ type note struct {
 	// check is where a finding comes from, and rerunning says that it is running again.
 	check     *event.Check
 	rerunning bool
+	// alsoFrom names the other checks that found the same.
+	alsoFrom []string
 
 	drawn drawnNote
 }
