@@ -52,7 +52,7 @@ func withResult(c event.Check, result check.Result) event.Check {
 		}
 	}
 	c.State = event.CheckFailed
-	c.Old = result.FailedBefore && len(fresh) == 0
+	c.Old = result.Old
 	c.Findings = slices.Concat(fresh, old)[:min(len(result.Findings), mostFindings)]
 	switch {
 	case result.Trouble:

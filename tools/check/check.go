@@ -47,9 +47,9 @@ type Result struct {
 	Trouble  bool
 	Output   string
 	Findings []Finding
-	// FailedBefore is set by Against.
-	FailedBefore bool
-	Took         time.Duration
+	// Against sets FailedBefore, and Old if the change has besides added no finding and left the ending as it was.
+	FailedBefore, Old bool
+	Took              time.Duration
 }
 
 // Runner runs checks, each in a trial of its own, so that nothing that one writes is kept.
@@ -175,5 +175,6 @@ func (r Result) Against(before Result) Result {
 			}
 		}
 	}
+	r.Old = r.FailedBefore && r.Summary == before.Summary && !slices.ContainsFunc(r.Findings, func(f Finding) bool { return !f.Before })
 	return r
 }

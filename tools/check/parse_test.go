@@ -129,4 +129,9 @@ func TestOldFailuresAreToldFromNew(t *testing.T) {
 	if !got.FailedBefore || after.Against(Result{Passed: true}).FailedBefore || after.Findings[1].Before || before.Findings[0].Before {
 		t.Errorf("wrong marks, or the inputs were changed: %+v", got)
 	}
+	hangs := before
+	hangs.Summary = "stopped"
+	if got.Old || !before.Against(before).Old || hangs.Against(before).Old {
+		t.Error("a failure is old only if it has the same findings and the same ending")
+	}
 }
