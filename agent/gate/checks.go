@@ -14,7 +14,6 @@ import (
 	"sayso/diffview/diff"
 	"sayso/tools"
 	"sayso/tools/check"
-	"sayso/tools/draft"
 )
 
 // maxRepairs is how often in a turn the model is sent back to repair its draft.
@@ -49,7 +48,7 @@ func (g *Gate) Watch(review event.Review) *evidence.Watch {
 		Stop:     side.stop,
 	}
 	if g.overlay() != nil {
-		o.Unconfined = draft.CopyProtection()
+		o.Unconfined = "They can reach your files, secrets and the network."
 	}
 	if review.Purpose == event.ForDraft {
 		o.LastTest = g.lastTestRun()
@@ -113,37 +112,10 @@ func (g *Gate) workOfTurn() (subject evidence.Subject) {
 			subject.With = changesOf(p.files)
 		}
 	} else if g.o.Permissions.unattended() {
-		subject.Without = changesOf(filesOf(undo.Reverse(g.o.Workspace, g.o.Blobs, g.log.Changes.Since(g.log.Prompts)).Files))
+		// Also what an undo would leave unticked, such as the work of a command that made a commit.
+		for _, file := range undo.Reverse(g.o.Workspace, g.o.Blobs, g.log.Changes.Since(g.log.Prompts)).Files {
+			subject.Without = append(subject.Without, file.Change)
+		}
 	}
 	return subject
-}
-
-// recordTestRun logs a command of the model's that ran tests on the draft.
-func (g *Gate) recordTestRun(command string, result Result) {
-	if !g.HasDraft() || result.Status != event.Done || !check.IsTest(command) {
-		return
-	}
-	run := event.TestRun{Command: g.mask(command), Summary: result.Summary, Failed: result.Unsuccessful, Content: g.draftContent()}
-	if !run.Failed && strings.Contains(command, "|") {
-		run.Summary += ", which a pipe may have put in place of the tests' own"
-	}
-	g.log.Record(run)
-}
-
-// lastTestRun returns the model's last run of tests since a draft was applied, if there is one.
-func (g *Gate) lastTestRun() *event.LastTest {
-	for _, e := range slices.Backward(g.log.History) {
-		if changed, ok := e.(event.FilesChanged); ok && changed.Cause == event.ByDraft {
-			break
-		}
-		if run, ok := e.(event.TestRun); ok {
-			return &event.LastTest{TestRun: run, Stale: run.Content != g.draftContent()}
-		}
-	}
-	return nil
-}
-
-func (g *Gate) draftContent() string {
-	changes, _, _ := g.draft.Load().Changes() // the review reports a draft that cannot be read
-	return check.Sum(changes)
 }

@@ -5,10 +5,8 @@ package check
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"sayso/diffview/diff"
@@ -137,44 +135,4 @@ func quote(files *workspace.Workspace, findings []Finding) (quoted []Finding) {
 		}
 	}
 	return quoted
-}
-
-var numbers = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`0x[0-9a-f]+|[0-9]+`) })
-
-// Against returns a failure with the parts marked that the same check has without the change.
-//
-// Lines shift, and messages hold times and addresses, so no number is compared. Each earlier
-// finding excuses one: on the same line if it can, else in the same file, else in one that was renamed.
-func (r Result) Against(before Result) Result {
-	r.FailedBefore = !before.Passed
-	r.Findings = slices.Clone(r.Findings)
-	earlier := slices.Clone(before.Findings)
-	type key struct{ path, quote, text string }
-	for _, compared := range []struct{ path, quote bool }{{true, true}, {true, false}, {false, true}} {
-		keyOf := func(f Finding) key {
-			k := key{text: numbers().ReplaceAllString(f.Text, "0")}
-			if compared.path {
-				k.path = f.Path
-			}
-			if compared.quote {
-				k.quote = strings.TrimSpace(f.Quote)
-			}
-			return k
-		}
-		unused := map[key][]int{}
-		for i, f := range earlier {
-			if !f.Before {
-				unused[keyOf(f)] = append(unused[keyOf(f)], i)
-			}
-		}
-		for i, f := range r.Findings {
-			if k := keyOf(f); !f.Before && len(unused[k]) > 0 {
-				r.Findings[i].Before = true
-				earlier[unused[k][0]].Before = true
-				unused[k] = unused[k][1:]
-			}
-		}
-	}
-	r.Old = r.FailedBefore && r.Summary == before.Summary && !slices.ContainsFunc(r.Findings, func(f Finding) bool { return !f.Before })
-	return r
 }
