@@ -83,7 +83,7 @@ func TestJSONEventsHaveThePromisedFields(t *testing.T) {
 	wantIn(t, r.stdout, `"reasoning":"Hm"`, `-2\n+two\n`, `"status":"rejected","error_kind":"permission"`)
 }
 
-func TestFaultsNameTheCauseAndTheMend(t *testing.T) {
+func TestFaultsNameTheCauseAndTheFix(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, nil, scripted.Reply{Status: 401, Text: "Incorrect API key sk-secret-1234"}, scripted.Reply{Status: 404, Text: "The model `scripted` does not exist"})
 	p.env = []string{"SAYSO_API_KEY=sk-secret-1234"}

@@ -67,7 +67,7 @@ func TestEscAsksBeforeItDropsComments(t *testing.T) {
 	p.wantFile("a.txt", ten)
 }
 
-func TestAHandEditIsWhatLands(t *testing.T) {
+func TestAHandEditIsWhatIsWritten(t *testing.T) {
 	p := twoHunks(t)
 	p.write("../myed", "#!/bin/sh\nfor f; do :; done\necho by hand >> \"$f\"\n")
 	must(t, os.Chmod(filepath.Join(p.home, "myed"), 0o755))

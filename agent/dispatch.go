@@ -75,7 +75,7 @@ func (a *Agent) restore(prompts []event.Prompt) {
 func (a *Agent) setMode(command event.SetMode) {
 	if a.stop == nil && command.Mode != config.ModeDraft && a.current.Load().Gate.HasDraft() {
 		a.inbox.add(command)
-		a.outbox.update(func(s *event.State) { s.Busy = true }) // so that the new mode is never seen as settled
+		a.outbox.update(func(s *event.State) { s.Busy = true }) // so that the new mode is never seen as idle
 	}
 	a.permissions.SetMode(command.Mode)
 }

@@ -30,7 +30,7 @@ func drafted(t *testing.T, later ...scripted.Reply) (*rig, event.Review) {
 	return r, review
 }
 
-func TestToolsAndCommandsShareADraftThatLandsInOneReview(t *testing.T) {
+func TestToolsAndCommandsShareADraftThatIsAppliedInOneReview(t *testing.T) {
 	needSandbox(t)
 	r := newRig(t, map[string]string{"a": ten, "old": "old\n"},
 		calls(edit("a", "nope", "x"), edit("a", "2", "two"), bash("head -2 a > copy; rm old"), read("copy"))).in(config.ModeDraft)
@@ -113,7 +113,7 @@ func TestAStoppedTurnStillOpensItsDraft(t *testing.T) {
 	r.wantFile("a", tenWith("2", "two"))
 }
 
-func TestTheNetworkAsksAndADeniedFileNeverLands(t *testing.T) {
+func TestTheNetworkAsksAndADeniedFileIsNeverApplied(t *testing.T) {
 	needSandbox(t)
 	r := newRig(t, nil, calls(tool("bash", "command", "n=lock; touch a ${n}ed", "network", "true")))
 	r.deny = []string{"edit(locked)"}
@@ -121,7 +121,7 @@ func TestTheNetworkAsksAndADeniedFileNeverLands(t *testing.T) {
 	r.send(r.review().Answer(event.Apply))
 	review := r.review()
 	r.wantFile("a", absent)
-	wantIn(t, strings.Join(review.Warnings, " "), "locked will not land")
+	wantIn(t, strings.Join(review.Warnings, " "), "locked will not be applied")
 	r.answer(review.Answer(event.Apply))
 	r.wantFile("a", "")
 	r.wantFile("locked", absent)
@@ -148,13 +148,13 @@ func TestATrialSeesWhatIsTickedAndLeavesTheDiskAlone(t *testing.T) {
 	r.wantFile("a", tenWith("5", "mine"))
 }
 
-func TestTheModelIsToldWhatDidNotLand(t *testing.T) {
+func TestTheModelIsToldWhatWasNotApplied(t *testing.T) {
 	r := newRig(t, map[string]string{".gitignore": "*.log\n"},
 		calls(scripted.Write("one.log", "x")), says("ok"), calls(scripted.Write("two.log", "x"), scripted.Write("a", "x")), says("ok")).in(config.ModeDraft)
 	r.turn("first")
 	r.accept(event.Prompt{Text: "second"})
 	r.turn("and?")
-	wantIn(t, r.told(), "Not landing: one.log", "Not landing: two.log")
+	wantIn(t, r.told(), "Not applied: one.log", "Not applied: two.log")
 }
 
 func TestASaveCostsOnlyTheHunksThatItOverlaps(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"sayso/config"
 )
 
-func TestOneReviewForAReplyAndTheModelIsToldWhatLanded(t *testing.T) {
+func TestOneReviewForAReplyAndTheModelIsToldWhatWasWritten(t *testing.T) {
 	r := newRig(t, map[string]string{"a": ten},
 		calls(edit("a", "2\n", "two\n"), edit("a", "9\n", "nine\n"), write("sub/b", "new\n"), bash("touch ran"))).start()
 	r.prompt("go")
@@ -37,7 +37,7 @@ func TestOneReviewForAReplyAndTheModelIsToldWhatLanded(t *testing.T) {
 	wantIn(t, results[3], "a differs from the proposal")
 	ends := all[event.ToolEnd](r)
 	if ends[0].Diff != "" || !strings.Contains(ends[1].Diff, "+two") || strings.Contains(ends[1].Diff, "nine") {
-		t.Errorf("the patch of what landed belongs on the file's last call: %q, %q", ends[0].Diff, ends[1].Diff)
+		t.Errorf("the patch of what was written belongs on the file's last call: %q, %q", ends[0].Diff, ends[1].Diff)
 	}
 	if got := last[event.ReviewClose](r).Decision; got != event.PartlyTaken {
 		t.Errorf("decision %s", got)

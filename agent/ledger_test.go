@@ -116,13 +116,13 @@ func (s *simulation) checkDisk() {
 			s.t.Fatalf("%s is mangled:\n%s", file, data)
 		}
 	}
-	landed := map[string]bool{}
+	written := map[string]bool{}
 	for at, value := range now {
 		if value != s.disk[at] {
 			if !s.allowed[transition{at, s.disk[at], value}] {
 				s.t.Fatalf("%v went from %s to %s, which nobody approved", at, s.disk[at], value)
 			}
-			landed[value] = true
+			written[value] = true
 		}
 		if due, ok := s.due[at]; ok && value != due {
 			s.t.Fatalf("%v was approved as %s, and holds %s", at, due, value)
@@ -133,22 +133,22 @@ func (s *simulation) checkDisk() {
 	}
 	s.disk = now
 	clear(s.due)
-	s.countTurn(landed)
+	s.countTurn(written)
 }
 
 // countTurn keeps the stack of turns. Which turn wrote is known from the disk and the prompts; only an undo is taken from the agent's word.
-func (s *simulation) countTurn(landed map[string]bool) {
+func (s *simulation) countTurn(written map[string]bool) {
 	undone := slices.IndexFunc(s.written, func(e event.FilesChanged) bool { return e.Cause == event.ByUndo })
 	switch top := len(s.turns) - 1; {
 	case undone >= 0:
 		if top >= 0 && s.turns[top].number == s.written[undone].Turn {
 			s.turns = s.turns[:top]
 		}
-	case len(landed) == 0:
+	case len(written) == 0:
 	case top >= 0 && s.turns[top].number == s.prompts:
-		maps.Copy(s.turns[top].values, landed)
+		maps.Copy(s.turns[top].values, written)
 	default:
-		s.turns = append(s.turns, writtenTurn{s.prompts, landed})
+		s.turns = append(s.turns, writtenTurn{s.prompts, written})
 	}
 	s.written = nil
 }

@@ -100,12 +100,12 @@ func TestACutStreamIsRetriedAndNothingRunsOrShowsTwice(t *testing.T) {
 
 func TestAFailedPromptComesBackAndIsSaidOnce(t *testing.T) {
 	r := newRig(t, nil, scripted.Reply{Status: 401, Text: "bad key"}).start()
-	r.turn("precious words")
+	r.turn("my own words")
 	if end := last[event.RunEnd](r); end.Status != event.RunFailed || !strings.Contains(end.Error, "bad key") {
 		t.Fatalf("%+v", end)
 	}
 	r.turn(last[event.Restore](r).Text)
-	if strings.Count(r.told(), "precious words") != 1 {
+	if strings.Count(r.told(), "my own words") != 1 {
 		t.Fatalf("told %q", r.told())
 	}
 }

@@ -84,7 +84,7 @@ func TestStrongerLayersWinAndListsAddUp(t *testing.T) {
 	equal(t, s.DebugLog, filepath.Join(home, "log"))
 }
 
-func TestAFaultNamesItsPlaceAndMend(t *testing.T) {
+func TestAFaultNamesItsPlaceAndFix(t *testing.T) {
 	for text, want := range map[string][]string{
 		"\n\nmoddel = 'x'":                          {"config.toml:3: moddel", `nearest is "model"`},
 		"Mode = 'ask'":                              {`nearest is "mode"`},

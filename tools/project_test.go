@@ -112,7 +112,7 @@ func (p *project) edit(name, old, updated string) string {
 	return p.call("edit_file", arguments{"path": name, "old_string": old, "new_string": updated})
 }
 
-// accept lands the draft.
+// accept applies the draft.
 func (p *project) accept() {
 	p.t.Helper()
 	check(p.t, p.env.Workspace.Commit(p.env.Staged.Changes()))

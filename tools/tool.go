@@ -64,7 +64,7 @@ type Plan struct {
 	// Server and Tool are set for Calls.
 	Server, Tool string
 	// Run does the work, passing any live output to output. An edit only stages into Env.Staged,
-	// and words its Result as it will be true once the change lands as proposed.
+	// and words its Result as it will be true once the change is written as proposed.
 	Run func(ctx context.Context, output func(string)) (Result, error)
 }
 
@@ -72,7 +72,7 @@ type Plan struct {
 type Result struct {
 	// Output is for the model; Summary is a few words for the screen.
 	Output, Summary string
-	// Unsuccessful marks a result that is no error of the tool's but bad news, such as a non-zero exit.
+	// Unsuccessful marks a result that is no error of the tool's but a failure, such as a non-zero exit.
 	Unsuccessful bool
 	// Hash is the blob.Hash of the version of Plan.Path that the model now knows, if it does. A failure may have one too.
 	Hash string

@@ -89,7 +89,7 @@ func (g *Gate) openDraft() error {
 	return nil
 }
 
-// beginDraftOnce sends the rest of the turn to a draft. When that has been settled, the mode is as before.
+// beginDraftOnce sends the rest of the turn to a draft. When that has been reviewed, the mode is as before.
 func (g *Gate) beginDraftOnce() error {
 	if err := g.openDraft(); err != nil {
 		return err

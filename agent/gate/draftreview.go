@@ -87,7 +87,7 @@ func (g *Gate) reviewDraftWith(ctx context.Context, command event.Review) Outcom
 			g.rounds.save()
 			g.log.Tell("Your files already hold all that the draft did, so it was closed. /reopen brings it back.")
 		}
-		g.tellOfDraft(p, outcome, g.dropSettled(p))
+		g.tellOfDraft(p, outcome, g.dropDecided(p))
 	case event.Discard:
 		g.log.Record(event.Notice{Text: "The draft was discarded. /reopen brings it back."})
 		g.tellOfDraft(p, outcome, nil)
@@ -105,7 +105,7 @@ func (g *Gate) reviewDraftWith(ctx context.Context, command event.Review) Outcom
 	return outcome
 }
 
-// draftProposal returns the draft's changes, each from the file as the draft found it. A command cannot land what an edit may not.
+// draftProposal returns the draft's changes, each from the file as the draft found it. A command cannot write what an edit may not.
 func (g *Gate) draftProposal(d *draft.Draft) (*proposal, error) {
 	changes, warnings, err := d.Changes()
 	p := &proposal{review: event.Review{Purpose: event.ForDraft, Title: "Draft", Warnings: warnings}, cause: event.ByDraft}
@@ -114,7 +114,7 @@ func (g *Gate) draftProposal(d *draft.Draft) (*proposal, error) {
 	for _, change := range changes {
 		decision := rules.Edit(g.o.Workspace.PathOf(change.Path), false)
 		if decision.Outcome == policy.Deny {
-			p.review.Warnings = append(p.review.Warnings, change.Path+" will not land. "+decision.Reason)
+			p.review.Warnings = append(p.review.Warnings, change.Path+" will not be applied. "+decision.Reason)
 			continue
 		}
 		file := event.ReviewFile{Change: change, Warnings: append(workspace.Warnings(change), decision.Warnings...)}
@@ -134,7 +134,7 @@ func (g *Gate) endEmptyDraft(leftOut []string) {
 	g.endDraft()
 }
 
-// endDraft discards a draft that is settled, but for files that could not be offered.
+// endDraft discards a draft that is decided, but for files that could not be offered.
 func (g *Gate) endDraft() {
 	if g.drafted.Stuck == 0 {
 		g.discardDraft()
@@ -144,19 +144,19 @@ func (g *Gate) endDraft() {
 	g.closeDraft()
 }
 
-// dropSettled takes the files that were applied or declined out of the draft, and returns those that stay as they conflict.
-func (g *Gate) dropSettled(p *proposal) (conflicts []string) {
-	var settled []string
+// dropDecided takes the files that were applied or declined out of the draft, and returns those that stay as they conflict.
+func (g *Gate) dropDecided(p *proposal) (conflicts []string) {
+	var decided []string
 	for _, file := range p.files {
 		if file.Conflict {
 			conflicts = append(conflicts, file.Path())
 		} else {
-			settled = append(settled, file.Path())
+			decided = append(decided, file.Path())
 		}
 	}
 	if len(conflicts) > 0 || g.drafted.Stuck > 0 {
-		if err := g.draft.Load().Drop(settled); err != nil {
-			g.log.Warn("The files that you settled could not be taken out of the draft: %v", err)
+		if err := g.draft.Load().Drop(decided); err != nil {
+			g.log.Warn("The files that you decided could not be taken out of the draft: %v", err)
 		}
 		g.measureDraft()
 	}

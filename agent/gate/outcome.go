@@ -127,7 +127,7 @@ func (g *Gate) conclude(p *proposal, outcome Outcome, written stored) Outcome {
 	return outcome
 }
 
-// resolves reports whether writing a file settles its conflict in the proposal's favour.
+// resolves reports whether writing a file ends its conflict in the proposal's favour.
 func resolves(file round.File) bool {
 	if file.Ticked == nil || file.Drafted == nil {
 		return file.Ticked == nil

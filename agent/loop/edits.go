@@ -145,7 +145,7 @@ func (b *batch) resultOfFile(result gate.Result, file gate.File, outcome gate.Ou
 	return result
 }
 
-// hashIfKnown returns the hash of what landed, if the model knew the proposal that it is told the difference from.
+// hashIfKnown returns the hash of what was written, if the model knew the proposal that it is told the difference from.
 func hashIfKnown(proposed string, final diff.File) string {
 	if proposed == "" || !final.Exists {
 		return ""

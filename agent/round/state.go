@@ -109,7 +109,7 @@ func (s *State) Keep(work Work) {
 	}
 }
 
-// remainder returns what is still to be settled of a file that was applied: a conflict, or comments that wait for the model.
+// remainder returns what is still open of a file that was applied: a conflict, or comments that wait for the model.
 func remainder(f File) (left File, ok bool) {
 	final := f.Final()
 	if f.Conflict {

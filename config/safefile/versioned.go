@@ -33,7 +33,7 @@ func ReadJSON[T any](path string, newest int) (T, error) {
 		err = json.Unmarshal(data, &value)
 	}
 	if err != nil {
-		return zero, fmt.Errorf("%s is damaged (%w): mend or delete it", path, err)
+		return zero, fmt.Errorf("%s is damaged (%w): fix or delete it", path, err)
 	}
 	return value, nil
 }

@@ -30,12 +30,12 @@ func slide(t, other track) {
 	}
 	for r := (run{}); r.start < len(t.ids); r.start, r.above = r.end+1, r.above+1 {
 		if r.end = t.runEnd(r.start); r.end > r.start {
-			t.settle(&r, faced)
+			t.place(&r, faced)
 		}
 	}
 }
 
-func (t track) settle(r *run, faced []bool) {
+func (t track) place(r *run, faced []bool) {
 	// Sweep until the run has swallowed every run that it can reach. It ends at its lowest place.
 	places := 0
 	for size := 0; size != r.end-r.start; {

@@ -67,7 +67,7 @@ func valid(hash string) bool {
 
 func (s *Store) path(hash string) string { return filepath.Join(s.dir, hash[:2], hash[2:]) }
 
-// Put stores data and returns its hash. Content that is there already becomes the newest, and is mended if damaged.
+// Put stores data and returns its hash. Content that is there already becomes the newest, and is repaired if damaged.
 func (s *Store) Put(data []byte) (hash string, err error) {
 	hash = Hash(data)
 	path := s.path(hash)

@@ -70,7 +70,7 @@ func TestMissingAndDamagedDataAreErrors(t *testing.T) {
 		t.Errorf("damaged: %v", err)
 	}
 	if _, err := s.Get(put(t, s, "hello\n")); err != nil {
-		t.Errorf("putting it again did not mend it: %v", err)
+		t.Errorf("putting it again did not repair it: %v", err)
 	}
 }
 

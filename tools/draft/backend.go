@@ -66,7 +66,7 @@ func (d *Draft) Translate(output string) string {
 }
 
 // Warnings returns the sentences that belong in the result of the last command: what it changed
-// that will not land, and what may have led it to the real sources.
+// that will not be applied, and what may have led it to the real sources.
 func (d *Draft) Warnings() []string {
 	d.mu.Lock()
 	defer d.mu.Unlock()

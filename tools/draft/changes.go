@@ -18,7 +18,7 @@ const maxNamed = 5
 var errGit = errors.New("it belongs to git")
 
 // Changes returns the net change to each file, in order of path, from what it held when the draft
-// first changed it. leftOut has a line for each kind of thing in the draft that will not land.
+// first changed it. leftOut has a line for each kind of thing in the draft that will not be applied.
 // While a command runs, the files that it is the first to change are not included yet.
 func (d *Draft) Changes() (changes []diff.Change, leftOut []string, err error) {
 	d.mu.Lock()
@@ -48,10 +48,10 @@ func (d *Draft) Changes() (changes []diff.Change, leftOut []string, err error) {
 		}
 	}
 	if s.git {
-		leftOut = append(leftOut, "Changes under .git (commits, branches, the index) do not land.")
+		leftOut = append(leftOut, "Changes under .git (commits, branches, the index) are not applied.")
 	}
 	for _, reason := range slices.Sorted(maps.Keys(reasons)) {
-		leftOut = append(leftOut, fmt.Sprintf("Not landing: %s (%s).", some(reasons[reason]), reason))
+		leftOut = append(leftOut, fmt.Sprintf("Not applied: %s (%s).", some(reasons[reason]), reason))
 	}
 	return changes, leftOut, nil
 }
@@ -83,7 +83,7 @@ func (d *Draft) change(name string) (diff.Change, error) {
 	return c, nil
 }
 
-// leftOut returns names by the reason for which they do not land.
+// leftOut returns names by the reason for which they are not applied.
 func (s *survey) leftOut() map[string][]string {
 	reasons := map[string][]string{}
 	add := func(reason, abs string, isDir bool) {
@@ -127,7 +127,7 @@ func (d *Draft) warnOfOutside(s *survey) {
 	}
 	if len(names) > 0 {
 		d.warnings = append(d.warnings, fmt.Sprintf(
-			"Changes outside the workspace stay in the draft and will not land: %s. The user can start sayso with --add-dir %s to include them.", some(names), d.around()))
+			"Changes outside the workspace stay in the draft and will not be applied: %s. The user can start sayso with --add-dir %s to include them.", some(names), d.around()))
 	}
 }
 

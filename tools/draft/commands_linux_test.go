@@ -292,7 +292,7 @@ func TestACrashEndsTheCommandAndLosesNothing(t *testing.T) {
 	f.wantOutput("cat a", "model")
 }
 
-func TestWhatCannotLandIsNamed(t *testing.T) {
+func TestWhatCannotBeAppliedIsNamed(t *testing.T) {
 	f := newFixture(t, files{".gitignore": "build/\n", "build/old": "1"})
 	f.run("rm build/old; echo x > build/new; head -c 21000000 /dev/zero > big; mkfifo pipe; mkdir empty; echo x > a")
 	wantIn(t, f.wantChanges("a: <none> → x")+f.warned(), "build/ (ignored)", "big (", "20 MB", "pipe ", "empty/ (an empty folder)")

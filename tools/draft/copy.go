@@ -91,7 +91,7 @@ func (d *Draft) refresh(ctx context.Context, c *privateCopy) error {
 		if err != nil {
 			return err
 		}
-		if d.tracker == nil || newest.SettledBy(c.scanned) {
+		if d.tracker == nil || newest.ReliableAt(c.scanned) {
 			return nil
 		}
 	}

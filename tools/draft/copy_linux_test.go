@@ -85,7 +85,7 @@ func TestTheProjectsPathLeadsToTheCopyAndBack(t *testing.T) {
 	wantIn(t, fmt.Sprint(err), "use relative paths")
 }
 
-func TestRemovingWhatIsIgnoredDoesNotLand(t *testing.T) {
+func TestRemovingWhatIsIgnoredIsNotApplied(t *testing.T) {
 	f := newFixture(t, files{".gitignore": "*.log\ndeps/", "run.log": "1", "dir/a": "2", "dir/b.log": "3", "deps/a": "4"})
 	f.run("rm -r run.log dir deps")
 	f.wantOutput("ls; mkdir deps; echo 5 > deps/b", "")
@@ -93,7 +93,7 @@ func TestRemovingWhatIsIgnoredDoesNotLand(t *testing.T) {
 	f.wantChanges("dir/a: 2 → <none>")
 }
 
-func TestAFolderThatIsNoLongerIgnoredLands(t *testing.T) {
+func TestAFolderThatIsNoLongerIgnoredIsApplied(t *testing.T) {
 	f := newFixture(t, files{".gitignore": "out/"})
 	f.run("mkdir out; echo x > out/a")
 	f.wantChanges()

@@ -94,7 +94,7 @@ func TestPutStaysInsideTheWorkspace(t *testing.T) {
 	}
 }
 
-func TestIgnoredFilesDoNotLand(t *testing.T) {
+func TestIgnoredFilesAreNotApplied(t *testing.T) {
 	f := newFixture(t, files{".gitignore": "*.log\nbuild/\n", "kept.txt": "1"})
 	f.put("run.log", "x")
 	f.put("build/out", "x")

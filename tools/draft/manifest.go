@@ -31,7 +31,7 @@ type manifest struct {
 type record struct {
 	Hash string      `json:"hash,omitempty"`
 	Mode fs.FileMode `json:"mode,omitempty"`
-	// Unknown says why the earlier content is not known. Such a file cannot land.
+	// Unknown says why the earlier content is not known. Such a file cannot be applied.
 	Unknown string `json:"unknown,omitempty"`
 	// Deleted marks the deletion of a file or folder that has no whiteout yet, as only Linux can make one.
 	Deleted bool `json:"deleted,omitempty"`

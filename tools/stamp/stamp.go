@@ -16,9 +16,9 @@ type Stamp struct {
 	Mode  fs.FileMode
 }
 
-// SettledBy reports whether any write after a moment must give the file another stamp.
+// ReliableAt reports whether any write after a moment must give the file another stamp.
 // File times come from a coarse clock, so two writes in quick succession can share one.
-func (s Stamp) SettledBy(moment time.Time) bool {
+func (s Stamp) ReliableAt(moment time.Time) bool {
 	tick := 50 * time.Millisecond
 	if s.Changed%int64(time.Second) == 0 {
 		// The file system keeps whole seconds or, like FAT, even ones.

@@ -25,7 +25,7 @@ type checkpoint struct {
 type checkpointEntry struct {
 	Name, Hash, Identity string
 	Stamp                stamp.Stamp
-	Watched, Settled     bool
+	Watched, Reliable    bool
 }
 
 // Checkpoint writes what Before recorded to a file, so that Resume can take the place of After if the process is killed.
@@ -40,7 +40,7 @@ func (t *Tracker) Checkpoint(path string) error {
 	for dir, entries := range s.folders {
 		list := make([]checkpointEntry, len(entries))
 		for i, e := range entries {
-			list[i] = checkpointEntry{e.name, e.hash, e.identity, e.Stamp, e.watched, e.settled}
+			list[i] = checkpointEntry{e.name, e.hash, e.identity, e.Stamp, e.watched, e.reliable}
 		}
 		saved.Folders[dir] = list
 	}
@@ -69,7 +69,7 @@ func (t *Tracker) Resume(ctx context.Context, path string) (Report, error) {
 	for dir, list := range saved.Folders {
 		entries := make(folder, len(list))
 		for i, e := range list {
-			entries[i] = entry{name: e.Name, hash: e.Hash, identity: e.Identity, Stamp: e.Stamp, watched: e.Watched, settled: e.Settled}
+			entries[i] = entry{name: e.Name, hash: e.Hash, identity: e.Identity, Stamp: e.Stamp, watched: e.Watched, reliable: e.Reliable}
 		}
 		s.folders[dir] = entries
 	}

@@ -72,7 +72,7 @@ func looksChanged(was, is stamp.Stamp) bool {
 func (c *comparison) watchedBefore(was file, is *entry, certain bool) {
 	gone := certain && (is == nil || is.Mode.IsDir())
 	switch {
-	case is != nil && was.settled && is.Stamp == was.Stamp:
+	case is != nil && was.reliable && is.Stamp == was.Stamp:
 	case was.hash != "":
 		c.change(was, gone)
 	case !gone && (is == nil || !looksChanged(was.Stamp, is.Stamp)):

@@ -36,7 +36,7 @@ func (t *Tracker) copyAll(ctx context.Context) error {
 				return nil
 			}
 			err := t.copyFile(f)
-			if f.settled {
+			if f.reliable {
 				copied.Add(1)
 			}
 			return err
@@ -51,7 +51,7 @@ func (t *Tracker) copyAll(ctx context.Context) error {
 func (t *Tracker) forgetMissing(ctx context.Context) error {
 	return each(ctx, t.known.watched(func(e *entry) bool { return e.hash != "" }), func(f file) error {
 		if !t.store.Has(f.hash, f.Size) {
-			f.hash, f.settled = "", false
+			f.hash, f.reliable = "", false
 		}
 		return nil
 	})
@@ -84,7 +84,7 @@ func (t *Tracker) copyFile(f file) (err error) {
 	if content, readErr := t.w.Load(t.path(f)); readErr == nil && content.Exists && int64(len(content.Data)) <= t.limits.fileSize {
 		f.hash, err = t.store.Put(content.Data)
 		f.identity = t.w.Identity(f.abs())
-		f.settled = err == nil && f.SettledBy(t.known.taken)
+		f.reliable = err == nil && f.ReliableAt(t.known.taken)
 	}
 	return err
 }

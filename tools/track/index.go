@@ -13,7 +13,7 @@ import (
 	"sayso/tools/blob"
 )
 
-// The index is a cache of the settled files' hashes, one for each workspace. It is the hash of
+// The index caches the hashes of files whose stamps are reliable, one for each workspace. It is the hash of
 // the rest, then for each file its folder (empty for the same again), name, hash and identity, each ended
 // by a NUL, and its stamp. One that is damaged, or that cannot be written, only costs time.
 const (
@@ -40,7 +40,7 @@ func (t *Tracker) loadIndex() *snapshot {
 	}
 	for dir := ""; len(data) > 0; {
 		dir = cmp.Or(field(), dir)
-		e := entry{name: field(), hash: field(), identity: field(), settled: true}
+		e := entry{name: field(), hash: field(), identity: field(), reliable: true}
 		n, err := binary.Decode(data, binary.LittleEndian, &e.Stamp)
 		if err != nil {
 			break
@@ -62,7 +62,7 @@ func (t *Tracker) saveIndex() {
 	t.unsaved = 0
 	var data []byte
 	previous := ""
-	for _, f := range t.known.watched(func(e *entry) bool { return e.settled }) {
+	for _, f := range t.known.watched(func(e *entry) bool { return e.reliable }) {
 		if f.dir != previous {
 			data, previous = append(data, f.dir...), f.dir
 		}

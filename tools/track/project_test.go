@@ -78,16 +78,16 @@ func (p *project) run(script string) Report {
 	return report
 }
 
-// settle records the files until every stamp is old enough to be trusted.
-func (p *project) settle() {
+// recordReliably records the files until every stamp is old enough to be trusted.
+func (p *project) recordReliably() {
 	p.Helper()
 	for start := time.Now(); time.Since(start) < time.Minute; {
 		p.must(p.Before(p.Context()))
-		if len(p.known.watched(func(e *entry) bool { return !e.settled })) == 0 {
+		if len(p.known.watched(func(e *entry) bool { return !e.reliable })) == 0 {
 			return
 		}
 	}
-	p.Fatal("the files never settled")
+	p.Fatal("the stamps never became reliable")
 }
 
 func describeFile(f diff.File) string {

@@ -18,9 +18,9 @@ type entry struct {
 	stamp.Stamp
 	// watched marks a file or link that is not ignored.
 	watched bool
-	// hash names the stored copy, if there is one. It holds for as long as the stamp does only if settled is set.
-	hash    string
-	settled bool
+	// hash names the stored copy, if there is one. It holds for as long as the stamp does only if reliable is set.
+	hash     string
+	reliable bool
 	// identity is the workspace's Identity of the file when it was copied.
 	identity string
 }
@@ -68,8 +68,8 @@ func (s *snapshot) inherit(earlier *snapshot) {
 		old := earlier.folders[dir]
 		for i := range entries {
 			e := &entries[i]
-			if was := old.findAt(i, e.name); was != nil && was.settled && e.watched && was.Stamp == e.Stamp {
-				e.hash, e.identity, e.settled = was.hash, was.identity, true
+			if was := old.findAt(i, e.name); was != nil && was.reliable && e.watched && was.Stamp == e.Stamp {
+				e.hash, e.identity, e.reliable = was.hash, was.identity, true
 			}
 		}
 	}

@@ -41,7 +41,7 @@ func TestWhatACommandDid(t *testing.T) {
 	} {
 		t.Run(script, func(t *testing.T) {
 			p := newProject(t, setUp)
-			p.settle()
+			p.recordReliably()
 			p.expect(p.run(script), want.changes, want.uncovered...)
 		})
 	}
@@ -49,7 +49,7 @@ func TestWhatACommandDid(t *testing.T) {
 
 func TestChangesBetweenCommandsAreNotReported(t *testing.T) {
 	p := newProject(t, "echo a > a; echo b > b")
-	p.settle()
+	p.recordReliably()
 	p.expect(p.run("echo c > a"), []string{"a: a > c"})
 	p.sh("echo user > a; echo user > new; rm b")
 	p.expect(p.run("echo d > a"), []string{"a: user > d"})
@@ -64,19 +64,19 @@ func TestAWriteThatLeavesARecentStampAloneIsSeen(t *testing.T) {
 	p.must(err)
 	was := p.known.folders[p.w.Root()].find("a")
 	was.Stamp = now.folders[p.w.Root()].find("a").Stamp
-	was.settled = was.SettledBy(p.known.taken)
+	was.reliable = was.ReliableAt(p.known.taken)
 	report, err := p.After(t.Context())
 	p.must(err)
 	p.expect(report, []string{"a: a > b"})
 
-	if coarse := (stamp.Stamp{Changed: time.Unix(100, 0).UnixNano()}); coarse.SettledBy(time.Unix(101, 9e8)) || !coarse.SettledBy(time.Unix(103, 0)) {
+	if coarse := (stamp.Stamp{Changed: time.Unix(100, 0).UnixNano()}); coarse.ReliableAt(time.Unix(101, 9e8)) || !coarse.ReliableAt(time.Unix(103, 0)) {
 		t.Error("times in whole seconds must be distrusted for two")
 	}
 }
 
 func TestALaterSessionReadsOnlyWhatChanged(t *testing.T) {
 	p := newProject(t, "echo a > a; mkdir d; echo b > d/b")
-	p.settle()
+	p.recordReliably()
 	p.sh("find .data/blobs -type f -exec touch -t 200001010000 {} +; touch -t 200101010000 .data/then; echo user > a")
 	p.restart()
 	p.expect(p.run("rm a d/b"), []string{"a: user > none", "d/b: b > none"})
@@ -94,7 +94,7 @@ func TestLostDataIsCopiedAgain(t *testing.T) {
 		{"for f in .data/index/*; do echo junk >> $f; done", true},
 	} {
 		p := newProject(t, "echo a > a")
-		p.settle()
+		p.recordReliably()
 		if p.sh(c.loss); c.restart {
 			p.restart()
 		}
@@ -104,7 +104,7 @@ func TestLostDataIsCopiedAgain(t *testing.T) {
 
 func TestDataLostDuringTheCommandIsNamed(t *testing.T) {
 	p := newProject(t, "echo a > a; echo b > b")
-	p.settle()
+	p.recordReliably()
 	p.expect(p.run("rm -r .data/blobs/v1/??; echo x > a"), nil, "a: the stored copy is gone")
 	p.expect(p.run("echo y > b"), []string{"b: b > y"})
 }
@@ -220,7 +220,7 @@ func BenchmarkCommand(b *testing.B) {
 	before := func() { p.must(p.Before(b.Context())) }
 	first := timed(before)
 	p.sh("git init -q; git add .; git -c gc.auto=0 commit -qm all; git status")
-	p.settle()
+	p.recordReliably()
 	p.restart()
 	resumed := timed(before)
 	var ours, gits time.Duration

@@ -86,7 +86,7 @@ func (w *Workspace) pathAt(abs string) Path {
 func (w *Workspace) entryPath(name string) (Path, error) { return w.inside(w.PathOf(name).Abs) }
 
 // follow resolves a name one part at a time, as the system would, so that ".." after a link
-// and a link to a file that does not exist yet both come out where a write would land.
+// and a link to a file that does not exist yet both come out where a write would go.
 func (w *Workspace) follow(name string) (string, error) {
 	if strings.ContainsRune(name, 0) {
 		return "", errors.New("a path cannot hold a NUL character")

@@ -21,8 +21,8 @@ import (
 	"sayso/ui/cli"
 )
 
-// patience bounds every wait, so that a fault fails a test instead of hanging it.
-const patience = 30 * time.Second
+// waitLimit bounds every wait, so that a fault fails a test instead of hanging it.
+const waitLimit = 30 * time.Second
 
 // TestMain lets the test binary stand in for sayso, and for an MCP server.
 func TestMain(m *testing.M) {
@@ -220,7 +220,7 @@ func (e *editor) hangUp() {
 
 // exit waits for sayso to end, and returns its exit code.
 func (e *editor) exit() int {
-	defer time.AfterFunc(patience, func() { _ = e.process.Process.Kill() }).Stop()
+	defer time.AfterFunc(waitLimit, func() { _ = e.process.Process.Kill() }).Stop()
 	for line := range e.lines {
 		e.take(line)
 	}
@@ -260,7 +260,7 @@ func (e *editor) cancel() {
 // until reads from sayso until a condition holds.
 func (e *editor) until(what string, holds func() bool) {
 	e.Helper()
-	for timeout := time.After(patience); !holds(); {
+	for timeout := time.After(waitLimit); !holds(); {
 		select {
 		case line, ok := <-e.lines:
 			if !ok {

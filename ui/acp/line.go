@@ -102,12 +102,12 @@ func (l *line) Write(message []byte) (n int, err error) {
 
 // drain waits for the last answers to go out, though not for an editor that has stopped reading.
 func (l *line) drain() {
-	for patience := time.After(time.Second); l.unanswered.Load() > 0; {
+	for timeout := time.After(time.Second); l.unanswered.Load() > 0; {
 		select {
 		case <-l.answered:
 		case <-l.broken:
 			return
-		case <-patience:
+		case <-timeout:
 			return
 		}
 	}

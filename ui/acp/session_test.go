@@ -222,7 +222,7 @@ func TestSlashCommands(t *testing.T) {
 	e.wantIn(string(e.model.Requests()[3].Body), "The gist.")
 }
 
-func TestFaultsInTheSetUpNameTheMend(t *testing.T) {
+func TestFaultsInTheSetUpNameTheFix(t *testing.T) {
 	p := newProject(t, map[string]string{".sayso/config.toml": `mode = "auto"`})
 	e := p.launchBare()
 	e.wantError(e.requestSession(), -32603, "Run `sayso`", "--provider")

@@ -52,7 +52,7 @@ func TestEditor(t *testing.T) {
 	}
 }
 
-func TestEditorErrorsNameTheMend(t *testing.T) {
+func TestEditorErrorsNameTheFix(t *testing.T) {
 	installEditors(t)
 	t.Setenv("VISUAL", "")
 	for value, want := range map[string]string{"": "set $VISUAL or $EDITOR", "gone -w": `$EDITOR names "gone"`, `"vim`: "quote"} {

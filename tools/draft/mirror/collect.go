@@ -85,7 +85,7 @@ func (c *collection) folder(abs string, n *node, now stamp.Stamp, rules ruleset)
 		names = append(names, present...)
 		slices.Sort(names)
 		names = slices.Compact(names)
-		n.Settled = false
+		n.Reliable = false
 	}
 	dir, err := stamp.OpenFolder(c.Path(abs))
 	if err != nil {

@@ -44,13 +44,13 @@ func (r *refresh) file(at place, n *node, o origin, target *destination) error {
 		r.link(abs, n, target)
 		return nil
 	// A draft's file is written anew for each holder, to be newer than anything that the user has built meanwhile.
-	case n.Kind == plain && intact && n.Settled && n.Source == o.Stamp && o.drafted == "":
+	case n.Kind == plain && intact && n.Reliable && n.Source == o.Stamp && o.drafted == "":
 		return nil
 	case (o.drafted == "" || !at.verify) && now != (stamp.Stamp{}) && r.same(abs, now, o.path(abs), o.Stamp):
-		*n = node{Name: n.Name, Source: o.Stamp, Settled: o.SettledBy(r.started), Copy: now}
+		*n = node{Name: n.Name, Source: o.Stamp, Reliable: o.ReliableAt(r.started), Copy: now}
 		return nil
 	default:
-		*n = node{Name: n.Name, Source: o.Stamp, Settled: o.SettledBy(r.started)}
+		*n = node{Name: n.Name, Source: o.Stamp, Reliable: o.ReliableAt(r.started)}
 		err = r.bring(at, abs, o, target)
 	}
 	if _, unreadable := errors.AsType[sourceError](err); unreadable {

@@ -90,9 +90,9 @@ type node struct {
 	Name string
 	Kind kind
 	// Source and Copy are the stamps of the two sides when they were last known to agree.
-	// Unless Settled is set, the source may have changed since without a new stamp.
+	// Unless Reliable is set, the source may have changed since without a new stamp.
 	Source, Copy stamp.Stamp
-	Settled      bool
+	Reliable     bool
 	// Children is in order of name.
 	Children []*node
 }

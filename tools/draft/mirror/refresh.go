@@ -109,7 +109,7 @@ func (r *refresh) folder(at place, n *node, source stamp.Stamp) error {
 		for _, entry := range entries {
 			names = append(names, entry.Name())
 		}
-	case n.Settled && sameListing(n.Source, source) && !at.verify:
+	case n.Reliable && sameListing(n.Source, source) && !at.verify:
 		names = n.names()
 	case dir != nil:
 		names, _ = dir.Readdirnames(0)
@@ -128,7 +128,7 @@ func (r *refresh) folder(at place, n *node, source stamp.Stamp) error {
 	}
 	n.Children = children
 	n.Source = source
-	n.Settled = !at.altered && source.SettledBy(r.started)
+	n.Reliable = !at.altered && source.ReliableAt(r.started)
 	if at.verify || target.opened() {
 		n.Copy = stamp.At(r.Path(at.abs))
 	}
@@ -215,7 +215,7 @@ func (m *Mirror) listCopy(abs string) ([]string, error) {
 }
 
 func (r *refresh) entry(at place, n *node, o origin, target *destination) error {
-	if n.Kind == plain && n.Settled && n.Source == o.Stamp && !o.Mode.IsDir() && !at.verify {
+	if n.Kind == plain && n.Reliable && n.Source == o.Stamp && !o.Mode.IsDir() && !at.verify {
 		return nil
 	}
 	abs := filepath.Join(at.abs, n.Name)
