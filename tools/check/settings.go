@@ -19,9 +19,6 @@ type setting func(heading, line string) bool
 // settingsIn returns what tells a file's settings for checks from the rest, or nil if it has none.
 func settingsIn(name string, commands []string) setting {
 	base := path.Base(name)
-	hasAny := func(text string, parts ...string) bool {
-		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
-	}
 	switch {
 	case slices.ContainsFunc(settingsFiles, func(glob string) bool { ok, _ := path.Match(glob, base); return ok }), isRunBy(name, commands):
 		return func(_, _ string) bool { return true }

@@ -27,7 +27,9 @@ type sign struct {
 	matches func(line string) bool
 	// removed is set if it is the going that does so, and inTests if only files with tests count.
 	removed, inTests bool
-	one, many        string
+	// inOldFiles is set if it is usual in a new file.
+	inOldFiles bool
+	one, many  string
 }
 
 var silencers = []string{
@@ -38,33 +40,34 @@ var silencers = []string{
 
 // signs come in order of weight, as a hunk is told only of the first that it removes.
 var signs = sync.OnceValue(func() []sign {
-	code := func(pattern string) func(string) bool {
+	// Each match holds one of the words, which are far quicker to look for than the pattern.
+	code := func(words, pattern string) func(string) bool {
+		needed := strings.Fields(words)
 		re := regexp.MustCompile(pattern)
 		return func(line string) bool {
 			comment := strings.HasPrefix(line, "//") || strings.HasPrefix(line, "/*") || strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "#[")
-			return !comment && re.MatchString(line)
+			return !comment && hasAny(line, needed...) && re.MatchString(line)
 		}
 	}
 	return []sign{{
-		matches: code(`^func (\(.*\) )?(Test|Fuzz)\w*\(|^(async )?def test|^(it|test)(\.\w+)*\(|^#\[(\w+::)?test\b|^@Test\b`),
+		matches: code("Test Fuzz test it( it.", `^(func (\(.*\) )?(Test|Fuzz)\w*\(|(async )?def test|(it|test)(\.\w+)*\(|#\[(\w+::)?test\b|@Test\b)`),
 		removed: true, inTests: true, one: "A test is removed.", many: "%d tests are removed.",
 	}, {
-		matches: code(`\b(t|tb|b)\.(Error|Fatal|Fail)\w*\(|\bassert|\brequire\.[A-Z]|\bexpect\(.*\)\.|^expect\(|\bpytest\.raises\(`),
+		matches: code(".Error .Fa assert require. expect( .raises", `\b(t|tb|b)\.(Error|Fatal|Fail)\w*\(|\bassert|\brequire\.[A-Z]|\bexpect\(.*\)\.|^expect\(|\bpytest\.raises\(`),
 		removed: true, inTests: true, one: "An assertion is removed.", many: "%d assertions are removed.",
 	}, {
-		matches: code(`\.Skip(f|Now)?\(|\bmark\.(skip|xfail)|\bpytest\.(skip|xfail)\(|@(unittest\.)?skip|\.skipTest\(|\b(it|test|describe)\.(skip|todo)\b|^x(it|describe)\(|^#\[ignore|^@(Disabled|Ignore)\b`),
+		matches: code("Skip skip xfail .todo xit( xdescribe( #[ignore @Disabled @Ignore",
+			`\.Skip(f|Now)?\(|\bmark\.(skip|xfail)|\bpytest\.(skip|xfail)\(|@(unittest\.)?skip|\.skipTest\(|\b(it|test|describe)\.(skip|todo)\b|^x(it|describe)\(|^#\[ignore|^@(Disabled|Ignore)\b`),
 		inTests: true, one: "This skips a test.",
 	}, {
-		matches: code(`\b(it|test|describe)\.only\b`),
+		matches: code(".only", `\b(it|test|describe)\.only\b`),
 		inTests: true, one: "This skips all other tests.",
 	}, {
 		matches: func(line string) bool { return strings.HasPrefix(line, "//go:build ") },
-		inTests: true, one: "This may keep the file's tests from running.",
+		inTests: true, inOldFiles: true, one: "This may keep the file's tests from running.",
 	}, {
-		matches: func(line string) bool {
-			return slices.ContainsFunc(silencers, func(s string) bool { return strings.Contains(line, s) })
-		},
-		one: "This silences a linter or the type checker.",
+		matches: func(line string) bool { return hasAny(line, silencers...) },
+		one:     "This silences a linter or the type checker.",
 	}}
 })
 
@@ -96,7 +99,10 @@ func (s sign) find(diffs []*diff.Diff, told map[*diff.Hunk]bool) (warnings []War
 	var hunks []sides
 	weakTexts, otherTexts := map[string]int{}, map[string]int{}
 	for _, d := range diffs {
-		for i := 0; i < len(d.Hunks) && (!s.inTests || holdsTests(d.Path)); i++ {
+		if s.inTests && !holdsTests(d.Path) || s.inOldFiles && !d.Before.Exists {
+			continue
+		}
+		for i := range d.Hunks {
 			h := &d.Hunks[i]
 			hunks = append(hunks, sides{h, s.lines(d, *h, s.removed, weakTexts), s.lines(d, *h, !s.removed, otherTexts)})
 		}
@@ -175,4 +181,8 @@ func maySilence(change diff.Change) bool {
 	return !slices.Contains([]string{".md", ".txt", ".rst"}, path.Ext(change.Path)) && slices.ContainsFunc(silencers, func(s string) bool {
 		return bytes.Contains(change.After.Data, []byte(s)) || bytes.Contains(change.Before.Data, []byte(s))
 	})
+}
+
+func hasAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

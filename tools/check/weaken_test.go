@@ -46,6 +46,7 @@ func TestWhatWeakensTheEvidence(t *testing.T) {
 		"a Go test is skipped":     {edit("p_test.go", goFile, "\trequire", "\tt.Skip()\n\trequire"), "+8 This skips a test."},
 		"a Python test is skipped": {edit("test_a.py", py, "def", "@pytest.mark.skip\ndef"), "+1 This skips a test."},
 		"a Rust test is ignored":   {edit("src/lib.rs", "#[test]\nfn a() {}\n", "fn", "#[ignore]\nfn"), "+2 This skips a test."},
+		"a build tag is added":     {edit("p_test.go", goFile, "package", "//go:build never\npackage"), "+1 This may keep the file's tests from running."},
 		"only one runs":            {edit("a.spec.ts", "it('a', f)\n", "it(", "it.only("), "+1 This skips all other tests."},
 		"a linter is silenced":     {edit("a.py", "import os\n", "os", "os  # noqa"), "+1 This silences a linter or the type checker."},
 		"a linter's settings":      {edit("web/tsconfig.json", "{\"strict\": true}\n", "true", "false"), "+1" + edited},
@@ -57,6 +58,7 @@ func TestWhatWeakensTheEvidence(t *testing.T) {
 		"a test moves":            {append(edit("p_test.go", goFile, testB, ""), change("q_test.go", "", testB)), ""},
 		"a test is renamed":       {edit("p_test.go", goFile, "TestA", "TestSum"), ""},
 		"what it calls is":        {edit("p_test.go", goFile, "Total", "Sum"), ""},
+		"a new file has a tag":    {[]diff.Change{change("p_test.go", "", "//go:build unix\n"+goFile)}, ""},
 		"a test is added":         {edit("p_test.go", "package p\n"+testA, testA, testA+testB), ""},
 		"an assertion in code":    {edit("a.py", "assert x\ny()\n", "assert x\n", ""), ""},
 		"a silenced line changes": {edit("a.py", "import os  # noqa\n", "os", "sys"), ""},
@@ -73,5 +75,22 @@ func TestWhatWeakensTheEvidence(t *testing.T) {
 			}
 			same(t, strings.Join(got, "\n"), c.want)
 		})
+	}
+}
+
+// BenchmarkWeakened rewrites 5,000 lines of tests, which is work that a review's first frame waits for.
+func BenchmarkWeakened(b *testing.B) {
+	var before strings.Builder
+	for i := range 50 {
+		fmt.Fprintf(&before, "func Test%d(t *testing.T) {\n\tif got := Total(prices(%d), withRate(rate)); got != want {\n\t\tt.Errorf(\"got %%d\", got)\n\t}\n}\n", i, i)
+	}
+	var changes []diff.Change
+	for i := range 20 {
+		changes = append(changes, change(fmt.Sprintf("f%d_test.go", i), before.String(), strings.ReplaceAll(before.String(), "\n", " // new\n")))
+	}
+	for b.Loop() {
+		if found := Weakened(changes, nil); len(found) > 0 {
+			b.Fatal(found[0])
+		}
 	}
 }
