@@ -20,7 +20,6 @@ const (
 * 1: failed, as with a server's error or at the step limit
 * 2: bad usage or settings
 * 3: with -p, finished, but something that needed approval was refused
-* 4: finished, but a check still fails
 * 4: with -p, finished, but a check still fails
 * 130: interrupted`
 
