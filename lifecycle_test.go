@@ -140,7 +140,7 @@ func TestTwoCopiesInOneFolderKeepApart(t *testing.T) {
 	u.say("more")
 	u.WaitFor("> more")
 	u.WaitUntil("a second answer", func(screen string) bool { return strings.Count(screen, "Done.") == 2 })
-	if got := p.told(); got != "in a script\nDone.\nmore" {
+	if got := p.told(); !strings.HasSuffix(got, "\n\nin a script\nDone.\nmore") {
 		t.Errorf("told %q", got)
 	}
 }

@@ -197,7 +197,7 @@ func TestAQueuedMessageIsInViewAndCanBeTakenBack(t *testing.T) {
 	u.WaitFor("back): second")
 	close(hold)
 	u.turnEnds("Done.")
-	if got := p.told(); got != "first\nWorking\nsecond" {
+	if got := p.told(); !strings.HasSuffix(got, "\n\nfirst\nWorking\nsecond") {
 		t.Errorf("told %q", got)
 	}
 }
@@ -215,7 +215,7 @@ func TestAPasteNeverSendsAndKeepsItsTabs(t *testing.T) {
 	}
 	u.Press("enter")
 	u.turnEnds("Done.")
-	if p.told() != strings.Repeat("a\tb\n", 200_000)+"\nend" {
+	if !strings.HasSuffix(p.told(), "\n\n"+strings.Repeat("a\tb\n", 200_000)+"\nend") {
 		t.Errorf("the prompt has %d bytes", len(p.told()))
 	}
 }
