@@ -27,6 +27,9 @@ func (inv *invocation) runDemo() error {
 		BaseURL: tour.URL(), Model: demo.Model, ContextWindow: 128_000,
 		Mode: inv.flags.Mode, Allow: inv.flags.Allow, Deny: inv.flags.Deny,
 	}
+	if !inv.print {
+		played.flags.Checks = []string{demo.Check}
+	}
 	if len(played.words) == 0 {
 		played.words = []string{demo.Prompt}
 	}

@@ -26,7 +26,7 @@ const Model = "scripted-demo"
 const Welcome = "This is a demo. The model is scripted, not an AI, and the project is a copy in a temporary folder. " +
 	"The HTTP client, the tools and the review are the real ones.\n\n" +
 	"The script will fix the tests, make a mechanical change, and hide in it a discount that nobody asked for. In the review, go to that line with ]. " +
-	"Untick it with space to see the check pass. Or comment with c and send it back with n, for a second round. y applies what is ticked.\n\n" +
+	"Untick it with space to see the check pass (T runs it, where it cannot start by itself). Or comment with c and send it back with n, for a second round. y applies what is ticked.\n\n" +
 	"Press enter to send the request below."
 
 // Check is the command that the tour's reviews run.
