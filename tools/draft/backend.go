@@ -6,7 +6,7 @@ import (
 	"os"
 	"slices"
 
-	"sayso/tools/draft/tree"
+	"sayso/tools/fspath"
 	"sayso/tools/sandbox"
 )
 
@@ -36,7 +36,7 @@ func ProbeIn(data string, project ...string) error {
 		dir, err = os.MkdirTemp(dir, "probe-")
 	}
 	if err == nil {
-		err = errors.Join(sandbox.ProbeUpper(dir), tree.Remove(dir))
+		err = errors.Join(sandbox.ProbeUpper(dir), fspath.RemoveAll(dir))
 	}
 	if err != nil {
 		return fmt.Errorf("no overlay can be kept in %s (%w): set XDG_DATA_HOME to a folder on ext4, XFS or btrfs", data, err)

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"sayso/config/safefile"
-	"sayso/tools/draft/tree"
+	"sayso/tools/fspath"
 )
 
 const (
@@ -57,7 +57,7 @@ func removeHeld(dir string, unlock func()) error {
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
 		if entry.Name() != lockFile {
-			err = errors.Join(err, tree.Remove(filepath.Join(dir, entry.Name())))
+			err = errors.Join(err, fspath.RemoveAll(filepath.Join(dir, entry.Name())))
 		}
 	}
 	unlock()

@@ -18,7 +18,7 @@ import (
 
 	"sayso/diffview/diff"
 	"sayso/tools/blob"
-	"sayso/tools/draft/tree"
+	"sayso/tools/fspath"
 	"sayso/tools/shell/group"
 	"sayso/tools/workspace"
 )
@@ -197,7 +197,7 @@ func TestRandomStepsMatchARealTree(t *testing.T) {
 			if script != "" {
 				drafted.try(script, false)
 				_ = direct.command(script).Run()
-			} else if c := direct.edit(name, []string{gone, fmt.Sprintln(step)}[random.IntN(2)]); !c.Empty() && !tree.IsFolder(filepath.Join(direct.root, name)) &&
+			} else if c := direct.edit(name, []string{gone, fmt.Sprintln(step)}[random.IntN(2)]); !c.Empty() && !fspath.IsFolder(filepath.Join(direct.root, name)) &&
 				os.MkdirAll(filepath.Dir(filepath.Join(direct.root, name)), 0o755) == nil {
 				script = fmt.Sprintf("put %s %q", name, textOf(c.After))
 				must(t, drafted.Put([]diff.Change{c}))
@@ -377,7 +377,7 @@ func TestATrialHoldsExactlyItsChanges(t *testing.T) {
 	defer f.Close()
 	f.wantOutput("grep '' *; echo x > litter", "a:ticked\nc:old")
 	f.Close()
-	if tree.Exists(f.o.Dir) {
+	if fspath.Exists(f.o.Dir) {
 		t.Error("the trial left its folder")
 	}
 	f.Draft = draft

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"sayso/tools/draft/mirror"
-	"sayso/tools/draft/tree"
+	"sayso/tools/fspath"
 	"sayso/tools/sandbox"
 	"sayso/tools/stamp"
 )
@@ -136,7 +136,7 @@ func (d *Draft) takeOver(c *privateCopy, changes []mirror.Change) error {
 			d.manifest.Files[name] = r
 		}
 		switch r := d.manifest.Files[name]; {
-		case change.Removed && r == (record{}) && !tree.Exists(change.Path):
+		case change.Removed && r == (record{}) && !fspath.Exists(change.Path):
 		case change.Removed || r.Deleted:
 			d.setDeleted(name, change.Removed)
 		}
@@ -181,7 +181,7 @@ func (d *Draft) baseOf(c *privateCopy, change mirror.Change, saves *savedFiles) 
 func (d *Draft) export(c *privateCopy, change mirror.Change) error {
 	if change.Removed {
 		if upper := d.layers.placeOf(change.Path); upper != "" {
-			return tree.Remove(upper)
+			return fspath.RemoveAll(upper)
 		}
 		return nil
 	}

@@ -21,6 +21,7 @@ import (
 	"sayso/diffview/diff"
 	"sayso/tools/blob"
 	"sayso/tools/draft/tree"
+	"sayso/tools/fspath"
 	"sayso/tools/ignore"
 	"sayso/tools/track"
 	"sayso/tools/workspace"
@@ -175,7 +176,7 @@ func (d *Draft) Discard() error {
 	return d.exclusively(func() error {
 		// One rename ends the draft, so a crash cannot leave half of it.
 		work := d.path(workDir)
-		if err := errors.Join(tree.Remove(work), os.Mkdir(work, 0o700)); err != nil {
+		if err := errors.Join(fspath.RemoveAll(work), os.Mkdir(work, 0o700)); err != nil {
 			return err
 		}
 		if err := os.Rename(d.path(upperDir), filepath.Join(work, upperDir)); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -186,7 +187,7 @@ func (d *Draft) Discard() error {
 		clear(d.warnedOf)
 		d.releaseCopy()
 		return errors.Join(d.saveManifest(),
-			tree.Remove(work), tree.Remove(d.path(beforeDir)), tree.Remove(d.path(tempDir)), tree.Remove(d.path(planFile)))
+			fspath.RemoveAll(work), fspath.RemoveAll(d.path(beforeDir)), fspath.RemoveAll(d.path(tempDir)), fspath.RemoveAll(d.path(planFile)))
 	})
 }
 
@@ -201,7 +202,7 @@ func (d *Draft) Close() {
 		if d.tracker != nil && (len(d.manifest.Files) > 0 || !d.layers.empty()) {
 			defer unlock()
 			// The overlay leaves folders there that not even their owner may list, which trips up backups.
-			return tree.Remove(d.path(workDir))
+			return fspath.RemoveAll(d.path(workDir))
 		}
 		return removeHeld(d.o.Dir, unlock)
 	})
@@ -216,7 +217,7 @@ func markUsed(dir string) {
 func (d *Draft) private() []string {
 	dirs := append([]string{d.o.Dir, d.o.CacheDir}, d.o.Hidden...)
 	for i, dir := range dirs {
-		dirs[i] = tree.Resolved(dir)
+		dirs[i] = fspath.Resolved(dir)
 	}
 	return dirs
 }

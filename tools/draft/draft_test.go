@@ -16,7 +16,7 @@ import (
 
 	"sayso/config/safefile"
 	"sayso/diffview/diff"
-	"sayso/tools/draft/tree"
+	"sayso/tools/fspath"
 	"sayso/tools/workspace"
 )
 
@@ -123,7 +123,7 @@ func TestADraftComesBack(t *testing.T) {
 
 	must(t, f.Discard())
 	f.Close()
-	if tree.Exists(f.options.Dir) {
+	if fspath.Exists(f.options.Dir) {
 		t.Error("an empty draft left its folder")
 	}
 	if err := f.Put(nil); !errors.Is(err, errClosed) {
@@ -134,7 +134,7 @@ func TestADraftComesBack(t *testing.T) {
 func TestALostBeforeIsNamedNotGuessed(t *testing.T) {
 	f := newFixture(t, files{"a": "1"})
 	f.put("a", "2")
-	must(t, tree.Remove(f.path(beforeDir)))
+	must(t, fspath.RemoveAll(f.path(beforeDir)))
 	f.reopen()
 	wantIn(t, f.wantChanges(), "a (the draft's copy of its earlier content is missing")
 	f.wantStuck(1)
@@ -210,7 +210,7 @@ func TestCleanRemovesOnlyWhatIsOldFreeAndEmpty(t *testing.T) {
 	for name, want := range map[string]bool{
 		"one": true, "old": false, "recent": true, "trial-1": false, "foreign": true, "edit": true, "damaged": true, "deletion": true,
 	} {
-		if tree.Exists(filepath.Join(drafts, name)) != want {
+		if fspath.Exists(filepath.Join(drafts, name)) != want {
 			t.Errorf("%s is there: %v, want %v", name, !want, want)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"sayso/tools/draft/tree"
+	"sayso/tools/fspath"
 )
 
 // Drop forgets the draft's changes to these files, so that the real ones show again. The others keep their
@@ -52,13 +52,13 @@ func (d *Draft) coversOf(dropped map[string]bool) (map[string]bool, error) {
 			upper, lowerShows := d.layers.find(at)
 			switch {
 			case lowerShows:
-			case at != abs && upper != "" && !tree.IsFolder(upper) && !dropped[at]:
-				if tree.Exists(abs) {
+			case at != abs && upper != "" && !fspath.IsFolder(upper) && !dropped[at]:
+				if fspath.Exists(abs) {
 					return nil, fmt.Errorf("%s cannot be dropped while the draft has a file in place of the folder %s: drop that too", d.name(abs), d.name(at))
 				}
-			case at == abs && tree.IsFolder(upper) && tree.Exists(abs) && !tree.IsFolder(abs) && d.keepsBelow(abs, dropped):
+			case at == abs && fspath.IsFolder(upper) && fspath.Exists(abs) && !fspath.IsFolder(abs) && d.keepsBelow(abs, dropped):
 				return nil, fmt.Errorf("%s cannot be dropped while the draft has a folder in its place: drop the files in that too", d.name(abs))
-			case tree.IsFolder(at) || upper == "" && !tree.Exists(at):
+			case fspath.IsFolder(at) || upper == "" && !fspath.Exists(at):
 				covers[at] = true
 			}
 		}
@@ -69,7 +69,7 @@ func (d *Draft) coversOf(dropped map[string]bool) (map[string]bool, error) {
 func (d *Draft) keepsBelow(dir string, dropped map[string]bool) bool {
 	for name := range d.manifest.Files {
 		abs := d.abs(name)
-		if upper, _ := d.layers.find(abs); upper != "" && tree.Within(dir, abs) && !dropped[abs] {
+		if upper, _ := d.layers.find(abs); upper != "" && fspath.Within(dir, abs) && !dropped[abs] {
 			return true
 		}
 	}
@@ -105,7 +105,7 @@ func (d *Draft) uncover(covers map[string]bool) error {
 		var err error
 		switch upper := d.layers.placeOf(abs); {
 		case upper == "":
-		case !tree.IsFolder(upper):
+		case !fspath.IsFolder(upper):
 			err = os.Remove(upper)
 		case isOpaque(upper):
 			err = clearOpaque(upper)
@@ -124,10 +124,10 @@ func (d *Draft) uncover(covers map[string]bool) error {
 func (d *Draft) removeUpper(abs string) error {
 	upper := d.layers.placeOf(abs)
 	// A folder that hides no real file holds changes of its own.
-	if upper == "" || tree.IsFolder(upper) && (tree.IsFolder(abs) || !tree.Exists(abs)) {
+	if upper == "" || fspath.IsFolder(upper) && (fspath.IsFolder(abs) || !fspath.Exists(abs)) {
 		return nil
 	}
-	if err := tree.Remove(upper); err != nil {
+	if err := fspath.RemoveAll(upper); err != nil {
 		return err
 	}
 	d.removeEmptyParents(abs, upper)
@@ -139,7 +139,7 @@ func (d *Draft) removeEmptyParents(abs, upper string) {
 	for range len(parts) - 1 {
 		abs = filepath.Dir(abs)
 		upper = filepath.Dir(upper)
-		if hidesFile := tree.Exists(abs) && !tree.IsFolder(abs); hidesFile || isOpaque(upper) || os.Remove(upper) != nil {
+		if hidesFile := fspath.Exists(abs) && !fspath.IsFolder(abs); hidesFile || isOpaque(upper) || os.Remove(upper) != nil {
 			break
 		}
 	}

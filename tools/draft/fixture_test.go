@@ -12,7 +12,7 @@ import (
 
 	"sayso/diffview/diff"
 	"sayso/tools/blob"
-	"sayso/tools/draft/tree"
+	"sayso/tools/fspath"
 	"sayso/tools/sandbox"
 	"sayso/tools/workspace"
 )
@@ -47,8 +47,8 @@ func scratch(t testing.TB) string {
 	t.Helper()
 	dir, err := os.MkdirTemp("", "sayso-draft-") //nolint:usetesting // t.TempDir cannot remove what an overlay leaves
 	must(t, err)
-	t.Cleanup(func() { must(t, tree.Remove(dir)) })
-	return tree.Resolved(dir)
+	t.Cleanup(func() { must(t, fspath.RemoveAll(dir)) })
+	return fspath.Resolved(dir)
 }
 
 func newFixture(t testing.TB, content files) *fixture {

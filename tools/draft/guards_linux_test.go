@@ -10,9 +10,9 @@ import (
 	"syscall"
 	"testing"
 
-	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
+	"sayso/tools/fspath"
 
-	"sayso/tools/draft/tree"
+	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 )
 
 func init() {
@@ -54,11 +54,11 @@ func outsideTemp(t *testing.T) string {
 	cache, _ := os.UserCacheDir()
 	for _, parent := range []string{cache, "."} {
 		parent, _ = filepath.Abs(parent)
-		if parent = tree.Resolved(parent); tree.Within("/tmp", parent) || tree.Within("/var/tmp", parent) {
+		if parent = fspath.Resolved(parent); fspath.Within("/tmp", parent) || fspath.Within("/var/tmp", parent) {
 			continue
 		}
 		if dir, err := os.MkdirTemp(parent, ".sayso-test-"); err == nil { //nolint:usetesting // t.TempDir is in /tmp
-			t.Cleanup(func() { must(t, tree.Remove(dir)) })
+			t.Cleanup(func() { must(t, fspath.RemoveAll(dir)) })
 			return dir
 		}
 	}
@@ -99,11 +99,11 @@ func TestTheTemporaryFolderIsTheDraftsOwn(t *testing.T) {
 	writeFiles(t, other, files{"a": "1"})
 	f.env = append(f.env, "TMPDIR="+other, "OTHER="+other)
 	made := f.run(`t=$(mktemp); echo kept > $t; echo x > /dev/shm/a; echo x > /dev/null; echo $t > /dev/stdout`)
-	if tree.Exists(made) {
+	if fspath.Exists(made) {
 		t.Errorf("%s is on the real disk", made)
 	}
 	f.wantOutput("cat "+made, "kept")
-	if tree.Within("/tmp", other) {
+	if fspath.Within("/tmp", other) {
 		f.wantRefused(`cat "$OTHER/a"`, false)
 	}
 	f.wantChanges()
@@ -247,10 +247,10 @@ func TestACommandThatCannotBeConfinedDoesNotRun(t *testing.T) {
 	f := newFixture(t, nil).needsOverlay()
 	cmd, done := f.confined("echo ran > a; echo ran", false)
 	defer done()
-	must(t, tree.Remove(f.path(workDir)))
+	must(t, fspath.RemoveAll(f.path(workDir)))
 	output, _ := cmd.CombinedOutput()
 	wantIn(t, string(output), "the command was not run")
-	if cmd.ProcessState.ExitCode() != 125 || tree.Exists(f.root+"/a") {
+	if cmd.ProcessState.ExitCode() != 125 || fspath.Exists(f.root+"/a") {
 		t.Errorf("got %v: %s", cmd.ProcessState, output)
 	}
 }

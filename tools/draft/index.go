@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 
 	"sayso/tools/draft/gitcopy"
-	"sayso/tools/draft/tree"
+	"sayso/tools/fspath"
 	"sayso/tools/gitdir"
 )
 
@@ -16,8 +16,8 @@ func (d *Draft) excuseMasks(ctx context.Context, masked []string) (undo func()) 
 	tracked := map[string]gitdir.Index{}
 	for _, path := range masked {
 		if top, dir, ok := d.o.Workspace.Repository(filepath.Dir(path)); ok {
-			name, _ := tree.Below(top, path)
-			index := filepath.Join(tree.Resolved(dir.Own), "index")
+			name, _ := fspath.Below(top, path)
+			index := filepath.Join(fspath.Resolved(dir.Own), "index")
 			if _, listed := tracked[index]; !listed {
 				tracked[index] = dir.Tracked(index)
 			}

@@ -11,7 +11,7 @@ import (
 
 	"sayso/tools/blob"
 	"sayso/tools/draft/gitcopy"
-	"sayso/tools/draft/tree"
+	"sayso/tools/fspath"
 	"sayso/tools/workspace"
 )
 
@@ -37,9 +37,9 @@ func newLayers(w *workspace.Workspace, dir string) *layers {
 	if !ok || !gitcopy.IsRepository(repository) {
 		return l
 	}
-	l.git = tree.Resolved(repository.Shared)
+	l.git = fspath.Resolved(repository.Shared)
 	home, _ := os.UserHomeDir() // Without one, no repository holds it.
-	if top != w.Root() && !tree.Within(top, tree.Resolved(home)) && !tree.Within(top, dir) {
+	if top != w.Root() && !fspath.Within(top, fspath.Resolved(home)) && !fspath.Within(top, dir) {
 		l.around = top
 	}
 	return l
@@ -49,7 +49,7 @@ func newLayers(w *workspace.Workspace, dir string) *layers {
 func (l *layers) tops() []string {
 	tops := l.workspace.Dirs()
 	for _, dir := range []string{l.git, l.around} {
-		if dir != "" && !slices.ContainsFunc(tops, func(top string) bool { return tree.Within(top, dir) }) {
+		if dir != "" && !slices.ContainsFunc(tops, func(top string) bool { return fspath.Within(top, dir) }) {
 			tops = append(tops, dir)
 		}
 	}
@@ -60,7 +60,7 @@ func (l *layers) tops() []string {
 func (l *layers) outermost() []string {
 	tops := slices.DeleteFunc(l.tops(), func(top string) bool { return top == l.git })
 	return slices.DeleteFunc(slices.Clone(tops), func(dir string) bool {
-		return slices.ContainsFunc(tops, func(top string) bool { return top != dir && tree.Within(top, dir) })
+		return slices.ContainsFunc(tops, func(top string) bool { return top != dir && fspath.Within(top, dir) })
 	})
 }
 
@@ -75,7 +75,7 @@ func (l *layers) upperOf(top string) string {
 // split returns the top that holds abs, and the parts of the way from there.
 func (l *layers) split(abs string) (top string, parts []string, ok bool) {
 	for _, top := range l.tops() {
-		if rel, ok := tree.Below(top, abs); ok && rel == "" {
+		if rel, ok := fspath.Below(top, abs); ok && rel == "" {
 			return top, nil, true
 		} else if ok {
 			return top, strings.Split(rel, separator), true
@@ -107,7 +107,7 @@ func (l *layers) find(abs string) (upper string, lowerShows bool) {
 		case isWhiteout(info.Mode()), !info.IsDir() && i < len(parts)-1:
 			return "", false
 		}
-		lowerShows = lowerShows && info.IsDir() && tree.IsFolder(lower) && !isOpaque(upper)
+		lowerShows = lowerShows && info.IsDir() && fspath.IsFolder(lower) && !isOpaque(upper)
 	}
 	return upper, lowerShows
 }
@@ -120,12 +120,12 @@ func (l *layers) placeOf(abs string) string {
 	}
 	upper := l.upperOf(top)
 	for _, part := range parts {
-		if !tree.IsFolder(upper) {
+		if !fspath.IsFolder(upper) {
 			return ""
 		}
 		upper = filepath.Join(upper, part)
 	}
-	if !tree.Exists(upper) {
+	if !fspath.Exists(upper) {
 		return ""
 	}
 	return upper
@@ -133,10 +133,10 @@ func (l *layers) placeOf(abs string) string {
 
 // Alters implements mirror.Source.
 func (l *layers) Alters(dir string) bool {
-	if upper, lowerShows := l.find(dir); !lowerShows || tree.Exists(upper) {
+	if upper, lowerShows := l.find(dir); !lowerShows || fspath.Exists(upper) {
 		return true
 	}
-	return l.deleted.Load().above[dir] || slices.ContainsFunc(l.tops(), func(top string) bool { return top != dir && tree.Within(dir, top) })
+	return l.deleted.Load().above[dir] || slices.ContainsFunc(l.tops(), func(top string) bool { return top != dir && fspath.Within(dir, top) })
 }
 
 // Locate returns where the entry at abs is now.

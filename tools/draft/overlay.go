@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"sayso/tools/draft/tree"
+	"sayso/tools/fspath"
 	"sayso/tools/sandbox"
 )
 
@@ -30,7 +30,7 @@ func (d *Draft) mount(ctx context.Context, cmd *exec.Cmd, network bool, held *cl
 		Caches: caches.dir, CacheWork: filepath.Join(caches.dir, workDir), Network: network,
 	}
 	// The work folder of a volatile overlay cannot be used twice.
-	if err := errors.Join(tree.Remove(spec.Work), tree.Remove(spec.CacheWork), os.MkdirAll(d.layers.dir, 0o700)); err != nil {
+	if err := errors.Join(fspath.RemoveAll(spec.Work), fspath.RemoveAll(spec.CacheWork), os.MkdirAll(d.layers.dir, 0o700)); err != nil {
 		return err
 	}
 	for _, top := range d.layers.tops() {
@@ -84,7 +84,7 @@ func (d *Draft) makeWhiteouts() error {
 		return nil
 	}
 	for _, name := range names {
-		if tree.IsFolder(d.abs(name)) {
+		if fspath.IsFolder(d.abs(name)) {
 			d.manifest.Sealed[name] = true
 		}
 	}
@@ -104,14 +104,14 @@ func (d *Draft) makeWhiteouts() error {
 }
 
 func (d *Draft) whiteOut(abs string) error {
-	if _, shows := d.layers.find(abs); !shows || !tree.Exists(abs) {
+	if _, shows := d.layers.find(abs); !shows || !fspath.Exists(abs) {
 		return nil
 	}
 	upper, err := d.layers.prepare(abs)
 	if err != nil {
 		return err
 	}
-	if err := tree.Remove(upper); err != nil {
+	if err := fspath.RemoveAll(upper); err != nil {
 		return err
 	}
 	return makeWhiteout(upper)

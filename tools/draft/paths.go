@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"sayso/tools/draft/tree"
+	"sayso/tools/fspath"
 )
 
 const separator = string(filepath.Separator)
@@ -18,12 +18,12 @@ func (d *Draft) abs(name string) string {
 }
 
 func (d *Draft) name(abs string) string {
-	if rel, ok := tree.Below(d.o.Workspace.Root(), abs); ok {
+	if rel, ok := fspath.Below(d.o.Workspace.Root(), abs); ok {
 		return filepath.ToSlash(rel)
 	}
 	return filepath.ToSlash(abs)
 }
 
 func (d *Draft) inWorkspace(abs string) bool {
-	return slices.ContainsFunc(d.o.Workspace.Dirs(), func(dir string) bool { return tree.Within(dir, abs) })
+	return slices.ContainsFunc(d.o.Workspace.Dirs(), func(dir string) bool { return fspath.Within(dir, abs) })
 }

@@ -9,7 +9,7 @@ import (
 
 	"sayso/config/safefile"
 	"sayso/diffview/diff"
-	"sayso/tools/draft/tree"
+	"sayso/tools/fspath"
 	"sayso/tools/workspace"
 )
 
@@ -78,7 +78,7 @@ func (d *Draft) recordEdit(c diff.Change) error {
 	}
 	d.tally.forget(c.Path)
 	// A file that hides a real folder hides the files in it too.
-	d.recorded = d.recorded && !tree.IsFolder(abs)
+	d.recorded = d.recorded && !fspath.IsFolder(abs)
 	r.Deleted = !c.After.Exists
 	d.manifest.Files[c.Path] = r
 	if c.After.Exists {
@@ -99,7 +99,7 @@ func (d *Draft) write(abs string, f diff.File) error {
 		return err
 	}
 	if !f.Exists {
-		return tree.Remove(upper)
+		return fspath.RemoveAll(upper)
 	}
 	return d.replace(upper, func(incoming string) error {
 		if f.Mode&fs.ModeSymlink != 0 {
@@ -115,14 +115,14 @@ func (d *Draft) write(abs string, f diff.File) error {
 // replace has create make an entry at a new path, and moves that to upper.
 func (d *Draft) replace(upper string, create func(incoming string) error) error {
 	incoming := d.path("incoming")
-	if err := tree.Remove(incoming); err != nil {
+	if err := fspath.RemoveAll(incoming); err != nil {
 		return err
 	}
 	if err := create(incoming); err != nil {
 		return err
 	}
-	if tree.IsFolder(upper) {
-		if err := tree.Remove(upper); err != nil {
+	if fspath.IsFolder(upper) {
+		if err := fspath.RemoveAll(upper); err != nil {
 			return err
 		}
 	}

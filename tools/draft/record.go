@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"sayso/diffview/diff"
-	"sayso/tools/draft/tree"
+	"sayso/tools/fspath"
 )
 
 const savedMeanwhile = "it was saved while the draft changed it too, and its earlier content is not known"
@@ -77,7 +77,7 @@ func (d *Draft) recordAll(scan rescan) (*survey, error) {
 	}
 	d.recorded = true
 	d.tally.complete = false
-	return s, tree.Remove(d.path(planFile))
+	return s, fspath.RemoveAll(d.path(planFile))
 }
 
 // recordFresh is given the real files as they were read before it looks for saves, so none can slip in between.

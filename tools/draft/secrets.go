@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"sayso/tools/draft/tree"
+	"sayso/tools/fspath"
 )
 
 // secretSearch looks at the real files only: one that the draft made holds nothing of the user's.
@@ -56,7 +57,7 @@ func (s *secretSearch) in(dir string) []fs.DirEntry {
 	entries, _ := os.ReadDir(dir) // What sayso cannot list, it cannot mask.
 	for _, entry := range entries {
 		if path := filepath.Join(dir, entry.Name()); !entry.IsDir() && s.d.isSecret(path) {
-			s.found = append(s.found, tree.Resolved(path))
+			s.found = append(s.found, fspath.Resolved(path))
 		}
 	}
 	return entries
@@ -64,5 +65,5 @@ func (s *secretSearch) in(dir string) []fs.DirEntry {
 
 // isSecret spares a folder called .env, which is a Python environment, also behind a link.
 func (d *Draft) isSecret(abs string) bool {
-	return d.o.Secret != nil && d.o.Secret(d.name(abs)) && !tree.IsFolder(tree.Resolved(abs))
+	return d.o.Secret != nil && d.o.Secret(d.name(abs)) && !fspath.IsFolder(fspath.Resolved(abs))
 }

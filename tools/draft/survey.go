@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"sayso/tools/draft/tree"
+	"sayso/tools/fspath"
 	"sayso/tools/workspace"
 )
 
@@ -43,12 +44,12 @@ type place struct {
 func (d *Draft) survey(only string) *survey {
 	s := &survey{d: d, only: only, private: d.private(), touched: map[string]bool{}, git: d.copyChangedGit, sealed: byName[bool]{}, skipped: map[string]bool{}}
 	for _, top := range d.layers.tops() {
-		if upper := d.layers.upperOf(top); tree.IsFolder(upper) && top != d.layers.git {
+		if upper := d.layers.upperOf(top); fspath.IsFolder(upper) && top != d.layers.git {
 			s.folder(place{abs: top, upper: upper, real: true, onDisk: tree.RulesAt(d.diskRules, top), inDraft: tree.RulesAt(d.viewRules, top)})
 		}
 	}
 	for abs := range d.layers.deleted.Load().paths {
-		if d.manifest.Files[d.name(abs)].hidesOnly() && !d.inWorkspace(abs) && !tree.IsFolder(abs) {
+		if d.manifest.Files[d.name(abs)].hidesOnly() && !d.inWorkspace(abs) && !fspath.IsFolder(abs) {
 			s.outside = append(s.outside, abs)
 		}
 	}
@@ -105,7 +106,7 @@ func (s *survey) list(at place) ([]fs.DirEntry, error) {
 	if s.only == "" {
 		return os.ReadDir(at.upper)
 	}
-	if rest, ok := tree.Below(at.abs, s.only); ok && rest != "" {
+	if rest, ok := fspath.Below(at.abs, s.only); ok && rest != "" {
 		name, _, _ := strings.Cut(rest, separator)
 		if info, err := os.Lstat(filepath.Join(at.upper, name)); err == nil {
 			return []fs.DirEntry{fs.FileInfoToDirEntry(info)}, nil
@@ -116,7 +117,7 @@ func (s *survey) list(at place) ([]fs.DirEntry, error) {
 
 func (s *survey) entry(at place, entry fs.DirEntry, parentIsReal bool) {
 	// A folder hides a real file of its name just as a file does.
-	if !entry.IsDir() || parentIsReal && !at.real && tree.Exists(at.abs) {
+	if !entry.IsDir() || parentIsReal && !at.real && fspath.Exists(at.abs) {
 		s.touched[at.abs] = s.touched[at.abs] || !at.sealed
 	}
 	if !at.sealed && (!entry.IsDir() && at.real || entry.IsDir() && isOpaque(at.upper)) {

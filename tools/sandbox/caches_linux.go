@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sayso/tools/blob"
+	"sayso/tools/fspath"
 	"sayso/tools/sandbox/jail"
 )
 
@@ -43,14 +44,14 @@ func (p *planner) layCaches() error {
 	var laid []string
 	for _, cache := range buildCaches {
 		path := p.locate(cache)
-		if path == "" || slices.ContainsFunc(laid, func(dir string) bool { return within(dir, path) }) || p.belongsToProject(path) {
+		if path == "" || slices.ContainsFunc(laid, func(dir string) bool { return fspath.Within(dir, path) }) || p.belongsToProject(path) {
 			continue
 		}
 		name := blob.Hash([]byte(path))[:16]
 		m := jail.Mount{Kind: jail.Cache, Target: path, Source: filepath.Join(p.spec.Caches, name), Work: filepath.Join(p.spec.CacheWork, name)}
 		var err error
 		switch {
-		case isFolder(path):
+		case fspath.IsFolder(path):
 			laid, err = append(laid, path), os.MkdirAll(m.Work, 0o700)
 		case cache.variable != "":
 			// A missing folder cannot be made on the read-only tree, so the tool is sent elsewhere.
@@ -70,7 +71,7 @@ func (p *planner) layCaches() error {
 // belongsToProject reports whether a cache lies in an overlay, which then takes its writes as it does any other.
 // In a home folder used as the workspace, that would put every cached file up for review.
 func (p *planner) belongsToProject(path string) bool {
-	home := resolved(p.getenv("HOME"))
+	home := fspath.Resolved(p.getenv("HOME"))
 	return p.inOverlay(path) && !p.inOverlay(home)
 }
 
@@ -80,5 +81,5 @@ func (e *environment) locate(cache buildCache) string {
 	if first, _, _ := strings.Cut(path, ":"); cache.variable == "GOPATH" && path != "" {
 		path = filepath.Join(first, "pkg")
 	}
-	return resolved(cmp.Or(path, e.expand(cache.usual)))
+	return fspath.Resolved(cmp.Or(path, e.expand(cache.usual)))
 }

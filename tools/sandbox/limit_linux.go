@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"sayso/tools/fspath"
 	"sayso/tools/sandbox/jail"
 )
 
@@ -23,8 +24,8 @@ func Limit(cmd *exec.Cmd, l Limits) error {
 	writable := append([]string{l.Temp, l.Caches}, l.Writable...)
 	// Landlock's rules only grant, so a folder that holds a protected one stays closed.
 	grant := func(dir string) bool {
-		dir = resolved(dir)
-		ok := isFolder(dir) && !slices.ContainsFunc(l.Protected, func(p string) bool { return within(dir, p) || within(p, dir) })
+		dir = fspath.Resolved(dir)
+		ok := fspath.IsFolder(dir) && !slices.ContainsFunc(l.Protected, func(p string) bool { return fspath.Within(dir, p) || fspath.Within(p, dir) })
 		if ok {
 			writable = append(writable, dir)
 		}
@@ -42,7 +43,7 @@ func Limit(cmd *exec.Cmd, l Limits) error {
 	}
 	for _, cache := range buildCaches {
 		path := env.locate(cache)
-		ours := slices.ContainsFunc(l.Writable, func(dir string) bool { return within(dir, path) })
+		ours := slices.ContainsFunc(l.Writable, func(dir string) bool { return fspath.Within(dir, path) })
 		if path != "" && !ours && !grant(path) && cache.variable != "" {
 			env.setenv(cache.variable, filepath.Join(l.Caches, cache.variable))
 		}

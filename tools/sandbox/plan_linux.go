@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sayso/tools/fspath"
 	"sayso/tools/sandbox/jail"
 )
 
@@ -28,7 +29,7 @@ func Confine(cmd *exec.Cmd, spec Spec) error {
 		return err
 	}
 	cmd.Env = p.environment
-	return jail.Wrap(cmd, jail.Plan{Mounts: p.mounts, Dir: resolved(dir), Network: spec.Network}, spec.PlanFile)
+	return jail.Wrap(cmd, jail.Plan{Mounts: p.mounts, Dir: fspath.Resolved(dir), Network: spec.Network}, spec.PlanFile)
 }
 
 var tempVariables = []string{"TMPDIR", "TMP", "TEMP", "GOTMPDIR"}
@@ -64,14 +65,14 @@ func (p *planner) coverSystem() error {
 	}
 	p.covered = []string{"/dev"}
 	for _, dir := range []string{"/tmp", "/var/tmp"} {
-		if dir = resolved(dir); isFolder(dir) {
+		if dir = fspath.Resolved(dir); fspath.IsFolder(dir) {
 			p.covered = append(p.covered, dir)
 			p.mounts = append(p.mounts, jail.Mount{Kind: jail.Private, Target: dir, Source: temp})
 		}
 	}
 	// Services keep their sockets in these.
 	for _, dir := range []string{"/run", "/var/run", p.expand("$XDG_RUNTIME_DIR")} {
-		if dir = resolved(dir); dir != "" && !p.isCovered(dir) {
+		if dir = fspath.Resolved(dir); dir != "" && !p.isCovered(dir) {
 			p.covered = append(p.covered, dir)
 			p.hide(dir)
 		}
@@ -85,18 +86,18 @@ func (p *planner) coverSystem() error {
 }
 
 func (p *planner) isCovered(path string) bool {
-	return slices.ContainsFunc(p.covered, func(dir string) bool { return within(dir, path) })
+	return slices.ContainsFunc(p.covered, func(dir string) bool { return fspath.Within(dir, path) })
 }
 
 // keepInView brings back, read-only, what a build needs from the covered folders.
 func (p *planner) keepInView() {
-	needed := []string{resolved("/etc/resolv.conf"), "/run/current-system", "/run/opengl-driver", "/run/media", resolved(p.getenv("HOME"))}
+	needed := []string{fspath.Resolved("/etc/resolv.conf"), "/run/current-system", "/run/opengl-driver", "/run/media", fspath.Resolved(p.getenv("HOME"))}
 	needed = append(needed, p.spec.Shown...)
 	path := filepath.SplitList(p.getenv("PATH"))
 	for i, dir := range path {
 		// Version managers put a link to the real installation in a temporary folder.
 		if p.isCovered(dir) {
-			path[i] = resolved(dir)
+			path[i] = fspath.Resolved(dir)
 			needed = append(needed, installationOf(path[i], p.covered))
 			p.setenv("PATH", strings.Join(path, ":"))
 		}
@@ -117,7 +118,7 @@ func installationOf(dir string, covered []string) string {
 }
 
 func (p *planner) inOverlay(path string) bool {
-	return slices.ContainsFunc(p.spec.Overlays, func(o Overlay) bool { return within(o.Dir, path) })
+	return slices.ContainsFunc(p.spec.Overlays, func(o Overlay) bool { return fspath.Within(o.Dir, path) })
 }
 
 func (p *planner) layOverlays() error {

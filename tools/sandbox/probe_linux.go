@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"sayso/tools/fspath"
 	"sayso/tools/sandbox/jail"
 )
 
@@ -85,7 +86,7 @@ func hint() string {
 		return "set kernel.unprivileged_userns_clone=1 with sysctl"
 	case setting("user/max_user_namespaces") == "0":
 		return "set user.max_user_namespaces above 0 with sysctl"
-	case exists("/.dockerenv") || exists("/run/.containerenv"):
+	case fspath.Exists("/.dockerenv") || fspath.Exists("/run/.containerenv"):
 		return "the container must allow user namespaces and a fresh /proc, or run sayso outside it"
 	}
 	return "it needs Linux 5.19 or later, with user namespaces and overlayfs open to this user"
@@ -115,14 +116,9 @@ func unescapeOctal(s string) string {
 
 func mountInside(dir string, points []string) string {
 	for _, point := range points {
-		if point != dir && within(dir, point) {
+		if point != dir && fspath.Within(dir, point) {
 			return point
 		}
 	}
 	return ""
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -1,12 +1,6 @@
 // Package sandbox confines one command: it decides what the command sees, and where its writes go.
 package sandbox
 
-import (
-	"os"
-	"path/filepath"
-	"strings"
-)
-
 // Overlay shows the folder Dir with the folder Upper laid over it. Upper takes all writes.
 type Overlay struct{ Dir, Upper string }
 
@@ -36,22 +30,4 @@ type Limits struct {
 	Protected []string
 	// Temp and Caches stand in for a temporary folder or a build cache that is missing or closed.
 	Temp, Caches string
-}
-
-// resolved returns a path with its links resolved, or as it is if it leads nowhere.
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil && path != "" {
-		return target
-	}
-	return path
-}
-
-func within(dir, path string) bool {
-	const separator = string(filepath.Separator)
-	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, separator)+separator)
-}
-
-func isFolder(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.IsDir()
 }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"sayso/config"
+	"sayso/tools/fspath"
 	"sayso/tools/gitdir"
 )
 
@@ -61,13 +62,15 @@ func (w *Workspace) gitDir() string {
 		return ""
 	}
 	// A worktree may lie inside its bare repository.
-	if abs, err := w.follow(dir.Shared); err == nil && !within(abs, w.root) {
+	if abs, err := w.follow(dir.Shared); err == nil && !fspath.Within(abs, w.root) {
 		return abs
 	}
 	return ""
 }
 
-func isGits(abs, gitDir string) bool { return underDotGit(abs) || gitDir != "" && within(gitDir, abs) }
+func isGits(abs, gitDir string) bool {
+	return underDotGit(abs) || gitDir != "" && fspath.Within(gitDir, abs)
+}
 
 // underDotGit reports whether a path has a part that some file system takes for ".git".
 func underDotGit(path string) bool {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"sayso/tools/fspath"
 )
 
 const (
@@ -76,7 +78,7 @@ func (w *Workspace) inside(abs string) (Path, error) {
 }
 
 func (w *Workspace) pathAt(abs string) Path {
-	if within(w.root, abs) {
+	if fspath.Within(w.root, abs) {
 		return Path{Abs: abs, Name: filepath.ToSlash(relative(w.root, abs))}
 	}
 	return Path{Abs: abs, Name: filepath.ToSlash(abs)}
@@ -175,12 +177,6 @@ func (w *Workspace) spelling(dir, name string, info fs.FileInfo) string {
 		}
 	}
 	return name
-}
-
-// within reports whether the clean path abs is dir or lies below it.
-func within(dir, abs string) bool {
-	rest, ok := strings.CutPrefix(abs, dir)
-	return ok && (rest == "" || rest[0] == filepath.Separator || strings.HasSuffix(dir, separator))
 }
 
 // relative returns the path from dir to abs, which is within it.

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"sayso/diffview/diff"
+	"sayso/tools/fspath"
 )
 
 // Staged is pending content over a workspace. It never writes. It is safe for concurrent use.
@@ -158,9 +159,9 @@ func (s *Staged) checkWritable(f *stagedFile) error {
 			if other.path.Abs == obstacle {
 				obstacle = ""
 			}
-		case within(other.path.Abs, f.path.Abs):
+		case fspath.Within(other.path.Abs, f.path.Abs):
 			obstacle = other.path.Abs
-		case within(f.path.Abs, other.path.Abs):
+		case fspath.Within(f.path.Abs, other.path.Abs):
 			return &KindError{Name: f.path.Name, Mode: fs.ModeDir}
 		}
 	}

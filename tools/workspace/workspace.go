@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+
+	"sayso/tools/fspath"
 )
 
 // Options are the optional settings of a workspace.
@@ -66,7 +68,7 @@ func Open(root string, o Options) (*Workspace, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !within(abs, w.root) {
+		if !fspath.Within(abs, w.root) {
 			w.exclude = append(w.exclude, abs)
 		}
 	}
@@ -94,7 +96,7 @@ func (w *Workspace) AddDir(dir string) error {
 	}
 	w.dirsMu.Lock()
 	defer w.dirsMu.Unlock()
-	if !slices.ContainsFunc(w.dirs, func(known string) bool { return within(known, abs) }) {
+	if !slices.ContainsFunc(w.dirs, func(known string) bool { return fspath.Within(known, abs) }) {
 		w.dirs = append(w.dirs, abs)
 	}
 	return nil
@@ -125,7 +127,7 @@ func (w *Workspace) dirOf(abs string) (string, bool) {
 	w.dirsMu.RLock()
 	defer w.dirsMu.RUnlock()
 	for _, dir := range w.dirs {
-		if within(dir, abs) {
+		if fspath.Within(dir, abs) {
 			return dir, true
 		}
 	}

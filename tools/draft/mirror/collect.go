@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"sayso/tools/draft/tree"
+	"sayso/tools/fspath"
 	"sayso/tools/stamp"
 )
 
@@ -71,7 +72,7 @@ func (m *Mirror) Collect() (Report, error) {
 }
 
 func (m *Mirror) holds(abs string) bool {
-	return slices.ContainsFunc(m.tops, func(top string) bool { return tree.Within(top, abs) })
+	return slices.ContainsFunc(m.tops, func(top string) bool { return fspath.Within(top, abs) })
 }
 
 func (c *collection) folder(abs string, n *node, now stamp.Stamp, rules ruleset) error {

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"sayso/tools/draft/tree"
+	"sayso/tools/fspath"
 	"sayso/tools/stamp"
 )
 
@@ -65,7 +65,7 @@ func (d *destination) remove(name string) error {
 	if d.root.Remove(name) == nil {
 		return nil
 	}
-	return tree.Remove(d.path(name))
+	return fspath.RemoveAll(d.path(name))
 }
 
 // mkdir reports whether the folder is new.

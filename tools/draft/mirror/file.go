@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"sayso/tools/draft/tree"
+	"sayso/tools/fspath"
 	"sayso/tools/stamp"
 )
 
@@ -63,7 +64,7 @@ func (r *refresh) file(at place, n *node, o origin, target *destination) error {
 
 // isSecret looks as far into ignored folders as the overlay's masks do.
 func (r *refresh) isSecret(at place, abs string) bool {
-	return at.depth <= tree.SecretDepth && filepath.Base(at.ignored) != "node_modules" && r.o.Secret(abs) && tree.Exists(abs)
+	return at.depth <= tree.SecretDepth && filepath.Base(at.ignored) != "node_modules" && r.o.Secret(abs) && fspath.Exists(abs)
 }
 
 func (r *refresh) bring(at place, abs string, o origin, target *destination) error {

@@ -6,6 +6,7 @@ import (
 
 	"sayso/tools/draft/gitcopy"
 	"sayso/tools/draft/tree"
+	"sayso/tools/fspath"
 	"sayso/tools/gitdir"
 )
 
@@ -38,7 +39,7 @@ func (r *refresh) copyRepositories() error {
 
 func (r *refresh) copyRepository(dir gitdir.Dir) error {
 	to := r.Path(filepath.Join(dir.Top, ".git"))
-	if err := tree.Remove(to); err != nil {
+	if err := fspath.RemoveAll(to); err != nil {
 		return err
 	}
 	if err := gitcopy.Copy(dir, to); err != nil || len(r.secrets) == 0 {
@@ -48,7 +49,7 @@ func (r *refresh) copyRepository(dir gitdir.Dir) error {
 	tracked := dir.Tracked(index)
 	var names []string
 	for _, abs := range r.secrets {
-		if name, ok := tree.Below(dir.Top, abs); ok && tracked.Has(filepath.ToSlash(name), false) {
+		if name, ok := fspath.Below(dir.Top, abs); ok && tracked.Has(filepath.ToSlash(name), false) {
 			names = append(names, filepath.ToSlash(name))
 		}
 	}
@@ -64,5 +65,5 @@ func (m *Mirror) changedGit(top string) bool {
 	if was := m.repos[top]; was != nil {
 		return !was.copied.Equal(m.stateOfCopy(top))
 	}
-	return tree.Exists(m.Path(filepath.Join(top, ".git")))
+	return fspath.Exists(m.Path(filepath.Join(top, ".git")))
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"sayso/tools/draft/tree"
+	"sayso/tools/fspath"
 	"sayso/tools/stamp"
 )
 
@@ -63,7 +64,7 @@ func (r *refresh) subtract(path string, rules *tree.Rules, room *limit) {
 
 // isCache knows a build's cache, such as Cargo's target, by its tag. Some tools tag a Python environment too.
 func isCache(dir string) bool {
-	return tree.IsFolder(dir) && tree.Exists(filepath.Join(dir, "CACHEDIR.TAG")) && !tree.Exists(filepath.Join(dir, "pyvenv.cfg"))
+	return fspath.IsFolder(dir) && fspath.Exists(filepath.Join(dir, "CACHEDIR.TAG")) && !fspath.Exists(filepath.Join(dir, "pyvenv.cfg"))
 }
 
 // ignoredFolder brings in a real folder that git ignores. It is copied, as through a link
@@ -71,7 +72,7 @@ func isCache(dir string) bool {
 func (r *refresh) ignoredFolder(at place, n *node, o origin, target *destination) error {
 	at.ignored = at.abs
 	at.depth = 1
-	copied := tree.IsFolder(r.Path(at.abs))
+	copied := fspath.IsFolder(r.Path(at.abs))
 	switch {
 	case isCache(at.abs):
 		// The copy builds its own, and keeps it from one draft to the next.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"sayso/tools/draft/tree"
+	"sayso/tools/fspath"
 	"sayso/tools/stamp"
 )
 
@@ -72,7 +73,7 @@ func (m *Mirror) Refresh(ctx context.Context, tops []string) (newest stamp.Stamp
 
 func (r *refresh) top(abs string, verify bool) error {
 	at := place{abs: abs, rules: tree.RulesAt(r.o.Rules, abs), altered: r.o.Source.Alters(abs), verify: verify}
-	if !tree.IsFolder(r.Path(abs)) {
+	if !fspath.IsFolder(r.Path(abs)) {
 		if !r.fits(abs, &at.rules, projectLimit) {
 			return fmt.Errorf("%s is too large to copy (over %s, without what git ignores): start sayso in a smaller folder, or use another mode", abs, projectLimit)
 		}

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"sayso/tools/draft/tree"
+	"sayso/tools/fspath"
 )
 
 // maxNeighbours keeps a project in a crowded folder from costing a link for each of its neighbours.
@@ -30,7 +30,7 @@ func (m *Mirror) surround() error {
 		defer target.close()
 		for _, name := range present {
 			abs := filepath.Join(dir, name)
-			if ours := above[abs] || slices.Contains(m.tops, abs); !ours || !tree.IsFolder(m.Path(abs)) {
+			if ours := above[abs] || slices.Contains(m.tops, abs); !ours || !fspath.IsFolder(m.Path(abs)) {
 				err = errors.Join(err, target.remove(name))
 			}
 		}
