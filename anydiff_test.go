@@ -238,6 +238,7 @@ func TestWhatIsUntickedInTheWorkingTreeIsPutBackAndUndoReturnsIt(t *testing.T) {
 	wantIn(t, u.Screen(), "changed 2 files")
 	p.wantFile("a", tenWith("9\n", "nine\n"))
 	p.wantFile("b", absent)
+	wantIn(t, p.run(0, "sessions").stdout, "(sayso review: a (+1 -1), b (deleted))")
 
 	p.finish(p.bare("undo", "--yes"), 0)
 	p.wantFile("a", tenWith("1\n", "one\n", "9\n", "nine\n"))

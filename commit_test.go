@@ -59,3 +59,14 @@ func TestWithNothingDraftedACommitAsksAsUsual(t *testing.T) {
 	u.turnEnds("Finished")
 	wantIn(t, p.committed("a"), "mine\n")
 }
+
+func TestAPushIsSkippedWithTheCommitThatWasSentBack(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{"a": ten}, calls(edit("a", "2", "two"), bash(commitAll), bash("git push")), says("Understood")).realistic()
+	u := p.open("--mode", "draft", "go")
+	u.answer("apply and run", "r")
+	u.say("not yet")
+	u.WaitFor("Understood")
+	wantIn(t, p.request().Results()[2], "Not run")
+	wantIn(t, p.told(), "not yet")
+}

@@ -53,16 +53,21 @@ func TestWithoutConfinementACommandAsksAndRunsInACopy(t *testing.T) {
 	}
 }
 
-func TestWithoutConfinementSendingACommandToADraftAsksOnce(t *testing.T) {
+func TestWithoutConfinementACommandSentToADraftAsksAgainOnlyToWarn(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, map[string]string{"a": ten}, calls(bash("cp a copy")), says("Copied")).unconfinable()
+	p := newProject(t, map[string]string{"a": ten}, calls(bash("cp a copy")), says("Copied"), calls(bash("cp a other")), says("Again")).unconfinable()
 	u := p.open("go")
 	u.answer(runOpen, "d")
+	u.answer("It runs in a private copy", "y")
 	u.WaitFor(editsOpen)
 	p.wantFile("copy", absent)
 	u.answer(editsOpen, "y")
 	u.WaitFor(idle)
 	p.wantFile("copy", ten)
+
+	u.say("more")
+	u.answer(runOpen, "d")
+	u.WaitFor("other +10")
 }
 
 func TestWithoutConfinementATrialSaysSoAndRunsOnWhatIsTicked(t *testing.T) {

@@ -252,8 +252,10 @@ func formatInADraft(t *testing.T, env ...string) {
 	},
 		calls(edit("a.txt", "one", "two")), says("ok"))
 	p.env = env
-	p.finish(p.bare("trust", "--user"), 0)
-	p.run(0, "-p", "go", "--patch", "../out.patch")
+	wantIn(t, p.finish(p.bare("trust", "--user"), 0).stdout, "code that you have not reviewed")
+	if stderr := p.run(0, "-p", "go", "--patch", "../out.patch").stderr; len(env) > 0 {
+		wantIn(t, stderr, "Your hooks run there unasked")
+	}
 	p.wantFile("a.txt", "one\n")
 	wantIn(t, p.read("../out.patch"), "+two\n+formatted\n")
 }

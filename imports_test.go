@@ -1,7 +1,11 @@
 package main
 
 import (
+	"io/fs"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -60,4 +64,22 @@ func TestImportsRunOneWay(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestEveryGoroutineCatchesItsPanic(t *testing.T) {
+	// These serve tests, run in a process of their own, or recover by themselves.
+	exempt := regexp.MustCompile(`_test\.go$|/(scripted|termtest|jail|crash|testdata)/|mcp/wait\.go$`)
+	started := regexp.MustCompile(`(?m)^\t+go [\w.]+\(.*\n.*`)
+	must(t, filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || filepath.Ext(path) != ".go" || exempt.MatchString(filepath.ToSlash(path)) {
+			return err
+		}
+		source, err := os.ReadFile(path)
+		for _, start := range started.FindAllString(string(source), -1) {
+			if !strings.Contains(start, "defer crash.Catch()") {
+				t.Errorf("%s: use crash.Go in place of:\n%s", path, start)
+			}
+		}
+		return err
+	}))
 }

@@ -208,3 +208,29 @@ func TestQuittingTriesOnceMoreToSaveAndOffersOnlyASessionThatExists(t *testing.T
 		})
 	}
 }
+
+func TestAPromptComesBackIfItIsStoppedWhileAHookReadsIt(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{projectClaude: hooks("UserPromptSubmit", "", "sleep 60")})
+	u := p.open("--trust")
+	u.say("a long prompt")
+	u.WaitFor("running hooks")
+	u.Press("esc")
+	u.turnEnds("a long prompt")
+}
+
+func TestARejectedReviewMovesWithItsSession(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{"a": ten}, calls(edit("a", "2", "two")))
+	u := p.open("go")
+	u.answer(editsOpen, "n")
+	u.WaitFor(idle)
+	u.quit()
+	id := strings.Fields(p.run(0, "sessions").stdout)[0]
+	old := p.root
+	p.root = filepath.Join(p.home, "market")
+	must(t, os.Rename(old, p.root))
+	u = p.open("--resume", id)
+	u.say("/reopen")
+	u.WaitFor("Reopened")
+}

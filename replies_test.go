@@ -46,6 +46,11 @@ func TestAReplyThatIsNoAnswerDoesNotEndTheTurn(t *testing.T) {
 	p.server.Add(scripted.Reply{Text: "First half.", Finish: "pause_turn"})
 	wantIn(t, p.run(0, "-p", "go", "--api", "anthropic").stdout, "First half.", "Done.")
 
+	p.server.Add(scripted.Reply{Text: "It goes on and", Truncated: true})
+	cut := p.run(1, "-p", "go")
+	wantIn(t, cut.stdout, "It goes on and")
+	wantIn(t, cut.stderr, "output limit", "incomplete")
+
 	p.server.Add(scripted.Reply{Text: "Half", Finish: "content_filter: RECITATION"})
 	wantIn(t, p.run(1, "-p", "go").stderr, "RECITATION")
 }

@@ -143,13 +143,16 @@ func TestAPatchThatIsTakenInPartIsReportedFileByFile(t *testing.T) {
 	t.Parallel()
 	patch := "*** Begin Patch\n*** Update File: a\n-2\n+two\n*** Update File: b\n-3\n+drei\n*** End Patch"
 	p := newProject(t, map[string]string{"a": ten, "b": ten}, calls(bash("apply_patch <<EOF\n"+patch+"\nEOF"), bash("ls")))
-	u := p.open("go")
+	p.write(projectClaude, hooks("PostToolUse", "Edit", "cat >> ../heard"))
+	u := p.open("--trust", "go")
 	u.answer(editsOpen, "space", "y")
 	u.turnEnds("Done.")
 	p.wantFile("a", ten)
 	p.wantFile("b", tenWith("3", "drei"))
 	wantIn(t, p.request().Results()[0], "a is as it was", "Updated b")
 	wantIn(t, p.request().Results()[1], "Not run")
+	wantIn(t, p.read("../heard"), `shop/b"`)
+	wantNotIn(t, p.read("../heard"), `shop/a"`)
 }
 
 func TestAHostAndAFolderOutsideAreAskedAboutOnTheScreen(t *testing.T) {
@@ -168,4 +171,14 @@ func TestAHostAndAFolderOutsideAreAskedAboutOnTheScreen(t *testing.T) {
 	if got := p.request().Results(); !slices.Equal(got, []string{"page /one", "page /two", "1: text"}) {
 		t.Errorf("%q", got)
 	}
+}
+
+func TestAnEditThatARuleOrAHookAsksAboutSaysWhy(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{projectClaude: `{"permissions": {"ask": ["Edit(a)"]}}`},
+		calls(write("a", "a\n")), says("ok"), calls(write("a", "a\n")))
+	wantIn(t, p.run(3, "-p", "go", "--trust", "--mode", "auto").stderr, "The ask rule")
+
+	p.write(projectClaude, hooks("PreToolUse", "Write", deciding(`"permissionDecision": "ask"`)))
+	p.open("--trust", "--mode", "auto", "go").WaitFor("A hook asks")
 }

@@ -97,7 +97,7 @@ func (a *Agent) Notify(text string) { a.outbox.emit(event.Notice{Text: text, War
 
 // Run is the supervisor's goroutine. It returns after a Quit, when all that it started has ended.
 func (a *Agent) Run() {
-	go a.outbox.drain()
+	crash.Go(a.outbox.drain)
 	a.startUp()
 	for a.life.Err() == nil || a.stop != nil {
 		select {

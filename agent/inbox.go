@@ -54,14 +54,21 @@ func (in *inbox) next() (command event.Command, ok bool) {
 	return command, ok
 }
 
+// TakePrompts leaves those that wait behind a switch of session, as they are meant for that one.
 func (in *inbox) TakePrompts() (prompts []event.Prompt) {
 	in.update(func() {
+		switched := false
 		in.backlog = slices.DeleteFunc(in.backlog, func(command event.Command) bool {
-			prompt, ok := command.(event.Prompt)
-			if ok {
-				prompts = append(prompts, prompt)
+			switch command := command.(type) {
+			case event.Open, event.Rewind:
+				switched = true
+			case event.Prompt:
+				if !switched {
+					prompts = append(prompts, command)
+					return true
+				}
 			}
-			return ok
+			return false
 		})
 	})
 	return prompts

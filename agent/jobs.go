@@ -17,6 +17,13 @@ type job func(ctx context.Context, c *conversation) (sequel job)
 
 func (a *Agent) jobFor(command event.Command) job {
 	return func(ctx context.Context, c *conversation) job {
+		switch command.(type) {
+		case event.Undo, event.Redo, event.Reopen, event.Rewind:
+			// These write to the real files, so a draft is settled first.
+			if goOn := c.Gate.ReviewDraft(ctx); c.Gate.HasDraft() {
+				return a.goOnIf(goOn)
+			}
+		}
 		switch command := command.(type) {
 		case event.Prompt:
 			return a.turn(ctx, c, &command)
@@ -56,11 +63,15 @@ func (a *Agent) turn(ctx context.Context, c *conversation, prompt *event.Prompt)
 		a.restore(unanswered)
 		return nil
 	}
-	if end := loop.Run(ctx, c, prompt); end.Status == event.RunFailed {
+	logged := c.Log.Prompts
+	switch end := loop.Run(ctx, c, prompt); {
+	case end.Status == event.RunFailed:
 		if end.Steps > 0 {
 			unanswered = nil
 		}
 		a.restore(append(unanswered, a.inbox.TakePrompts()...))
+	case c.Log.Prompts == logged: // stopped while hooks were still reading the prompt
+		a.restore(unanswered)
 	}
 	return func(ctx context.Context, c *conversation) job { return a.goOnIf(c.Gate.ReviewDraft(ctx)) }
 }
@@ -76,7 +87,7 @@ func (a *Agent) goOnIf(told bool) job {
 // rewind goes back to before a prompt. The files go first, as their review may be cancelled.
 func (a *Agent) rewind(ctx context.Context, c *conversation, to event.Rewind) {
 	prompt, ok := c.Log.Prompt(to.Prompt)
-	if !ok || !c.Gate.ClearDraft(ctx) {
+	if !ok {
 		return
 	}
 	changes := c.Log.Changes.Since(to.Prompt)
@@ -90,7 +101,7 @@ func (a *Agent) rewind(ctx context.Context, c *conversation, to event.Rewind) {
 		c.Log.Record(event.Rewound{Prompt: to.Prompt})
 		c.Log.Emit(event.Loaded{Session: c.Log.ID(), History: slices.Clip(c.Log.History)})
 		if len(changes) > 0 {
-			c.Log.Inform("Files may have changed since you last saw them. Read a file again before you rely on it.")
+			c.Log.Inform("Files may have changed since you last saw them. Read a file again before you rely on it." + outcome.Feedback())
 		}
 	} else {
 		if len(changes) == 0 {

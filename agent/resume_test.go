@@ -92,3 +92,14 @@ func TestSwitchingSessions(t *testing.T) {
 	wantIn(t, r.told(), "in the first")
 	wantNotIn(t, r.told(), "in the second")
 }
+
+func TestAPromptBehindANewSessionWaitsForThatSession(t *testing.T) {
+	r := newRig(t, nil, calls(bash("touch a"))).start()
+	r.prompt("the first task")
+	review := r.review()
+	r.send(event.Open{})
+	r.prompt("the second task")
+	r.answer(review.Answer(event.Apply))
+	wantIn(t, r.told(), "the second task")
+	wantNotIn(t, r.told(), "the first task")
+}

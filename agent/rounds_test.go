@@ -285,3 +285,89 @@ func TestACommandAfterAnUnknownToolIsSkippedForThatReason(t *testing.T) {
 	r.turn("go")
 	wantIn(t, r.request().Results()[1], "a tool that does not exist")
 }
+
+func TestWhatWasSentBackAndNeverProposedAgainCanBeReopened(t *testing.T) {
+	r := newRig(t, map[string]string{"a": ten}, twoAndNine, says("[c1] It reads better.")).start()
+	r.prompt("go")
+	verdict := editedTo(r.review(), event.SendBack, tenWith("2", "mine", "9", "nine"))
+	verdict.Notes = []event.Note{on(9, "why?")}
+	r.answer(verdict)
+	r.send(event.Reopen{})
+	review := r.review()
+	wantIn(t, review.Notes[0].Replies[0].Text, "It reads better.")
+	r.answer(review.Answer(event.Apply))
+	r.wantFile("a", tenWith("2", "mine", "9", "nine"))
+}
+
+// stopWith stops the turn while its review holds some work.
+func (r *rig) stopWith(verdict event.Verdict) {
+	r.send(event.SaveWork{Review: verdict.ID, Work: verdict.Work})
+	r.send(event.Interrupt{})
+	r.idle()
+}
+
+func TestReopenDoesNotPutAnOlderRejectionOverAHandEdit(t *testing.T) {
+	r := newRig(t, map[string]string{"a": ten}, calls(edit("a", "5", "five")), twoAndNine).start()
+	r.prompt("go")
+	r.answer(r.review().Answer(event.Discard))
+	r.prompt("another way")
+	r.stopWith(editedTo(r.review(), event.Later, tenWith("2", "mine")))
+	r.turn("something else")
+	r.send(event.Reopen{})
+	wantContent(t, "the hand edit", r.review().Files[0].Edited, tenWith("2", "mine"))
+}
+
+func TestAnUnsentCommentOutlivesAReviewOfOtherFiles(t *testing.T) {
+	for _, choice := range []event.Choice{event.Apply, event.Discard} {
+		r := newRig(t, map[string]string{"a": ten}, twoAndNine, calls(write("b", "b\n"))).start()
+		r.prompt("go")
+		verdict := r.review().Answer(event.Later)
+		verdict.Notes = []event.Note{on(2, "a long thought")}
+		r.stopWith(verdict)
+		r.prompt("first make b")
+		r.answer(r.review().Answer(choice))
+		r.turn("thanks")
+		r.send(event.Reopen{})
+		wantIn(t, r.review().Notes[0].Text, "a long thought")
+	}
+}
+
+func TestAReopenedConflictStartsUnticked(t *testing.T) {
+	r := newRig(t, map[string]string{"a": ten}, calls(edit("a", "2", "two")), says("ok")).in(config.ModeDraft)
+	r.prompt("go")
+	r.answer(r.review().Answer(event.Later))
+	r.write("a", tenWith("2", "saved"))
+	r.send(event.Inspect{})
+	r.answer(r.review().Answer(event.Discard))
+	r.send(event.Reopen{})
+	r.answer(r.review().Answer(event.Apply))
+	r.wantFile("a", tenWith("2", "saved"))
+}
+
+func TestADraftThatIsSentBackOnTheWayToAnUndoReachesTheModel(t *testing.T) {
+	r, review := drafted(t, calls(edit("a", "two", "TWO")))
+	r.answer(review.Answer(event.Later))
+	r.send(event.Undo{})
+	verdict := r.review().Answer(event.SendBack)
+	verdict.Message = "louder"
+	r.send(verdict)
+	r.answer(r.review().Answer(event.Apply))
+	r.wantFile("a", tenWith("2", "TWO"))
+}
+
+func TestAnUntickAsksAgainInAutoAndSaysWhy(t *testing.T) {
+	r := newRig(t, map[string]string{"a": ten}, twoAndNine, twoAndNine).start()
+	r.prompt("go")
+	review := r.review()
+	r.send(event.SetMode{Mode: config.ModeAuto})
+	r.send(having(review, event.SendBack, tenWith("2", "two")))
+	wantIn(t, strings.Join(r.review().Warnings, " "), "You unticked or edited a part of a")
+}
+
+func TestNoDraftIsOfferedForACommit(t *testing.T) {
+	r := newRig(t, nil, calls(bash("git commit -m x"))).start()
+	r.prompt("go")
+	if r.review().OffersDraft {
+		t.Error("the commit would be lost in it")
+	}
+}

@@ -18,6 +18,9 @@ type Dirs struct {
 // Blobs is the folder that holds the contents of files, for undo and drafts.
 func (d Dirs) Blobs() string { return filepath.Join(d.Data, "blobs") }
 
+// Crashes returns the folder for the traces of panics.
+func (d Dirs) Crashes() string { return filepath.Join(d.Data, "crashes") }
+
 // UserDirs finds sayso's folders, the same way on every system. It makes none.
 func UserDirs(getenv func(string) string) (Dirs, error) {
 	home := Home(getenv)

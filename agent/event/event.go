@@ -84,6 +84,8 @@ type ModelEnd struct {
 	Truncated bool `json:"truncated,omitempty"`
 	// NotAnswer is set on a reply without calls whose text is no part of the answer, such as a call written as text.
 	NotAnswer bool `json:"-"`
+	// Paused is set on a reply whose text the next one goes on with.
+	Paused bool `json:"-"`
 }
 
 // ToolStart opens a call. Exactly one ToolEnd follows.

@@ -86,14 +86,14 @@ func (g *Gate) Confirm(ctx context.Context, review event.Review) event.Verdict {
 	return verdict
 }
 
-// offerDraft offers to go on in a draft at a prompt that one would spare, and points that out once when they mount up.
+// offerDraft withdraws the offer of a draft while there is one, and points it out once when the prompts that it would spare mount up.
 func (g *Gate) offerDraft(review *event.Review) {
 	const tiresome = 3
-	if len(review.Calls) == 0 || review.Purpose != event.ForEdits && review.Purpose != event.ForCommand || g.HasDraft() {
+	review.OffersDraft = review.OffersDraft && !g.HasDraft()
+	if !review.OffersDraft {
 		return
 	}
 	g.asks++
-	review.OffersDraft = true
 	review.SuggestsDraft = g.asks >= tiresome && !g.suggestedDraft
 	g.suggestedDraft = g.suggestedDraft || review.SuggestsDraft
 }

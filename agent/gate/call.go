@@ -38,6 +38,8 @@ type Result struct {
 	Took    time.Duration
 	// EndsTurn is set if the user has taken over.
 	EndsTurn bool
+	// Blocks, if set, says why the reply's later commands must not run, even in a draft.
+	Blocks string
 }
 
 // Failed returns the result of a call that could not be done.
@@ -67,7 +69,7 @@ func (g *Gate) Permit(ctx context.Context, call Call) (Permit, *Result) {
 	return g.permit(ctx, call, false)
 }
 
-// permit is told whether the user has just sent this very call to a draft.
+// permit is told whether the user has just sent this very call to a draft, knowing how far that confines it.
 func (g *Gate) permit(ctx context.Context, call Call, sentToDraft bool) (Permit, *Result) {
 	rules := call.Hooks.Apply(g.Policy())
 	plan, err := call.Plan(g.Env(rules))
@@ -79,8 +81,12 @@ func (g *Gate) permit(ctx context.Context, call Call, sentToDraft bool) (Permit,
 	if call.Effect == tools.Runs {
 		permit.draft = g.draft.Load()
 	}
-	if permit.draft != nil && decision.ForRepository && decision.Outcome != policy.Deny && g.o.OnScreen && !sentToDraft {
-		return g.permitOnRepository(ctx, call, plan)
+	if permit.draft != nil && decision.ForRepository && decision.Outcome != policy.Deny && g.o.OnScreen {
+		permit, refusal := g.permitOnRepository(ctx, call, plan)
+		if refusal != nil {
+			refusal.Blocks = "an earlier command for the repository was not run"
+		}
+		return permit, refusal
 	}
 	if permit.draft != nil && !rules.Confined {
 		// The question would be the one that was just answered.
@@ -101,10 +107,12 @@ func (g *Gate) permit(ctx context.Context, call Call, sentToDraft bool) (Permit,
 	case event.Apply:
 		return permit, nil
 	case event.InDraft:
+		// Someone who has yet to be told that a draft cannot confine the command is asked again, with that warning.
+		told := g.warnedOfSandbox
 		if err := g.beginDraftOnce(); err != nil {
 			return Permit{}, new(Failed(err))
 		}
-		return g.permit(ctx, call, true)
+		return g.permit(ctx, call, told)
 	default:
 		if verdict.Choice == event.Unattended && decision.Outside {
 			return Permit{}, new(Failed(&workspace.BoundaryError{Path: plan.Path.Abs}))
@@ -127,6 +135,7 @@ func judge(rules policy.Policy, call Call, plan tools.Plan) (decision policy.Dec
 		decision = rules.Command(plan.Command, plan.Network)
 		review.Purpose = event.ForCommand
 		review.Title = "Run command?"
+		review.OffersDraft = !decision.ForRepository // a draft would lose a commit, and not hold back a push
 		request.Text = plan.Command
 	case tools.Fetches:
 		decision = rules.Fetch(plan.URL, false)

@@ -74,6 +74,13 @@ func (g *Gate) target(p *proposal) *workspace.Workspace {
 	return g.o.Workspace
 }
 
+// warn puts a line above the review, once.
+func (p *proposal) warn(text string) {
+	if !slices.Contains(p.review.Warnings, text) {
+		p.review.Warnings = append(p.review.Warnings, text)
+	}
+}
+
 // shown returns the review of the files as they now stand, with the reviewer's work so far.
 func (p *proposal) shown(notice []string) event.Review {
 	review := p.review

@@ -85,6 +85,9 @@ func (g *Gate) openDraft() error {
 	if unconfined := opened.Confinable(); unconfined != nil && !g.warnedOfSandbox {
 		g.warnedOfSandbox = true
 		g.log.Warn("Commands cannot be confined here, so they run in a private copy and ask as in ask mode. Why: %v.", unconfined)
+		if len(g.o.Hooks) > 0 {
+			g.log.Warn("Your hooks run there unasked, so one that builds or tests runs code that you have not reviewed. %s", draft.CopyProtection())
+		}
 	}
 	return nil
 }

@@ -20,8 +20,7 @@ import (
 // It reports whether the model has been given something to go on with.
 func (g *Gate) ReviewDraft(ctx context.Context) (goOn bool) {
 	if g.HasDraft() {
-		outcome := g.reviewDraft(ctx)
-		goOn = outcome.Feedback() != "" || outcome.Verdict.Choice == event.SendBack
+		goOn = g.reviewDraft(ctx).awaitsReply()
 	}
 	if !g.HasDraft() {
 		g.o.Permissions.endDraftOnce()
@@ -40,12 +39,6 @@ func (g *Gate) LeaveDraft(ctx context.Context) Outcome {
 		g.log.Tell("The mode stays draft until the draft is applied or discarded.")
 	}
 	return outcome
-}
-
-// ClearDraft has any draft reviewed, and reports whether none then stands between the user and the real files.
-func (g *Gate) ClearDraft(ctx context.Context) bool {
-	g.ReviewDraft(ctx)
-	return !g.HasDraft()
 }
 
 // reviewDraft asks what is to become of the draft, does it, and tells the model.

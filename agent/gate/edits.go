@@ -15,7 +15,7 @@ import (
 // Edit takes the net changes of some calls to the draft, if there is one, or else to the disk.
 func (g *Gate) Edit(ctx context.Context, calls []string, changes []diff.Change, hooks func(path string) hook.Permission) Outcome {
 	p := &proposal{
-		review:  event.Review{Purpose: event.ForEdits, Title: "Review", Calls: calls},
+		review:  event.Review{Purpose: event.ForEdits, Title: "Review", Calls: calls, OffersDraft: true},
 		cause:   event.ByEdit,
 		turn:    g.log.Prompts,
 		toDraft: g.HasDraft(),
@@ -28,16 +28,20 @@ func (g *Gate) Edit(ctx context.Context, calls []string, changes []diff.Change, 
 			return Outcome{Err: denied(decision)}
 		}
 		p.review.Rules = offer(p.review.Rules, decision)
-		p.files = append(p.files, round.File{ReviewFile: event.ReviewFile{
-			Change:   change,
-			Warnings: append(warnings, decision.Warnings...),
+		file := event.ReviewFile{Change: change, Warnings: append(warnings, decision.Warnings...), Allowed: decision.Outcome == policy.Allow}
+		switch {
+		case decision.Forced != "":
+			p.warn(decision.Forced)
+		case file.Allowed && !p.toDraft && g.rounds.Worked(change.Path):
 			// No rule writes over what the reviewer unticked or edited in a round that they sent back.
-			Allowed: decision.Outcome == policy.Allow && (p.toDraft || !g.rounds.Worked(change.Path)),
-		}})
+			file.Allowed = false
+			p.warn("You unticked or edited a part of " + change.Path + " in an earlier review, so it is reviewed again in any mode.")
+		}
+		p.files = append(p.files, round.File{ReviewFile: file})
 	}
 	switch {
 	case p.toDraft:
-		p.review.Warnings = []string{"This goes to the draft, not yet to your files."}
+		p.warn("This goes to the draft, not yet to your files.")
 	case slices.ContainsFunc(p.files, func(f round.File) bool { return !f.Allowed }):
 		g.inRounds(p)
 	}

@@ -72,6 +72,11 @@ func (o Outcome) EndsTurn() bool {
 // Feedback words all that the reviewer had to say.
 func (o Outcome) Feedback() string { return wording.Feedback(o.comments(), o.Verdict.Message) }
 
+// awaitsReply reports whether the reviewer has given the model something to go on with.
+func (o Outcome) awaitsReply() bool {
+	return o.Verdict.Choice == event.SendBack || o.Feedback() != ""
+}
+
 func (o Outcome) comments() (comments []event.Note) {
 	for _, file := range o.Files {
 		comments = append(comments, file.Comments...)

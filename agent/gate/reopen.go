@@ -9,12 +9,9 @@ import (
 	"sayso/agent/wording"
 )
 
-// Reopen brings back the review that was last left or rejected, merged with what is on disk now.
+// Reopen brings back the review that was last left or rejected, merged with what is on disk now. No draft may be open.
 // It reports whether the model has been given something to go on with.
 func (g *Gate) Reopen(ctx context.Context) (goOn bool) {
-	if !g.ClearDraft(ctx) {
-		return false
-	}
 	work := g.rounds.Reopen()
 	if len(work.Files) == 0 {
 		g.log.Tell("No review was rejected or left open in this session.")
@@ -23,7 +20,7 @@ func (g *Gate) Reopen(ctx context.Context) (goOn bool) {
 	p := &proposal{review: event.Review{Purpose: event.ForEdits, Title: "Reopened"}, cause: event.ByEdit, turn: g.log.Prompts, round: work.Round}
 	for _, file := range work.Files {
 		file.Allowed = false
-		if !file.Taken() {
+		if !file.Taken() && !file.Conflict {
 			file.Ticked = nil // to untick everything was only the way to reject it
 		}
 		p.files = append(p.files, file)
@@ -38,7 +35,7 @@ func (g *Gate) Reopen(ctx context.Context) (goOn bool) {
 			". Read a file again before you rely on it." + outcome.Feedback())
 	case outcome.Verdict.Choice == event.SendBack && work.Purpose == event.ForDraft:
 		g.restoreDraft(p, outcome)
-	case outcome.Verdict.Choice == event.SendBack:
+	case outcome.awaitsReply():
 		told := []string{"The user reopened your earlier changes. Nothing is written: follow what they say, then send again all that still applies."}
 		for _, file := range outcome.Files {
 			if file.Amendment != "" {
@@ -47,7 +44,7 @@ func (g *Gate) Reopen(ctx context.Context) (goOn bool) {
 		}
 		g.log.Inform(strings.Join(told, "\n") + outcome.Feedback())
 	}
-	return outcome.Feedback() != ""
+	return outcome.awaitsReply()
 }
 
 // restoreDraft puts a discarded draft that was sent back where the model can go on with it.

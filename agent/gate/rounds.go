@@ -32,8 +32,8 @@ func (r *rounds) finish() {
 	if len(r.Current.Files) == 0 {
 		return
 	}
-	if edited := r.Finish(); len(edited) > 0 {
-		r.log.Tell("Your hand edits to %s were not proposed again. /reopen brings them back.", wording.List(edited))
+	if kept := r.Finish(); len(kept) > 0 {
+		r.log.Tell("Your hand edits or comments in %s were never applied or sent. /reopen brings them back.", wording.List(kept))
 	}
 	r.save()
 }

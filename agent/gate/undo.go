@@ -20,11 +20,8 @@ func (g *Gate) Redo(ctx context.Context) {
 	g.step(ctx, g.log.Changes.Redoable, event.ByRedo, "Redo", "The user brought back the changes to %s that they had undone.")
 }
 
-// step moves one turn through the history of changes.
+// step moves one turn through the history of changes. No draft may be open.
 func (g *Gate) step(ctx context.Context, next func() (int, []event.FilesChanged), cause event.Cause, title, report string) {
-	if !g.ClearDraft(ctx) {
-		return
-	}
 	turn, changes := next()
 	if len(changes) == 0 {
 		g.log.Tell("There is nothing to %s.", cause)

@@ -121,7 +121,7 @@ func (r Runner) uses(call Call) (uses []use) {
 	for _, change := range call.Changes {
 		uses = append(uses, r.useOf(change))
 	}
-	if uses != nil {
+	if call.Changes != nil { // It is empty if none of them is left to tell of.
 		return uses
 	}
 	// An argument of the wrong type is left out here, and refused by the tool.

@@ -12,6 +12,7 @@ import (
 	"sayso/agent/policy"
 	"sayso/config"
 	"sayso/config/claude"
+	"sayso/config/crash"
 	"sayso/tools/shell"
 )
 
@@ -77,7 +78,9 @@ func (r Runner) Stop(ctx context.Context, answer string, again bool) Outcome {
 func (r Runner) Asking(ctx context.Context, message string) {
 	const kind = "permission_prompt"
 	if hooks := r.matching(claude.Notification, kind, nil); len(hooks) > 0 {
-		go r.run(context.WithoutCancel(ctx), hooks, input{Event: claude.Notification, NotificationType: kind, Message: message, Title: "sayso"})
+		crash.Go(func() {
+			r.run(context.WithoutCancel(ctx), hooks, input{Event: claude.Notification, NotificationType: kind, Message: message, Title: "sayso"})
+		})
 	}
 }
 
@@ -108,7 +111,7 @@ func (r Runner) run(ctx context.Context, hooks []claude.Hook, in input) (all Out
 		var running sync.WaitGroup
 		for i, h := range hooks {
 			if h.Async && r.Confine == nil { // A draft takes one command at a time.
-				go r.runOne(context.WithoutCancel(ctx), h, stdin)
+				crash.Go(func() { r.runOne(context.WithoutCancel(ctx), h, stdin) })
 			} else {
 				running.Go(func() { outcomes[i] = r.runOne(ctx, h, stdin) })
 			}

@@ -223,13 +223,14 @@ func (b *batch) execute(ctx context.Context, c *call) {
 		return
 	}
 	result := b.Gate.Run(ctx, b.atGate(c))
-	if ctx.Err() != nil && result.Status != event.Interrupted {
+	if ctx.Err() != nil && result.Status != event.Interrupted && result.Status != event.Done {
 		return // left open, to be closed as interrupted
 	}
 	c.took = result.Took
 	if result.Changed {
 		b.repeats = repeats{}
 	}
+	b.blocked = result.Blocks
 	if result.Status != event.Done {
 		b.block("an earlier command was not run")
 	}

@@ -69,12 +69,20 @@ func (b *batch) commitEdits(ctx context.Context) {
 		}
 	}
 	for _, c := range edits {
+		c.hooked.Changes = writtenOf(c.hooked.Changes, outcome)
 		b.finish(c, b.afterHooks(ctx, c, b.resultOfEdit(c, outcome, last)))
 	}
 	if outcome.Took() {
 		b.repeats = repeats{}
 	}
 	b.ended = b.ended || outcome.EndsTurn()
+}
+
+// writtenOf leaves out the changes to files that were not written, of which hooks must not hear.
+func writtenOf(changes []diff.Change, outcome gate.Outcome) []diff.Change {
+	return slices.DeleteFunc(changes, func(change diff.Change) bool {
+		return slices.ContainsFunc(outcome.Files, func(f gate.File) bool { return f.Path == change.Path && !f.Written() })
+	})
 }
 
 // resultOfEdit tells the model what became of an edit. last holds each file's last part in the reply, which carries the detail.

@@ -68,7 +68,8 @@ func (t *turn) stream(ctx context.Context) (reply llm.Reply, err error) {
 	end.Message = reply.Message
 	end.Usage = reply.Usage
 	end.Truncated = reply.Truncated
-	end.NotAnswer = reply.Unfinished != nil && !reply.Unfinished.Paused
+	end.Paused = reply.Unfinished != nil && reply.Unfinished.Paused
+	end.NotAnswer = reply.Unfinished != nil && !end.Paused
 	t.steps++
 	t.usage = t.usage.Add(reply.Usage)
 	t.Log.Record(end)

@@ -3,6 +3,7 @@ package loop
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -63,6 +64,8 @@ func (s *subAgent) run(ctx context.Context, name, prompt string) (tools.Result, 
 
 	answer := strings.TrimSpace(s.last.Message.Text())
 	switch {
+	case errors.Is(err, errCutOff):
+		answer += "\n\n[sayso] This answer was cut off at the output limit."
 	case err != nil && s.steps >= s.MaxSteps:
 		return tools.Result{}, tools.Errorf("The sub-agent had no answer after %s. Give it less to do.", tools.Count(s.steps, "step"))
 	case err != nil:
@@ -71,8 +74,6 @@ func (s *subAgent) run(ctx context.Context, name, prompt string) (tools.Result, 
 		return tools.Result{}, tools.Errorf("A hook stopped the sub-agent.")
 	case answer == "":
 		return tools.Result{}, tools.Errorf("The sub-agent ended without an answer.")
-	case s.last.Truncated:
-		answer += "\n\n[sayso] This answer was cut off at the output limit."
 	}
 	return tools.Result{Output: answer, Summary: strings.TrimSpace(role.Name + " " + tools.Count(s.steps, "step"))}, nil
 }

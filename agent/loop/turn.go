@@ -4,6 +4,7 @@ package loop
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -147,7 +148,7 @@ func (t *turn) runSteps(ctx context.Context) error {
 		prompted := t.admitQueued(ctx)
 		if len(calls) == 0 && !prompted && reply.Unfinished == nil && !t.sentBack(ctx, reply.Message.Text()) {
 			if !t.Gate.CheckTurn(ctx, t.repairs, t.steps < t.MaxSteps) {
-				return nil
+				return errorIfCut(reply)
 			}
 			t.repairs++
 		}
@@ -158,6 +159,16 @@ func (t *turn) runSteps(ctx context.Context) error {
 		}
 	}
 	return ctx.Err()
+}
+
+// errCutOff ends a turn whose answer is incomplete. To ask for the rest would leave a seam that a script could not see.
+var errCutOff = errors.New("the answer is incomplete: say \"go on\", or raise the model's max_output setting")
+
+func errorIfCut(answer llm.Reply) error {
+	if answer.Truncated {
+		return errCutOff
+	}
+	return nil
 }
 
 func (t *turn) addPrompt(ctx context.Context, prompt event.Prompt) {

@@ -40,6 +40,7 @@ func (p Policy) decide(judge func(Policy) Decision) Decision {
 	if p.MustAsk != "" && d.Outcome != Deny {
 		d.Outcome = Ask
 		d.Reason = cmp.Or(d.Reason, p.MustAsk)
+		d.Forced = p.MustAsk
 		d.Rules = nil
 	}
 	if d.Outcome == Deny || len(p.Ask) == 0 {
@@ -48,6 +49,7 @@ func (p Policy) decide(judge func(Policy) Decision) Decision {
 	if strict := judge(p.Only(p.Ask)); strict.Outcome == Deny || strict.mayBeDenied {
 		d.Outcome = Ask
 		d.Reason = strings.NewReplacer("deny rule", "ask rule", ") forbids ", ") covers ").Replace(strict.Reason)
+		d.Forced = d.Reason
 		d.Spans = strict.Spans
 		d.Rules = nil
 	}

@@ -62,6 +62,8 @@ type Decision struct {
 	Reason   string
 	Spans    []Span
 	Warnings []string
+	// Forced names the ask rule or hook that has it ask whatever the mode, if there is one.
+	Forced string
 	// Rules would together stop this question from being asked again. Without any, nothing would.
 	Rules []Rule
 	// ReadOnly marks a command that cannot write.

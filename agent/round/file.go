@@ -6,6 +6,7 @@ package round
 
 import (
 	"cmp"
+	"slices"
 
 	"sayso/agent/event"
 	"sayso/diffview/diff"
@@ -28,6 +29,15 @@ func (f File) Taken() bool { return !f.Final().Equal(f.Change.Before) }
 
 // Worked reports whether the reviewer has changed what a yes would write.
 func (f File) Worked() bool { return f.Edited != nil || f.Ticked != nil }
+
+// hasOwnText reports whether the file holds text that only the reviewer has: a hand edit, or a comment that was not sent.
+func (f File) hasOwnText() bool {
+	return f.Edited != nil || slices.ContainsFunc(f.Notes, event.Note.Unsent)
+}
+
+func withOwnText(files []File) []File {
+	return slices.DeleteFunc(slices.Clone(files), func(f File) bool { return !f.hasOwnText() })
+}
 
 // Inverse returns the change that takes this one back, with the same result ticked.
 func (f File) Inverse() File {

@@ -31,11 +31,9 @@ type State struct {
 func (s *State) Empty() bool { return len(s.Current.Files)+len(s.Rejected.Files)+len(s.Declined) == 0 }
 
 // Unfinished reports whether the user's last act was to leave a review of edits without an answer.
-func (s *State) Unfinished() bool { return s.unanswered() && !s.Current.Left }
-
-// unanswered leaves out a draft, whose proposal is kept elsewhere.
-func (s *State) unanswered() bool {
-	return len(s.Current.Files) > 0 && s.Current.Choice == event.Later && s.Current.Purpose != event.ForDraft
+// A draft's does not count, as the draft is announced by itself.
+func (s *State) Unfinished() bool {
+	return len(s.Current.Files) > 0 && s.Current.Choice == event.Later && s.Current.Purpose != event.ForDraft && !s.Current.Left
 }
 
 // Worked reports whether the reviewer has edited or unticked any part of a file.
@@ -90,7 +88,7 @@ func (s *State) Keep(work Work) {
 			s.Declined.record(f, f.Change.Before)
 		}
 		s.Rejected = work
-		s.Rejected.Files = slices.Concat(work.Files, slices.DeleteFunc(others, func(f File) bool { return f.Edited == nil }))
+		s.Rejected.Files = slices.Concat(work.Files, withOwnText(others))
 		s.Current = Work{}
 	case event.Exported:
 		s.Current = Work{}
@@ -122,8 +120,8 @@ func remainder(f File) (left File, ok bool) {
 }
 
 // Finish forgets what was left of applied work, as the user goes on to something else.
-// It returns the files whose hand edits were never proposed again, which can then be reopened.
-func (s *State) Finish() (edited []string) {
+// It returns the files with hand edits or unsent comments that were never proposed again, which can then be reopened.
+func (s *State) Finish() (kept []string) {
 	s.Current.Left = true
 	conflicts := s.Current.Purpose == event.ForDraft && slices.ContainsFunc(s.Current.Files, func(f File) bool { return f.Conflict })
 	if s.Current.Choice != event.Apply || conflicts {
@@ -131,20 +129,24 @@ func (s *State) Finish() (edited []string) {
 	}
 	left := s.Current
 	s.Current = Work{}
-	left.Files = slices.DeleteFunc(slices.Clone(left.Files), func(f File) bool { return f.Edited == nil })
+	left.Files = withOwnText(left.Files)
 	for _, f := range left.Files {
-		edited = append(edited, f.Path())
+		kept = append(kept, f.Path())
 	}
-	if len(edited) > 0 {
+	if len(kept) > 0 {
 		s.Rejected = left
 	}
-	return edited
+	return kept
 }
 
-// Reopen takes out the review that was left unfinished or else the one that was rejected, with its hunks no longer declined.
+// Reopen returns the work that was left or sent back, and never settled. If there is none, or the user has gone on from it with
+// no text of their own in it, it takes out the work that was rejected, with its hunks no longer declined.
 func (s *State) Reopen() Work {
-	if s.Unfinished() || s.unanswered() && len(s.Rejected.Files) == 0 {
-		return s.Current
+	open := s.Current
+	open.Files = slices.DeleteFunc(slices.Clone(open.Files), func(f File) bool { return f.Change.Empty() && !f.hasOwnText() })
+	goneOn := open.Left || open.Choice == event.Apply
+	if len(open.Files) > 0 && (!goneOn || len(s.Rejected.Files) == 0 || slices.ContainsFunc(open.Files, File.hasOwnText)) {
+		return open
 	}
 	for _, f := range s.Rejected.Files {
 		s.Declined.record(f, f.Shown())

@@ -68,10 +68,24 @@ func (f Folder) Adopt(from Folder, id string) error {
 		return err
 	}
 	err = errors.Join(f.copyFrom(from, id), log.Close())
+	if err == nil {
+		err = f.moveReviews(from, id)
+	}
 	if err != nil {
 		return fmt.Errorf("session %s could not be moved here from %s: %w", id, from.workspace, err)
 	}
 	return os.Remove(from.path(id))
+}
+
+func (f Folder) moveReviews(from Folder, id string) error {
+	if err := os.MkdirAll(filepath.Join(f.dir, reviewsFolder), 0o700); err != nil {
+		return err
+	}
+	err := os.Rename(filepath.Join(from.dir, reviewsFolder, id), filepath.Join(f.dir, reviewsFolder, id))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
 }
 
 func (f Folder) copyFrom(from Folder, id string) error {

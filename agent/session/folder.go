@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"sayso/agent/event"
+	"sayso/agent/wording"
 )
 
 const (
@@ -70,7 +71,7 @@ func (f Folder) Last() (string, error) {
 	}
 	// One without a prompt only holds what `sayso review` wrote, for undo.
 	for _, session := range sessions {
-		if f.title(session.ID) != untitled {
+		if _, spoken := f.title(session.ID); spoken {
 			return session.ID, nil
 		}
 	}
@@ -141,7 +142,7 @@ type Summary struct {
 func (f Folder) List() ([]Summary, error) {
 	sessions, err := f.entries()
 	for i := range sessions {
-		sessions[i].Title = f.title(sessions[i].ID)
+		sessions[i].Title, _ = f.title(sessions[i].ID)
 	}
 	return sessions, err
 }
@@ -162,13 +163,13 @@ func (f Folder) entries() ([]Summary, error) {
 	return sessions, nil
 }
 
-const untitled = "(empty)"
-
-func (f Folder) title(id string) string {
+// title describes a session. spoken is false for one that is known to hold no message of the user's.
+func (f Folder) title(id string) (title string, spoken bool) {
 	const longest = 200
+	title = "(empty)"
 	file, err := os.Open(f.path(id))
 	if err != nil {
-		return "(cannot be read)"
+		return "(cannot be read)", true
 	}
 	defer file.Close()
 	for reader := bufio.NewReader(file); err == nil; {
@@ -177,16 +178,20 @@ func (f Folder) title(id string) string {
 		switch record, _ := decode(line); record := record.(type) {
 		case header:
 			if record.check(id) != nil {
-				return "(saved by a newer sayso)"
+				return "(saved by a newer sayso)", true
 			}
 		case event.UserMessage:
 			if record.Source != event.FromSayso {
 				start := strings.ToValidUTF8(record.Text[:min(len(record.Text), longest)], "")
-				return strings.Join(strings.Fields(start), " ")
+				return strings.Join(strings.Fields(start), " "), true
+			}
+		case event.FilesChanged:
+			if len(record.Files) > 0 {
+				title = "(sayso review: " + wording.Files(record.Files) + ")"
 			}
 		}
 	}
-	return untitled
+	return title, false
 }
 
 func (f Folder) find(part string) (string, error) {

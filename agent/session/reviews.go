@@ -20,6 +20,7 @@ import (
 // They are not in the store of undo data, which drops its oldest.
 const (
 	reviewsVersion = 1
+	reviewsFolder  = "reviews"
 	reviewsIndex   = "reviews.json"
 )
 
@@ -65,7 +66,7 @@ type Reviews struct {
 
 // Reviews returns the store for the session's reviews. It touches no disk.
 func (l *Log) Reviews() *Reviews {
-	return &Reviews{dir: filepath.Join(filepath.Dir(l.path), "reviews", l.id), stored: map[string]bool{}}
+	return &Reviews{dir: filepath.Join(filepath.Dir(l.path), reviewsFolder, l.id), stored: map[string]bool{}}
 }
 
 // Load returns what was saved, which is nothing for a session that has saved none.

@@ -1,4 +1,4 @@
-// Package crash lets the owner of the terminal hear of a panic in any goroutine, as Go has no hook for that.
+// Package crash lets the program hear of a panic in any goroutine, as Go has no hook for that.
 package crash
 
 import (
@@ -9,10 +9,18 @@ import (
 
 var handler atomic.Pointer[func(cause string, trace []byte)]
 
-// Handle sends panics to report until stop is called. report must see to it that the program ends.
+// Handle sends panics to report until stop is called, and then to the handler before it. report must see to it that the program ends.
 func Handle(report func(cause string, trace []byte)) (stop func()) {
-	handler.Store(&report)
-	return func() { handler.Store(nil) }
+	previous := handler.Swap(&report)
+	return func() { handler.Store(previous) }
+}
+
+// Go runs f in a goroutine whose panic is caught.
+func Go(f func()) {
+	go func() {
+		defer Catch()
+		f()
+	}()
 }
 
 // Catch is deferred first in a goroutine. It reports a panic and then never returns, so that

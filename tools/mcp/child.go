@@ -18,6 +18,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"sayso/config"
+	"sayso/config/crash"
 	"sayso/tools/shell"
 	"sayso/tools/shell/group"
 )
@@ -63,6 +64,7 @@ func startChild(c config.MCPServer, o Options, onJunk func(string)) (*child, err
 		return nil, fmt.Errorf("%w; check its command in the settings", err)
 	}
 	go func() {
+		defer crash.Catch()
 		_ = cmd.Wait() // ProcessState says how it went.
 		close(p.exited)
 		p.group.End() // Its children could hold stdout open and hide its end.

@@ -231,7 +231,7 @@ func (s *server) client() *sdk.Client {
 // serve keeps the list of tools fresh until the session or ctx ends.
 func (s *server) serve(ctx context.Context, session *sdk.ClientSession) error {
 	ended := make(chan error, 1)
-	go func() { ended <- session.Wait() }()
+	crash.Go(func() { ended <- session.Wait() })
 	if err := s.refresh(ctx, session, s.limits.start); err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"sayso/config/crash"
 	"sayso/tools/shell/group"
 	"sayso/tools/spool"
 )
@@ -218,10 +219,12 @@ func start(cmd *exec.Cmd, stdout io.Writer, output *capture) (*process, error) {
 		exited: make(chan struct{}), drained: make(chan struct{}),
 	}
 	go func() {
+		defer crash.Catch()
 		defer close(p.exited)
 		_ = cmd.Wait() // ProcessState says how it went.
 	}()
 	go func() {
+		defer crash.Catch()
 		defer close(p.drained)
 		defer reader.Close()
 		_, _ = io.Copy(p.output, reader) // A failed read ends the output like a closed pipe.

@@ -12,6 +12,7 @@ import (
 
 	"sayso/agent/event"
 	"sayso/config"
+	"sayso/config/crash"
 	"sayso/diffview/diff"
 	"sayso/tools/workspace"
 )
@@ -66,7 +67,7 @@ func Serve(ctx context.Context, o Options) {
 	screened, feed := io.Pipe()
 	s.editor = sdk.NewAgentSideConnection(s, line, screened)
 	s.editor.SetLogger(log)
-	go func() { feed.CloseWithError(line.screen(o.In, feed)) }()
+	crash.Go(func() { feed.CloseWithError(line.screen(o.In, feed)) })
 
 	select {
 	case <-ctx.Done():

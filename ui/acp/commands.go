@@ -9,6 +9,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"sayso/agent/event"
+	"sayso/config"
 )
 
 // slash is a built-in command. The editor has its own ways to do the others of sayso's screen.
@@ -17,18 +18,23 @@ type slash struct {
 	command           event.Command
 }
 
-func slashes() []slash {
-	return []slash{
+func (s *session) slashes() []slash {
+	builtin := []slash{
 		{"undo", "Take back the last turn's changes to files", event.Undo{}},
 		{"redo", "Bring back what was undone", event.Redo{}},
 		{"diff", "Review the draft, or show all that this session changed", event.Inspect{}},
 		{"compact", "Summarise the conversation to free the context", event.Compact{}},
 	}
+	// A command of the user's may have had this name first.
+	if !slices.ContainsFunc(s.Commands, func(own config.UserCommand) bool { return own.Name == "reopen" }) {
+		builtin = append(builtin, slash{"reopen", "Bring back the last review that was rejected, or draft that was discarded", event.Reopen{}})
+	}
+	return builtin
 }
 
 // offeredCommands returns the built-in commands, then those of the user's that have another name.
 func (s *session) offeredCommands() (offered []sdk.AvailableCommand) {
-	for _, builtin := range slashes() {
+	for _, builtin := range s.slashes() {
 		offered = append(offered, sdk.AvailableCommand{Name: builtin.name, Description: builtin.description})
 	}
 	for _, own := range s.Commands {
@@ -46,7 +52,7 @@ func (s *session) expand(prompt event.Prompt) (event.Command, error) {
 	if space := strings.IndexFunc(name, unicode.IsSpace); space >= 0 {
 		name, arguments = name[:space], name[space:]
 	}
-	for _, builtin := range slashes() {
+	for _, builtin := range s.slashes() {
 		if name != "/"+builtin.name {
 			continue
 		}

@@ -9,6 +9,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"sayso/agent/event"
+	"sayso/config/crash"
 )
 
 // question is a review that the editor is asked about.
@@ -61,6 +62,7 @@ func (s *session) ask(review event.Review) {
 	}
 	s.question = q
 	go func() {
+		defer crash.Catch()
 		response, err := s.editor.RequestPermission(ctx, request)
 		s.do(func() { s.answer(q, response.Outcome, err) })
 	}()

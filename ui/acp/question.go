@@ -9,6 +9,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"sayso/agent/event"
+	"sayso/config/crash"
 	"sayso/diffview/paint"
 )
 
@@ -58,6 +59,7 @@ func (s *session) askInForm(review event.Review) {
 	q := &question{review: review, card: card, withdraw: withdraw}
 	s.question = q
 	go func() {
+		defer crash.Catch()
 		response, err := s.editor.CreateElicitation(ctx, sdk.CreateElicitationRequest{Form: form})
 		s.do(func() { s.answerForm(q, response, err) })
 	}()

@@ -12,6 +12,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"sayso/config"
+	"sayso/config/crash"
 )
 
 // server implements sdk.Agent. The SDK calls each method on a goroutine of its own.
@@ -49,21 +50,25 @@ func (s *server) Initialize(_ context.Context, r sdk.InitializeRequest) (sdk.Ini
 }
 
 func (s *server) NewSession(ctx context.Context, r sdk.NewSessionRequest) (sdk.NewSessionResponse, error) {
+	defer crash.Catch() // The SDK starts a goroutine for each request.
 	id, modes, err := s.open(ctx, opening{dir: r.Cwd, addDirs: r.AdditionalDirectories, servers: r.McpServers})
 	return sdk.NewSessionResponse{SessionId: id, Modes: modes}, err
 }
 
 func (s *server) LoadSession(ctx context.Context, r sdk.LoadSessionRequest) (sdk.LoadSessionResponse, error) {
+	defer crash.Catch()
 	modes, err := s.reopen(ctx, opening{id: r.SessionId, dir: r.Cwd, addDirs: r.AdditionalDirectories, servers: r.McpServers, replay: true})
 	return sdk.LoadSessionResponse{Modes: modes}, err
 }
 
 func (s *server) ResumeSession(ctx context.Context, r sdk.ResumeSessionRequest) (sdk.ResumeSessionResponse, error) {
+	defer crash.Catch()
 	modes, err := s.reopen(ctx, opening{id: r.SessionId, dir: r.Cwd, addDirs: r.AdditionalDirectories, servers: r.McpServers})
 	return sdk.ResumeSessionResponse{Modes: modes}, err
 }
 
 func (s *server) ListSessions(_ context.Context, r sdk.ListSessionsRequest) (sdk.ListSessionsResponse, error) {
+	defer crash.Catch()
 	var dir string
 	if r.Cwd != nil {
 		dir = *r.Cwd
@@ -80,6 +85,7 @@ func (s *server) ListSessions(_ context.Context, r sdk.ListSessionsRequest) (sdk
 }
 
 func (s *server) CloseSession(_ context.Context, r sdk.CloseSessionRequest) (sdk.CloseSessionResponse, error) {
+	defer crash.Catch()
 	s.opening.Lock()
 	defer s.opening.Unlock()
 	s.stop(r.SessionId)
@@ -87,6 +93,7 @@ func (s *server) CloseSession(_ context.Context, r sdk.CloseSessionRequest) (sdk
 }
 
 func (s *server) Prompt(ctx context.Context, r sdk.PromptRequest) (sdk.PromptResponse, error) {
+	defer crash.Catch()
 	session, err := s.find(r.SessionId)
 	if err != nil {
 		return sdk.PromptResponse{}, err
@@ -106,6 +113,7 @@ func (s *server) Prompt(ctx context.Context, r sdk.PromptRequest) (sdk.PromptRes
 func (s *server) Cancel(context.Context, sdk.CancelNotification) error { return nil }
 
 func (s *server) SetSessionMode(_ context.Context, r sdk.SetSessionModeRequest) (sdk.SetSessionModeResponse, error) {
+	defer crash.Catch()
 	session, err := s.find(r.SessionId)
 	if err != nil {
 		return sdk.SetSessionModeResponse{}, err

@@ -12,6 +12,7 @@ import (
 
 	"sayso/agent/event"
 	"sayso/config"
+	"sayso/config/crash"
 	"sayso/ui/label"
 )
 
@@ -81,7 +82,7 @@ func newSession(server *server, started Started, o opening) *session {
 		}
 		s.handle(e)
 	}
-	go s.run(history)
+	crash.Go(func() { s.run(history) })
 	return s
 }
 
@@ -172,7 +173,8 @@ func (s *session) follow(state event.State) {
 		if files := state.Draft.Files; files > 0 {
 			s.remark(fmt.Sprintf("The draft of %s is kept, and is not in your files. /diff reviews it.", label.Count(files, "file")))
 		}
-		s.job, s.speech = nil, nil
+		s.job = nil
+		s.speech = nil
 		close(j.done)
 	}
 	j.begun = j.begun || state.Busy
@@ -187,7 +189,7 @@ func (s *session) finishTurn(end event.RunEnd) {
 	case end.Status == event.RunFailed && end.Steps >= s.MaxSteps:
 		s.job.reason = sdk.StopReasonMaxTurnRequests
 		s.remark(end.Error)
-	case end.Status == event.RunFailed:
+	case end.Status == event.RunFailed && s.job.reason != sdk.StopReasonMaxTokens:
 		s.job.err = errors.New(end.Error)
 	}
 }

@@ -210,7 +210,7 @@ func TestAdditionalDirectoriesWidenTheWorkspace(t *testing.T) {
 func TestSlashCommands(t *testing.T) {
 	e := newProject(t, map[string]string{".sayso/commands/greet.md": "Say hello to $ARGUMENTS."}).open()
 	e.until("the commands", func() bool {
-		return slices.Equal(e.thread().commands, []string{"undo", "redo", "diff", "compact", "greet"})
+		return slices.Equal(e.thread().commands, []string{"undo", "redo", "diff", "compact", "reopen", "greet"})
 	})
 	e.finish(e.prompt("/greet the team"))
 	e.wantIn(e.lastSent().Text, "Say hello to the team.")

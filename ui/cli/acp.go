@@ -14,6 +14,7 @@ import (
 	"sayso/agent/session"
 	"sayso/agent/undo"
 	"sayso/config"
+	"sayso/config/crash"
 	"sayso/diffview/diff"
 	"sayso/tools/blob"
 	"sayso/tools/workspace"
@@ -79,6 +80,7 @@ func (inv *invocation) startForEditor(request acp.Request) (acp.Started, error) 
 	rules.Deny = a.rules().Deny
 	stopped := make(chan struct{})
 	go func() {
+		defer crash.Catch()
 		defer close(stopped)
 		defer running.close()
 		running.Run()

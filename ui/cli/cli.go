@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sayso/config"
+	"sayso/config/crash"
 	"sayso/diffview/paint"
 	"sayso/tools/sandbox"
 	"sayso/ui/headless"
@@ -30,6 +32,8 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 // Main runs sayso and returns its exit code.
 func Main(version string, args []string) int {
 	sandbox.Main()
+	defer crash.Handle(crashed)()
+	defer crash.Catch()
 	cobra.EnableCommandSorting = false
 	cobra.MousetrapHelpText = "" // on Windows, a double click opens the screen
 	inv := &invocation{version: versionOf(version)}
@@ -45,6 +49,16 @@ func Main(version string, args []string) int {
 		return headless.BadUsage
 	}
 	return headless.Failed
+}
+
+// crashed ends the program after a panic while there is no screen. Go's own exit code would be that of bad usage.
+func crashed(cause string, trace []byte) {
+	dir := os.TempDir()
+	if dirs, err := config.UserDirs(os.Getenv); err == nil {
+		dir = dirs.Crashes()
+	}
+	complain("%v", terminal.NewPanicError(dir, cause, trace))
+	os.Exit(headless.Failed)
 }
 
 // versionOf falls back on what the Go toolchain recorded, for a build that was not stamped.

@@ -37,6 +37,8 @@ type offer struct {
 	config.Project
 	// owner is the folder for which the answer is kept.
 	owner string
+	// hooks is set if a yes lets hooks run.
+	hooks bool
 }
 
 // loadImported reads what was written for other assistants, and keeps what the user has agreed to.
@@ -53,7 +55,7 @@ func (a *app) loadImported(getenv func(string) string) {
 
 // propose notes files that need a yes, and reports whether they have it. Each set has a hash of its own,
 // so that a change to one does not take the trust from another.
-func (a *app) propose(what []string, shown []config.ProjectFile, content []config.ProjectFile) bool {
+func (a *app) propose(what []string, shown []config.ProjectFile, content []config.ProjectFile, hooks bool) bool {
 	if len(what) == 0 {
 		return false
 	}
@@ -61,7 +63,7 @@ func (a *app) propose(what []string, shown []config.ProjectFile, content []confi
 	for _, file := range content {
 		fmt.Fprintf(hash, "%s\x00%s\x00", file.Path, file.Text)
 	}
-	o := offer{config.Project{Files: shown, Hash: hex.EncodeToString(hash.Sum(nil))}, a.ws.Root()}
+	o := offer{Project: config.Project{Files: shown, Hash: hex.EncodeToString(hash.Sum(nil))}, owner: a.ws.Root(), hooks: hooks}
 	if o.Trusted = a.trusts(o.owner, o.Hash); !o.Trusted {
 		o.Ignored = what
 	}
@@ -86,7 +88,8 @@ func (a *app) importSettings(files []claude.File) {
 			}
 		}
 	}
-	trusted := a.propose(what, content, content)
+	hooks := slices.ContainsFunc(files, func(f claude.File) bool { return f.InProject && len(f.Hooks) > 0 })
+	trusted := a.propose(what, content, content, hooks)
 	disabled := false
 	for _, f := range files {
 		agreed := trusted
@@ -107,7 +110,8 @@ func (a *app) proposeUser(f claude.File) bool {
 		return false
 	}
 	// The rest of the file may hold keys.
-	o := offer{config.Project{Files: []config.ProjectFile{{Path: abbreviated(f.Path), Text: f.Summary()}}, Hash: userAgreed}, f.Base}
+	shown := []config.ProjectFile{{Path: abbreviated(f.Path), Text: f.Summary()}}
+	o := offer{Project: config.Project{Files: shown, Hash: userAgreed}, owner: f.Base, hooks: len(f.Hooks) > 0}
 	if o.Trusted = a.trusts(o.owner, o.Hash); !o.Trusted {
 		o.Ignored = []string{"the hooks and allow rules in " + abbreviated(f.Path)}
 	}
@@ -178,7 +182,7 @@ func (a *app) importDefinitions(definitions []skill.Definition) {
 		}
 	}
 	slices.Sort(what)
-	trusted := a.propose(slices.Compact(what), shown, content)
+	trusted := a.propose(slices.Compact(what), shown, content, false)
 	in := &a.imported
 	for _, d := range definitions {
 		line := fmt.Sprintf("%s %s, from %s", d.Kind, d.Name, abbreviated(d.Path))

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"sayso/agent/event"
+	"sayso/config/crash"
 	"sayso/diffview/diff/text"
 	"sayso/ui/composer"
 	"sayso/ui/headless"
@@ -53,7 +54,7 @@ func (a *app) runHeadless() error {
 	if prompt.Text += piped; strings.TrimSpace(prompt.Text) == "" {
 		return usagef("-p needs a prompt, as an argument or on standard input")
 	}
-	go running.Run()
+	crash.Go(running.Run)
 	return exitCode(headless.Run(ctx, running, headless.Options{
 		Prompt: prompt, JSON: a.json, Patch: a.patch, PatchPath: a.patchPath, ResumeCommand: a.resumeCommand,
 		Stdout: os.Stdout, Stderr: os.Stderr,
@@ -112,6 +113,7 @@ func readPiped(ctx context.Context) (string, error) {
 	var data []byte
 	done := make(chan error, 1)
 	go func() {
+		defer crash.Catch()
 		var err error
 		data, err = io.ReadAll(io.LimitReader(os.Stdin, largestInput+1))
 		done <- err

@@ -8,6 +8,7 @@ import (
 	"sayso/agent"
 	"sayso/agent/event"
 	"sayso/agent/evidence"
+	"sayso/config/crash"
 	"sayso/tools/diffsource"
 	"sayso/ui"
 	"sayso/ui/headless"
@@ -108,7 +109,7 @@ func (a *app) carryOut(offer event.Offer, ask func(event.Review) (event.Verdict,
 	defer running.close()
 	ctx, stop := interruptible()
 	defer stop()
-	go running.Run()
+	crash.Go(running.Run)
 
 	var changed []event.FilesChanged
 	var failures []string

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 const examples = `  # A tour with a scripted model
@@ -54,6 +55,8 @@ func (inv *invocation) rootCommand() *cobra.Command {
 		completionCommand(),
 		inv.manCommand(),
 	)
+	cobra.AddTemplateFunc("flagList", flagList)
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", " | flagList"))
 	root.SetHelpCommand(&cobra.Command{Hidden: true}) // "help me with this" is a prompt
 	root.CompletionOptions.DisableDefaultCmd = true
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
@@ -61,6 +64,12 @@ func (inv *invocation) rootCommand() *cobra.Command {
 		return usagef("%w. `%s --help` lists the flags; put -- before a prompt that starts with a dash", err, cmd.CommandPath())
 	})
 	return root
+}
+
+// flagList is FlagUsages with switches written bare, and the columns kept.
+func flagList(flags *pflag.FlagSet) string {
+	const value = "[=true|false]"
+	return strings.ReplaceAll(flags.FlagUsages(), value, strings.Repeat(" ", len(value)))
 }
 
 // execute runs a command line.

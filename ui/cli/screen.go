@@ -14,7 +14,7 @@ import (
 )
 
 func (a *app) newTerminal() (*terminal.Terminal, error) {
-	term, err := terminal.New(terminal.Options{Mouse: a.settings.Mouse, CrashDir: filepath.Join(a.dirs.Data, "crashes")})
+	term, err := terminal.New(terminal.Options{Mouse: a.settings.Mouse, CrashDir: a.dirs.Crashes()})
 	if errors.Is(err, terminal.ErrNotTerminal) {
 		return nil, usagef("%w. In a script or a pipe, use: sayso -p PROMPT, or sayso undo --yes", err)
 	}

@@ -39,7 +39,7 @@ func (a *app) trusts(owner, hash string) bool {
 
 // offers returns what needs a yes, of the project's or of the user's own.
 func (a *app) offers(project bool) []offer {
-	all := append([]offer{{a.settings.Project, a.ws.Root()}}, a.imported.offers...)
+	all := append([]offer{{Project: a.settings.Project, owner: a.ws.Root()}}, a.imported.offers...)
 	return slices.DeleteFunc(all, func(o offer) bool { return len(o.Files) == 0 || project == (o.Hash == userAgreed) })
 }
 
@@ -83,7 +83,7 @@ func (a *app) ask(term *terminal.Terminal, offers []offer, title, reason string)
 	answered, approved, err := ui.Confirm(term, a.settings.Theme, a.keys, event.Review{
 		Purpose: event.ForTrust,
 		Title:   title,
-		Request: &event.Request{Text: offerText(offers), Reason: fmt.Sprintf(reason, ignored(offers))},
+		Request: &event.Request{Text: offerText(offers), Reason: strings.TrimSpace(fmt.Sprintf(reason, ignored(offers)) + " " + hookRisk(offers))},
 	})
 	switch {
 	case err != nil || !answered:
@@ -141,6 +141,9 @@ func (a *app) trustNow(project bool) error {
 	for line := range strings.SplitSeq(offerText(offers), "\n") {
 		fmt.Println(theme.Reveal(paint.Line{{Text: line}}).Text())
 	}
+	if risk := hookRisk(offers); risk != "" {
+		say("%s", risk)
+	}
 	if _, err := a.trusting(offers); err != nil {
 		return err
 	}
@@ -161,6 +164,14 @@ func ignored(offers []offer) string {
 		names = append(names, o.Ignored...)
 	}
 	return strings.Join(names, ", ")
+}
+
+// hookRisk says what a yes to hooks means for a draft, if the offers hold any.
+func hookRisk(offers []offer) string {
+	if !slices.ContainsFunc(offers, func(o offer) bool { return o.hooks }) {
+		return ""
+	}
+	return "Hooks run unasked in a draft too, on code that you have not reviewed, even where it cannot be confined."
 }
 
 func offerText(offers []offer) string {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sayso/config/crash"
 	"sayso/ui/headless"
 )
 
@@ -39,6 +40,6 @@ func (a *app) undo() error {
 	defer running.close()
 	ctx, stop := interruptible()
 	defer stop()
-	go running.Run()
+	crash.Go(running.Run)
 	return exitCode(headless.Undo(ctx, running, os.Stdout, os.Stderr))
 }

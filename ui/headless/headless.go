@@ -90,7 +90,8 @@ func Drive(ctx context.Context, agent event.Agent, job event.Command, handle fun
 
 func (r *run) handle(e event.Event) {
 	if start, ok := e.(event.RunStart); ok {
-		r.inTurn, r.session = true, start.Session
+		r.inTurn = true
+		r.session = start.Session
 	}
 	switch {
 	case r.inTurn && r.JSON:
@@ -118,7 +119,8 @@ func (r *run) handle(e event.Event) {
 			r.progress.say("sayso: %s", e.Error)
 		}
 		if r.inTurn {
-			r.inTurn, r.end = false, e
+			r.inTurn = false
+			r.end = e
 		}
 	}
 }
@@ -187,6 +189,8 @@ func remedy(review event.Review) string {
 		return "To allow it, add " + strings.Join(flags, " ") + ", or " + mode + "."
 	case review.Request != nil:
 		return review.Request.Reason + " No rule covers it: run without -p to be asked, or see whether --mode auto allows it."
+	case len(review.Warnings) > 0:
+		return strings.Join(review.Warnings, " ") + " Run without -p to be asked."
 	}
 	return "No rule covers it: run without -p to be asked, or see whether --mode auto allows it."
 }

@@ -38,6 +38,9 @@ func (r *run) writePatch(files []event.ReviewFile) {
 	var conflicts []string
 	for _, file := range files {
 		change := file.Change
+		if file.Edited != nil { // a hand edit from a review that a kill cut short
+			change.After = *file.Edited
+		}
 		if file.Drafted != nil {
 			change = *file.Drafted
 			conflicts = append(conflicts, change.Path)

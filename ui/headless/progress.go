@@ -16,6 +16,8 @@ type progress struct {
 	calls map[string]string
 	// answer is the last reply. It waits for the end of the turn, as a check or a hook may send the model back.
 	answer string
+	// paused is the text of replies that the server paused, which the next one goes on with.
+	paused string
 }
 
 func (p *progress) say(format string, args ...any) {
@@ -38,8 +40,11 @@ func Quote(word string) string {
 func (p *progress) show(e event.Event, answer io.Writer) error {
 	switch e := e.(type) {
 	case event.ModelEnd:
-		text := strings.TrimRight(strings.TrimLeft(e.Message.Text(), "\n"), " \n")
-		switch {
+		whole := p.paused + e.Message.Text()
+		p.paused = ""
+		switch text := strings.TrimRight(strings.TrimLeft(whole, "\n"), " \n"); {
+		case e.Paused:
+			p.paused = whole
 		case text == "":
 		case len(e.Message.Calls()) > 0 || e.Interrupted || e.NotAnswer:
 			p.say("%s", text)
@@ -78,6 +83,9 @@ func (p *progress) show(e event.Event, answer io.Writer) error {
 			p.say("± %s", uncovered)
 		}
 	case event.RunEnd:
+		if p.paused != "" {
+			p.say("%s", p.paused)
+		}
 		if p.answer != "" {
 			if _, err := fmt.Fprintln(answer, paint.Clean(p.answer)); err != nil {
 				return err

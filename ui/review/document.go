@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sayso/agent/event"
+	"sayso/config/crash"
 	"sayso/diffview"
 	"sayso/diffview/digest"
 )
@@ -88,6 +89,7 @@ func newDocument(r event.Review, o Options) *document {
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, reviewed := range r.Files {
 		workers.Go(func() error {
+			defer crash.Catch()
 			d.files[i] = openFile(reviewed)
 			return nil
 		})

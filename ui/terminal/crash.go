@@ -30,19 +30,20 @@ func (e *PanicError) Error() string {
 }
 
 // Go runs f in a goroutine. If f panics, Run restores the terminal and returns a *PanicError.
-func (t *Terminal) Go(f func()) {
-	go func() {
-		defer crash.Catch()
-		f()
-	}()
+func (t *Terminal) Go(f func()) { crash.Go(f) }
+
+// NewPanicError describes a panic, and keeps its trace in a folder if it can.
+func NewPanicError(dir, cause string, trace []byte) *PanicError {
+	err := &PanicError{Cause: cause, trace: trace}
+	if log, unsaved := err.save(dir); unsaved == nil {
+		err.Log = log
+	}
+	return err
 }
 
 // crashed ends Run with a *PanicError. The way out may wait for the goroutine that panicked, so it has a time limit.
 func (t *Terminal) crashed(cause string, trace []byte) {
-	err := &PanicError{Cause: cause, trace: trace}
-	if log, unsaved := err.save(t.crashDir); unsaved == nil {
-		err.Log = log
-	}
+	err := NewPanicError(t.crashDir, cause, trace)
 	t.fail(err)
 	time.AfterFunc(2*grace, func() {
 		t.screen.close()
