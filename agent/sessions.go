@@ -10,6 +10,7 @@ import (
 	"sayso/agent/instructions"
 	"sayso/agent/loop"
 	"sayso/agent/session"
+	"sayso/diffview/diff/phrase"
 	"sayso/tools"
 	"sayso/tools/blob"
 	"sayso/tools/track"
@@ -120,7 +121,7 @@ func (a *Agent) enter(ctx context.Context, opened *session.Log) {
 	a.current.Store(c)
 	log.Emit(event.Loaded{Session: log.ID(), History: slices.Clip(log.History)})
 	if log.Damaged > 0 {
-		log.Warn("%s of the session's log could not be read, perhaps after a crash. The rest was loaded.", tools.Count(log.Damaged, "line"))
+		log.Warn("%s of the session's log could not be read, perhaps after a crash. The rest was loaded.", phrase.Count(log.Damaged, "line"))
 	}
 	c.Gate.Recover(ctx)
 	loop.CloseOpenCalls(log, tools.Builtin(), event.Interrupted, session.NoResult)

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sayso/diffview/diff/phrase"
 	"sayso/diffview/paint"
 )
 
@@ -195,12 +196,8 @@ func (p painter) fold() []paint.Line {
 }
 
 func (r Row) leftOut() string {
-	noun := "unchanged line"
 	if r.mixed {
-		noun = "line"
+		return phrase.Count(r.Hidden, "line")
 	}
-	if r.Hidden != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(r.Hidden) + " " + noun
+	return phrase.Count(r.Hidden, "unchanged line")
 }

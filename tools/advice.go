@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"sayso/diffview/diff/phrase"
 	"sayso/tools/splice"
 	"sayso/tools/workspace"
 )
@@ -23,7 +24,7 @@ const (
 
 func editError(p workspace.Path, err error) error {
 	if e, ok := errors.AsType[*splice.AmbiguousError](err); ok {
-		places := Count(len(e.Lines), "place")
+		places := phrase.Count(len(e.Lines), "place")
 		if e.More {
 			places = "over " + places
 		}

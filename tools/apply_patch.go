@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"sayso/diffview/diff"
+	"sayso/diffview/diff/phrase"
 	"sayso/tools/blob"
 	"sayso/tools/patch"
 	"sayso/tools/splice"
@@ -126,7 +127,7 @@ func stagePatch(ctx context.Context, env *Env, edits []patchEdit) (Result, error
 		all.Summary = result.Summary
 	}
 	if len(edits) > 1 {
-		all.Summary = Count(len(edits), "file")
+		all.Summary = phrase.Count(len(edits), "file")
 	}
 	if _, maxBytes := env.Limits(); len(joinOutputs(all.Files)) > maxBytes-noteRoom {
 		for i, file := range all.Files {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"sayso/diffview/diff/phrase"
 )
 
 const (
@@ -52,7 +54,7 @@ func Bound(text string, maxLines, maxBytes int) string {
 	if head == tail {
 		return lines[0] + end
 	}
-	note := fmt.Sprintf("[%s left out here: a result holds %d lines or %d bytes]", Count(tail-head, "line"), maxLines, maxBytes)
+	note := fmt.Sprintf("[%s left out here: a result holds %d lines or %d bytes]", phrase.Count(tail-head, "line"), maxLines, maxBytes)
 	return strings.Join(append(append(lines[:head:head], note), lines[tail:]...), "\n") + end
 }
 
@@ -109,7 +111,7 @@ func (p *page) add(line string) bool {
 // limit names the bound that stopped the page.
 func (p *page) limit() string {
 	if p.lines >= p.maxLines {
-		return "the limit of " + Count(p.maxLines, "line")
+		return "the limit of " + phrase.Count(p.maxLines, "line")
 	}
 	return "the limit of " + byteSize(int64(p.resultBytes))
 }
@@ -130,25 +132,11 @@ func valid(s string) string {
 	return string([]rune(s))
 }
 
-// Count words a number of things, given their singular.
-func Count(n int, noun string) string {
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "ch"):
-		noun += "es"
-	case strings.HasSuffix(noun, "y"):
-		noun = noun[:len(noun)-1] + "ies"
-	default:
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
 func byteSize(n int64) string {
 	for i, unit := range []string{"GB", "MB", "KB"} {
 		if size := int64(1) << (30 - 10*i); n >= size {
 			return strings.TrimSuffix(fmt.Sprintf("%.1f", float64(n)/float64(size)), ".0") + " " + unit
 		}
 	}
-	return Count(int(n), "byte")
+	return phrase.Count(int(n), "byte")
 }

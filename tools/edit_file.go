@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sayso/diffview/diff"
+	"sayso/diffview/diff/phrase"
 	"sayso/diffview/diff/text"
 	"sayso/tools/blob"
 	"sayso/tools/splice"
@@ -184,7 +185,7 @@ func editReport(name string, made splice.Result) string {
 	} else if made.OldLines > 1 {
 		place = fmt.Sprintf("lines %d-%d", made.Lines[0], made.Lines[0]+made.OldLines-1)
 	}
-	report := fmt.Sprintf("Edited %s at %s: %s → %s.", name, place, Count(made.OldLines, "line"), Count(made.NewLines, "line"))
+	report := fmt.Sprintf("Edited %s at %s: %s → %s.", name, place, phrase.Count(made.OldLines, "line"), phrase.Count(made.NewLines, "line"))
 	if made.Loose {
 		report += " old_string matched only apart from whitespace at the ends of lines, so the change follows the file's own indentation."
 	}

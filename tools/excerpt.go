@@ -12,6 +12,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"sayso/diffview/diff/phrase"
 	"sayso/tools/lines"
 )
 
@@ -174,9 +175,9 @@ func (e *excerpt) result(name string, size int64) (Result, error) {
 	case e.total == 0:
 		return Result{Output: name + " is empty.", Summary: "empty"}, nil
 	case e.first > e.total:
-		return Result{}, Errorf("%s has only %s, so offset %d is past its end.", name, Count(e.total, "line"), e.first)
+		return Result{}, Errorf("%s has only %s, so offset %d is past its end.", name, phrase.Count(e.total, "line"), e.first)
 	case e.skipped < e.column-1:
-		return Result{}, Errorf("Line %d of %s has only %s, so column %d is past its end.", e.first, name, Count(e.skipped, "character"), e.column)
+		return Result{}, Errorf("Line %d of %s has only %s, so column %d is past its end.", e.first, name, phrase.Count(e.skipped, "character"), e.column)
 	}
 	last, total := e.first+e.page.lines-1, strconv.Itoa(e.total)
 	if e.uncounted {
@@ -186,7 +187,7 @@ func (e *excerpt) result(name string, size int64) (Result, error) {
 		e.page.note("\ufffd stands for bytes that are not text in a known encoding. Edits keep them; .editorconfig's charset can name the encoding.")
 	}
 	if e.cut > 0 {
-		e.page.note("%s cut. Read the rest of line %d with offset=%d column=%d.", Count(e.cut, "line"), e.rest.first, e.rest.first, e.rest.column)
+		e.page.note("%s cut. Read the rest of line %d with offset=%d column=%d.", phrase.Count(e.cut, "line"), e.rest.first, e.rest.first, e.rest.column)
 	}
 	switch {
 	case e.overflowed:
@@ -194,7 +195,7 @@ func (e *excerpt) result(name string, size int64) (Result, error) {
 	case last < e.total && (e.limit > 1 || e.cut == 0):
 		e.page.note("Lines %d-%d of %s. Go on with offset=%d.", e.first, last, total, last+1)
 	}
-	summary := Count(e.total, "line")
+	summary := phrase.Count(e.total, "line")
 	if e.page.lines < e.total {
 		summary = fmt.Sprintf("lines %d-%d", e.first, last)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"sayso/diffview/diff/phrase"
 	"sayso/tools/workspace"
 )
 
@@ -104,5 +105,5 @@ func globResult(env *Env, pattern string, paths []workspace.Path) Result {
 			break
 		}
 	}
-	return Result{Output: out.String(), Summary: Count(len(paths), "file")}
+	return Result{Output: out.String(), Summary: phrase.Count(len(paths), "file")}
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sayso/diffview/diff/phrase"
 	"sayso/tools/search"
 	"sayso/tools/workspace"
 )
@@ -147,14 +148,14 @@ func (r *grepReport) result(expression string) (Result, error) {
 	if r.failure != nil {
 		return Result{}, r.failure
 	}
-	summary := Count(r.matches, "match")
+	summary := phrase.Count(r.matches, "match")
 	switch {
 	case r.cutIn != "":
 		r.page.note("Cut at %s, after %s, in %s; there is more. Narrow the pattern, path or glob.", r.page.limit(), summary, r.cutIn)
 		summary = strconv.Itoa(r.matches) + "+ matches"
 	case r.matches == 0:
 		summary = "no matches"
-		r.page.add("No matches in " + Count(r.searched, "file") + ". Ignored, binary and protected files are left out.")
+		r.page.add("No matches in " + phrase.Count(r.searched, "file") + ". Ignored, binary and protected files are left out.")
 		if strings.Contains(expression, `\n`) || strings.Contains(expression, "\n") {
 			r.page.note("A pattern is matched against one line at a time.")
 		}
@@ -163,7 +164,7 @@ func (r *grepReport) result(expression string) (Result, error) {
 		}
 	}
 	if r.unreadable > 0 {
-		r.page.note("%s could not be read.", Count(r.unreadable, "file"))
+		r.page.note("%s could not be read.", phrase.Count(r.unreadable, "file"))
 	}
 	return Result{Output: r.page.String(), Summary: summary}, nil
 }

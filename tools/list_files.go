@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io/fs"
 
+	"sayso/diffview/diff/phrase"
 	"sayso/tools/workspace"
 )
 
@@ -44,11 +45,11 @@ func list(env *Env, dir workspace.Path) (Result, error) {
 		}
 	}
 	if ignored > 0 {
-		out.note("%s left out.", Count(ignored, "ignored entry"))
+		out.note("%s left out.", phrase.Count(ignored, "ignored entry"))
 	} else if len(entries) == 0 {
 		out.note("The folder is empty.")
 	}
-	return Result{Output: out.String(), Summary: Count(len(entries), "entry")}, nil
+	return Result{Output: out.String(), Summary: phrase.Count(len(entries), "entry")}, nil
 }
 
 func typeMark(kind fs.FileMode) string {

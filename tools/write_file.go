@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"sayso/diffview/diff"
+	"sayso/diffview/diff/phrase"
 	"sayso/diffview/diff/text"
 	"sayso/tools/blob"
 	"sayso/tools/gitattr"
@@ -109,8 +110,8 @@ func stageWrite(env *Env, p workspace.Path, content string) (Result, error) {
 	if err := env.Staged.Put(p, file); err != nil {
 		return Result{}, err
 	}
-	lines := Count(len(text.Detect(data, charset).Lines(data)), "line")
-	return Result{Output: fmt.Sprintf("%s %s: %s, %s.", verb, p.Name, lines, Count(len(data), "byte")), Summary: lines, Hash: blob.Hash(data)}, nil
+	lines := phrase.Count(len(text.Detect(data, charset).Lines(data)), "line")
+	return Result{Output: fmt.Sprintf("%s %s: %s, %s.", verb, p.Name, lines, phrase.Count(len(data), "byte")), Summary: lines, Hash: blob.Hash(data)}, nil
 }
 
 // wantsCRLF gives a new file the project's line ends. As git would convert it anyway, .gitattributes wins over .editorconfig.

@@ -8,8 +8,8 @@ import (
 
 	"sayso/agent/event"
 	"sayso/config"
+	"sayso/diffview/diff/phrase"
 	"sayso/ui/keymap"
-	"sayso/ui/label"
 	"sayso/ui/picker"
 	"sayso/ui/terminal"
 )
@@ -156,7 +156,7 @@ func (m *model) copyAnswer(what string) {
 	default:
 		var choices []picker.Item
 		for _, block := range blocks {
-			choices = append(choices, picker.Item{Label: firstLine(block), Detail: label.Count(strings.Count(strings.TrimSpace(block), "\n")+1, "line")})
+			choices = append(choices, picker.Item{Label: firstLine(block), Detail: phrase.Count(strings.Count(strings.TrimSpace(block), "\n")+1, "line")})
 		}
 		m.choose("Copy a code block", choices, func(i int) { m.do(m.Terminal.Copy(blocks[i])) })
 	}

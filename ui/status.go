@@ -15,6 +15,7 @@ import (
 	"sayso/agent/event"
 	"sayso/agent/llm"
 	"sayso/config"
+	"sayso/diffview/diff/phrase"
 	"sayso/diffview/paint"
 	"sayso/ui/keymap"
 	"sayso/ui/label"
@@ -188,7 +189,7 @@ func (m *model) facts() []string {
 		style = m.theme.Styles.Warning
 	}
 	if d := state.Draft; d.Files > 0 {
-		mode += fmt.Sprintf(" (%s +%d -%d)", label.Count(d.Files, "file"), d.Added, d.Removed)
+		mode += fmt.Sprintf(" (%s +%d -%d)", phrase.Count(d.Files, "file"), d.Added, d.Removed)
 	}
 	facts := []string{style.Bold(true).Render(mode)}
 	if state.Model == "" {

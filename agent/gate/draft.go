@@ -10,7 +10,7 @@ import (
 	"sayso/agent/policy"
 	"sayso/config"
 	"sayso/diffview/diff"
-	"sayso/tools"
+	"sayso/diffview/diff/phrase"
 	"sayso/tools/draft"
 )
 
@@ -117,7 +117,7 @@ func (g *Gate) resumeDraft(ctx context.Context) {
 	if g.Mode() != config.ModePlan {
 		g.o.Permissions.SetMode(config.ModeDraft)
 	}
-	g.log.Tell("This session has a draft of %s. /diff reviews it.", tools.Count(g.drafted.Files, "file"))
+	g.log.Tell("This session has a draft of %s. /diff reviews it.", phrase.Count(g.drafted.Files, "file"))
 }
 
 // closeDraft lets go of the draft, keeping it on disk if it holds anything.

@@ -11,6 +11,7 @@ import (
 	"sayso/agent/wording"
 	"sayso/config"
 	"sayso/diffview/diff"
+	"sayso/diffview/diff/phrase"
 	"sayso/tools"
 	"sayso/tools/draft"
 	"sayso/tools/workspace"
@@ -133,7 +134,7 @@ func (g *Gate) endDraft() {
 		g.discardDraft()
 		return
 	}
-	g.log.Warn("%s of the draft could not be offered, so it is kept in %s.", tools.Count(g.drafted.Stuck, "file"), g.draftDir())
+	g.log.Warn("%s of the draft could not be offered, so it is kept in %s.", phrase.Count(g.drafted.Stuck, "file"), g.draftDir())
 	g.closeDraft()
 }
 

@@ -13,6 +13,7 @@ import (
 	"sayso/agent/wording"
 	"sayso/config"
 	"sayso/config/skill"
+	"sayso/diffview/diff/phrase"
 	"sayso/tools"
 	"sayso/tools/workspace"
 )
@@ -97,7 +98,7 @@ func (t *turn) writeForMainAgent(prefix *event.Prefix) (loaded []string) {
 	prefix.Preamble += "\n" + modeNote(prefix.Mode)
 	if notes := tools.Notes(t.Gate.Files()); len(notes) > 0 {
 		prefix.Preamble += "\nNotes from earlier sessions, in .sayso/notes: " + wording.List(notes)
-		loaded = append(loaded, "the names of "+tools.Count(len(notes), "note"))
+		loaded = append(loaded, "the names of "+phrase.Count(len(notes), "note"))
 	}
 	if skills := skill.Listing(t.Definitions); skills != "" {
 		prefix.System += "\n\n" + skills

@@ -13,6 +13,7 @@ import (
 	"sayso/agent/session"
 	"sayso/agent/wording"
 	"sayso/config/skill"
+	"sayso/diffview/diff/phrase"
 	"sayso/tools"
 )
 
@@ -67,7 +68,7 @@ func (s *subAgent) run(ctx context.Context, name, prompt string) (tools.Result, 
 	case errors.Is(err, errCutOff):
 		answer += "\n\n[sayso] This answer was cut off at the output limit."
 	case err != nil && s.steps >= s.MaxSteps:
-		return tools.Result{}, tools.Errorf("The sub-agent had no answer after %s. Give it less to do.", tools.Count(s.steps, "step"))
+		return tools.Result{}, tools.Errorf("The sub-agent had no answer after %s. Give it less to do.", phrase.Count(s.steps, "step"))
 	case err != nil:
 		return tools.Result{}, fmt.Errorf("the sub-agent failed: %w", err)
 	case s.ended:
@@ -75,7 +76,7 @@ func (s *subAgent) run(ctx context.Context, name, prompt string) (tools.Result, 
 	case answer == "":
 		return tools.Result{}, tools.Errorf("The sub-agent ended without an answer.")
 	}
-	return tools.Result{Output: answer, Summary: strings.TrimSpace(role.Name + " " + tools.Count(s.steps, "step"))}, nil
+	return tools.Result{Output: answer, Summary: strings.TrimSpace(role.Name + " " + phrase.Count(s.steps, "step"))}, nil
 }
 
 // follow reports the events that cost something or that the user should see.

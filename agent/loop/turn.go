@@ -16,6 +16,7 @@ import (
 	"sayso/agent/session"
 	"sayso/config"
 	"sayso/config/skill"
+	"sayso/diffview/diff/phrase"
 	"sayso/tools"
 )
 
@@ -125,7 +126,7 @@ func Run(ctx context.Context, env *Env, prompt *event.Prompt) event.RunEnd {
 func (t *turn) runSteps(ctx context.Context) error {
 	for ctx.Err() == nil {
 		if t.steps >= t.MaxSteps {
-			return fmt.Errorf("stopped at the limit of %s in a turn: say \"go on\", or raise it with --max-steps", tools.Count(t.MaxSteps, "step"))
+			return fmt.Errorf("stopped at the limit of %s in a turn: say \"go on\", or raise it with --max-steps", phrase.Count(t.MaxSteps, "step"))
 		}
 		reply, err := t.step(ctx)
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"sayso/agent/event"
 	"sayso/diffview/diff"
+	"sayso/diffview/diff/phrase"
 	"sayso/tools"
 )
 
@@ -113,13 +114,7 @@ func Files(files []event.FileChange) string {
 }
 
 // List joins names, or the first of many.
-func List(names []string) string {
-	const most = 30
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
+func List(names []string) string { return phrase.List(names, 30) }
 
 // Clip keeps the two ends of a text that is longer than about maxBytes.
 func Clip(text string, maxBytes int) string {

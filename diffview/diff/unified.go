@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"iter"
 	"strings"
-	"unicode/utf8"
+
+	"sayso/diffview/diff/phrase"
 )
 
 const (
@@ -55,11 +56,8 @@ func clip(line string) string {
 	if len(line) <= shownBytes {
 		return line
 	}
-	end := shownBytes
-	for end > shownBytes-utf8.UTFMax && !utf8.RuneStart(line[end]) {
-		end--
-	}
-	return fmt.Sprintf("%s… %d more bytes", line[:end], len(line)-end)
+	head := phrase.Head(line, shownBytes)
+	return fmt.Sprintf("%s… %d more bytes", head, len(line)-len(head))
 }
 
 func (d *Diff) notes() []string {

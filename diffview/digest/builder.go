@@ -1,7 +1,6 @@
 package digest
 
 import (
-	"fmt"
 	"slices"
 
 	"sayso/diffview/diff"
@@ -67,11 +66,4 @@ func (b *builder) count() {
 			}
 		}
 	}
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"sayso/diffview/diff"
+	"sayso/diffview/diff/phrase"
 )
 
 // edit is an old line with the new line that takes its place, or either alone.
@@ -153,7 +154,7 @@ func (b *builder) foldSpacing(edits []*edit) {
 		}
 	}
 	if len(fold.Spans) > 0 {
-		fold.Summary = fmt.Sprintf("spacing only · %s in %s", plural(len(fold.Spans), "line"), b.where(fold))
+		fold.Summary = fmt.Sprintf("spacing only · %s in %s", phrase.Count(len(fold.Spans), "line"), b.where(fold))
 		b.Folds = append(b.Folds, fold)
 	}
 }
@@ -164,5 +165,5 @@ func (b *builder) where(fold *Fold) string {
 	if len(paths) == 1 {
 		return paths[0]
 	}
-	return plural(len(paths), "file")
+	return phrase.Count(len(paths), "file")
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sayso/diffview/diff"
+	"sayso/diffview/diff/phrase"
 )
 
 // A move starts from a seed: a run of removed lines that were added elsewhere, but for their indentation.
@@ -129,7 +130,7 @@ func (b *builder) move(k block) {
 	k.NewStart, k.NewEnd = k.to.withBlanks(k.NewStart, k.NewEnd)
 	t.Fold = &Fold{
 		Kind:    Move,
-		Summary: way + " · " + plural(size, "line") + " moved",
+		Summary: way + " · " + phrase.Count(size, "line") + " moved",
 		Spans:   []Span{{k.from.file, diff.Hunk{OldStart: k.OldStart, OldEnd: k.OldEnd}}, {k.to.file, diff.Hunk{NewStart: k.NewStart, NewEnd: k.NewEnd}}},
 	}
 	if t.shift.count != 0 {

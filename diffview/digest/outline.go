@@ -3,6 +3,8 @@ package digest
 import (
 	"fmt"
 	"slices"
+
+	"sayso/diffview/diff/phrase"
 )
 
 // Outline is a digest in a few figures and a list.
@@ -45,7 +47,7 @@ func (d *Digest) Outline() Outline {
 }
 
 func describe(f File, lines int) string {
-	what := plural(lines, "line")
+	what := phrase.Count(lines, "line")
 	switch {
 	case f.Binary:
 		what = "binary"

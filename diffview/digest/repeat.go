@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"sayso/diffview/diff/phrase"
 )
 
 const (
@@ -207,7 +209,7 @@ func (b *builder) foldRule(r *rule) {
 		places += n
 		respaced = respaced || e.respaced
 	}
-	fold.Summary = fmt.Sprintf("%s · %d places in %s", describeSteps(r.steps), places, plural(len(b.pathsOf(fold)), "file"))
+	fold.Summary = fmt.Sprintf("%s · %d places in %s", describeSteps(r.steps), places, phrase.Count(len(b.pathsOf(fold)), "file"))
 	if respaced {
 		fold.Summary += andSpacing
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sayso/diffview/diff"
+	"sayso/diffview/diff/phrase"
 )
 
 // maxRules is the most rules that the row of a rename or a move names.
@@ -54,9 +55,9 @@ func (s shift) String() string {
 		unit = "tab"
 	}
 	if s.count < 0 {
-		return "outdented by " + plural(-s.count, unit)
+		return "outdented by " + phrase.Count(-s.count, unit)
 	}
-	return "indented by " + plural(s.count, unit)
+	return "indented by " + phrase.Count(s.count, unit)
 }
 
 // edits returns the edits of each gap.

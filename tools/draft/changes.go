@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sayso/diffview/diff"
+	"sayso/diffview/diff/phrase"
 	"sayso/tools/workspace"
 )
 
@@ -133,8 +134,5 @@ func (d *Draft) warnOfOutside(s *survey) {
 
 func some(names []string) string {
 	slices.Sort(names)
-	if len(names) <= maxNamed {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNamed], ", "), len(names)-maxNamed)
+	return phrase.List(names, maxNamed)
 }

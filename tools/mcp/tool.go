@@ -12,6 +12,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"sayso/diffview/diff/phrase"
 	"sayso/tools"
 )
 
@@ -95,7 +96,7 @@ func (t tool) Plan(env *tools.Env, args tools.Args) (tools.Plan, error) {
 		if result.IsError {
 			return tools.Result{}, tools.Errorf("%s", text)
 		}
-		return tools.Result{Output: text, Summary: tools.Count(strings.Count(strings.TrimSuffix(text, "\n"), "\n")+1, "line")}, nil
+		return tools.Result{Output: text, Summary: phrase.Count(strings.Count(strings.TrimSuffix(text, "\n"), "\n")+1, "line")}, nil
 	}
 	return tools.Plan{Server: t.server.name, Tool: t.name, Run: run}, nil
 }

@@ -6,9 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"sayso/diffview/diff"
+	"sayso/diffview/diff/phrase"
 )
 
 // cutCommit is a commit that a crash cut short, as its journal describes it.
@@ -142,13 +142,9 @@ func (c *cutCommit) removeTemporary(f journalFile) {
 
 // list names the first few files, and counts the others.
 func (c *cutCommit) list(files []journalFile) string {
-	const most = 5
 	var names []string
-	for _, f := range files[:min(len(files), most)] {
+	for _, f := range files {
 		names = append(names, c.w.pathAt(string(f.Path)).Name)
 	}
-	if len(files) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(files)-most)
-	}
-	return strings.Join(names, ", ")
+	return phrase.List(names, 5)
 }

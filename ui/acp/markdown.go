@@ -1,9 +1,9 @@
 package acp
 
 import (
-	"fmt"
 	"strings"
 
+	"sayso/diffview/diff/phrase"
 	"sayso/diffview/paint"
 )
 
@@ -43,13 +43,7 @@ func fenced(language, code string) string {
 }
 
 // listed names a few files, for a title.
-func listed(names []string) string {
-	const most = 3
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", reveal(strings.Join(names[:most], ", ")), len(names)-most)
-	}
-	return reveal(strings.Join(names, ", "))
-}
+func listed(names []string) string { return reveal(phrase.List(names, 3)) }
 
 // closingFence returns what ends the code block that a text broke off in, if it did.
 func closingFence(markdown string) string {

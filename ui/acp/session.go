@@ -13,7 +13,7 @@ import (
 	"sayso/agent/event"
 	"sayso/config"
 	"sayso/config/crash"
-	"sayso/ui/label"
+	"sayso/diffview/diff/phrase"
 )
 
 // session joins one agent to the editor.
@@ -171,7 +171,7 @@ func (s *session) follow(state event.State) {
 	}
 	if j.begun && !state.Busy {
 		if files := state.Draft.Files; files > 0 {
-			s.remark(fmt.Sprintf("The draft of %s is kept, and is not in your files. /diff reviews it.", label.Count(files, "file")))
+			s.remark(fmt.Sprintf("The draft of %s is kept, and is not in your files. /diff reviews it.", phrase.Count(files, "file")))
 		}
 		s.job = nil
 		s.speech = nil

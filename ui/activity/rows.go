@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"sayso/agent/event"
+	"sayso/diffview/diff/phrase"
 	"sayso/diffview/paint"
 	"sayso/ui/label"
 )
@@ -68,7 +69,7 @@ func (m *Model) statusOfReads(reads []*call) status {
 	if failed > 0 {
 		return status{sign: paint.Span{Text: "✗", Style: m.theme.Bad}, words: paint.Span{Text: fmt.Sprint(failed, " failed"), Style: m.theme.Bad}}
 	}
-	return status{sign: paint.Span{Text: "✓", Style: m.theme.Good}, words: paint.Span{Text: label.Count(len(reads), "read"), Style: m.theme.Dim}}
+	return status{sign: paint.Span{Text: "✓", Style: m.theme.Good}, words: paint.Span{Text: phrase.Count(len(reads), "read"), Style: m.theme.Dim}}
 }
 
 // callRow draws the sign, tool, target, outcome and time, the last two flush right.

@@ -8,10 +8,10 @@ import (
 
 	"sayso/agent/event"
 	"sayso/diffview/diff"
+	"sayso/diffview/diff/phrase"
 	"sayso/diffview/digest"
 	"sayso/diffview/paint"
 	"sayso/tools/diffsource"
-	"sayso/ui/label"
 )
 
 func printOutline(set diffsource.Set, asJSON bool) error {
@@ -30,7 +30,7 @@ func printOutline(set diffsource.Set, asJSON bool) error {
 	if asJSON {
 		return printJSON(outline)
 	}
-	say("%s · %d of %s to read", paint.OneLine(set.Title), outline.ToRead, label.Count(outline.ChangedLines, "changed line"))
+	say("%s · %d of %s to read", paint.OneLine(set.Title), outline.ToRead, phrase.Count(outline.ChangedLines, "changed line"))
 	for _, item := range outline.Items {
 		say("  %-9s  %s", item.Kind, paint.OneLine(item.Summary))
 	}

@@ -9,10 +9,10 @@ import (
 	"sayso/agent/event"
 	"sayso/agent/evidence"
 	"sayso/config/crash"
+	"sayso/diffview/diff/phrase"
 	"sayso/tools/diffsource"
 	"sayso/ui"
 	"sayso/ui/headless"
-	"sayso/ui/label"
 	"sayso/ui/terminal"
 )
 
@@ -137,7 +137,7 @@ func (a *app) carryOut(offer event.Offer, ask func(event.Review) (event.Verdict,
 		complain("%s", failure)
 	}
 	if len(paths) > 0 {
-		complain("changed %s; `sayso undo` takes that back", label.Count(len(paths), "file"))
+		complain("changed %s; `sayso undo` takes that back", phrase.Count(len(paths), "file"))
 	}
 	return notes, err
 }

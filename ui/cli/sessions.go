@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sayso/diffview/diff/phrase"
 	"sayso/diffview/paint"
-	"sayso/ui/label"
 )
 
 func (inv *invocation) sessionsCommand() *cobra.Command {
@@ -39,9 +39,9 @@ func ago(t time.Time) string {
 	case age < time.Minute:
 		return "just now"
 	case age < time.Hour:
-		return label.Count(int(age.Minutes()), "minute") + " ago"
+		return phrase.Count(int(age.Minutes()), "minute") + " ago"
 	case age < 48*time.Hour:
-		return label.Count(int(age.Hours()), "hour") + " ago"
+		return phrase.Count(int(age.Hours()), "hour") + " ago"
 	}
 	return t.Format(time.DateOnly)
 }

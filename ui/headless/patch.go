@@ -8,7 +8,7 @@ import (
 
 	"sayso/agent/event"
 	"sayso/diffview/diff"
-	"sayso/ui/label"
+	"sayso/diffview/diff/phrase"
 )
 
 // endDraft turns the finished draft into a patch, or keeps it for later.
@@ -58,7 +58,7 @@ func (r *run) writePatch(files []event.ReviewFile) {
 		r.err = fmt.Errorf("%s holds the draft, but for %s it starts from the content before your change, so git apply will refuse it. The draft is kept",
 			r.Patch, strings.Join(conflicts, ", "))
 	case r.draft.Stuck > 0:
-		r.err = fmt.Errorf("%s lacks %s of the draft, which is kept", r.Patch, label.Count(r.draft.Stuck, "file"))
+		r.err = fmt.Errorf("%s lacks %s of the draft, which is kept", r.Patch, phrase.Count(r.draft.Stuck, "file"))
 	case len(patch) == 0:
 		r.progress.say("sayso: nothing changed that git can see, so %s is empty.", r.Patch)
 	default:

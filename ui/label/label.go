@@ -49,14 +49,6 @@ func Cost(dollars float64) string {
 	return fmt.Sprintf("$%.2f", dollars)
 }
 
-// Count returns a number and a noun that takes an s, such as "1 step" or "3 steps".
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
-
 // Outcome returns the sign of how a call ended, and a few words on it.
 func Outcome(t *paint.Theme, end event.ToolEnd) (sign paint.Span, words string) {
 	summary := paint.OneLine(end.Details.Summary)

@@ -24,8 +24,6 @@ func TestShortForms(t *testing.T) {
 		"1.0M":         label.Tokens(999_999),
 		"$0.0012":      label.Cost(0.00123),
 		"$1.50":        label.Cost(1.5),
-		"1 step":       label.Count(1, "step"),
-		"0 steps":      label.Count(0, "step"),
 		" +2 mode 755": label.Extent(theme, script).Text(),
 		"…/cart.go":    label.Path(theme, "shop/internal/cart.go", 9).Text(),
 		"…語.go":        label.Path(theme, "日本語.go", 7).Text(),

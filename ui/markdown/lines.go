@@ -3,8 +3,8 @@ package markdown
 import (
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
+	"sayso/diffview/diff/phrase"
 	"sayso/diffview/paint"
 )
 
@@ -19,11 +19,7 @@ func nextPiece(text string) int {
 			return end
 		}
 	}
-	end := maxBlockBytes
-	for end > maxBlockBytes-utf8.UTFMax && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return end
+	return len(phrase.Head(text, maxBlockBytes))
 }
 
 // indentation returns the column at which a line's text starts, and that text.

@@ -6,8 +6,8 @@ import (
 
 	"sayso/diffview"
 	"sayso/diffview/diff"
+	"sayso/diffview/diff/phrase"
 	"sayso/diffview/digest"
-	"sayso/ui/label"
 )
 
 // fold is one row that stands for many lines: a mechanical change, or what was read of a file in earlier rounds.
@@ -231,7 +231,7 @@ func (o *fold) text() string {
 	}
 	var t tally
 	t.addTicks(o.unpinned())
-	text := label.Count(t.hunks, "hunk") + " · seen"
+	text := phrase.Count(t.hunks, "hunk") + " · seen"
 	if left := t.hunks - t.ticked; left > 0 && t.touched() > 0 {
 		text += fmt.Sprintf(" · %d not fully ticked", left)
 	}

@@ -8,8 +8,8 @@ import (
 
 	"sayso/agent/event"
 	"sayso/diffview"
+	"sayso/diffview/diff/phrase"
 	"sayso/diffview/paint"
-	"sayso/ui/label"
 )
 
 // fact is an entry of the header. As room runs out, those of the lowest rank take their short form first.
@@ -59,33 +59,33 @@ func (p *Pane) facts() []fact {
 	}
 	d, theme := p.doc, p.theme
 	if q := p.request; q != nil && d == nil {
-		add(len(q.texts) > 1, 0, theme.Text, label.Count(len(q.texts), "line"), "")
-		add(q.unseen() > 0, 1, theme.Warning, label.Count(q.unseen(), "line")+" not seen yet", fmt.Sprintf("%d unseen", q.unseen()))
+		add(len(q.texts) > 1, 0, theme.Text, phrase.Count(len(q.texts), "line"), "")
+		add(q.unseen() > 0, 1, theme.Warning, phrase.Count(q.unseen(), "line")+" not seen yet", fmt.Sprintf("%d unseen", q.unseen()))
 	}
 	if d == nil {
 		return facts
 	}
 	t, toRead, folded, comments := d.tally(), d.allToRead(), d.foldedHunks(), p.openComments()
-	ticked := fmt.Sprintf("%d of %s ticked", t.ticked, label.Count(t.hunks, "hunk"))
+	ticked := fmt.Sprintf("%d of %s ticked", t.ticked, phrase.Count(t.hunks, "hunk"))
 	shortTicked := fmt.Sprintf("%d/%d ticked", t.ticked, t.hunks)
 	if t.partly > 0 {
 		ticked += fmt.Sprintf(", %d in part", t.partly)
 		shortTicked = fmt.Sprintf("%d+%d~/%d ticked", t.ticked, t.partly, t.hunks)
 	}
 	if q := p.request; q != nil {
-		add(q.unseen() > 0, 3, theme.Warning, label.Count(q.unseen(), "line")+" of the command not seen", "command not all seen")
+		add(q.unseen() > 0, 3, theme.Warning, phrase.Count(q.unseen(), "line")+" of the command not seen", "command not all seen")
 	}
 	round := fmt.Sprintf("round %d", p.review.Round)
 	add(p.review.Round > 1, 6, theme.Accent, round, round)
 	add(d.whole, 5, theme.Accent, "whole diff", "whole")
 	add(p.review.Purpose == event.ForKeeping, 4, theme.Warning, "already on disk", "on disk")
 	add(p.review.Purpose == event.ForViewing, 4, theme.Text, "read-only", "")
-	add(len(d.reviewed()) > 1, 0, theme.Text, label.Count(len(d.reviewed()), "file"), "")
+	add(len(d.reviewed()) > 1, 0, theme.Text, phrase.Count(len(d.reviewed()), "file"), "")
 	add(d.tickable, 1, theme.Text, ticked, shortTicked)
-	add(!d.tickable, 1, theme.Text, label.Count(t.hunks, "hunk"), label.Count(t.hunks, "hunk"))
+	add(!d.tickable, 1, theme.Text, phrase.Count(t.hunks, "hunk"), phrase.Count(t.hunks, "hunk"))
 	add(toRead > 0, 6, theme.Warning, fmt.Sprintf("%d to read", toRead), fmt.Sprintf("%d to read", toRead))
 	add(folded > 0, 2, theme.Dim, fmt.Sprintf("%d folded", folded), "")
-	add(comments > 0, 3, theme.Accent, label.Count(comments, "comment"), "")
+	add(comments > 0, 3, theme.Accent, phrase.Count(comments, "comment"), "")
 	return append(facts, p.checks.facts(theme, 1)...)
 }
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"sayso/diffview"
+	"sayso/diffview/diff/phrase"
 	"sayso/diffview/paint"
-	"sayso/ui/label"
 )
 
 // folder is a heading of the file tree. Each names its whole path, so that files need no deep indentation.
@@ -118,7 +118,7 @@ func (d *document) allFolded(f *file) bool {
 func (p *Pane) folderLines(dir folder, shut bool) []listLine {
 	text := paint.Line{{Text: paint.OneLine(dir.path), Style: p.theme.Dim.Bold()}}
 	if shut {
-		text = append(text, paint.Span{Text: " " + label.Count(len(dir.files), "file") + " " + diffview.FoldMark, Style: p.theme.Dim})
+		text = append(text, paint.Span{Text: " " + phrase.Count(len(dir.files), "file") + " " + diffview.FoldMark, Style: p.theme.Dim})
 	}
 	var lines []listLine
 	for _, line := range indent(" ", diffview.Wrap(text, p.areas.list.width-1)) {

@@ -7,8 +7,8 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 
 	"sayso/diffview"
+	"sayso/diffview/diff/phrase"
 	"sayso/ui/keymap"
-	"sayso/ui/label"
 	"sayso/ui/pager"
 )
 
@@ -79,7 +79,7 @@ func (p *Pane) changeContext(direction int) {
 	d.contextChosen = true
 	d.relayout(func() { d.context = steps[min(max(i, 0), len(steps)-1)] })
 	d.moved = true
-	p.notice = fmt.Sprintf("Context: %s.", label.Count(d.context, "line"))
+	p.notice = fmt.Sprintf("Context: %s.", phrase.Count(d.context, "line"))
 	if d.context == diffview.WholeFile {
 		p.notice = "Context: the whole file."
 	}

@@ -4,12 +4,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"sayso/agent/event"
 	"sayso/diffview/diff"
+	"sayso/diffview/diff/phrase"
 	"sayso/diffview/paint"
-	"sayso/ui/label"
 	"sayso/ui/pager"
 )
 
@@ -78,10 +77,7 @@ func (t *trial) add(out event.TrialOutput) {
 	t.lines = t.lines[:last]
 	for line := range strings.SplitSeq(text, "\n") {
 		for len(line) > longestLine {
-			cut := longestLine
-			for cut > longestLine-utf8.UTFMax && !utf8.RuneStart(line[cut]) {
-				cut--
-			}
+			cut := len(phrase.Head(line, longestLine))
 			t.lines = append(t.lines, strings.Clone(line[:cut]))
 			line = line[cut:]
 		}
@@ -127,7 +123,7 @@ func (t *trial) view(theme *paint.Theme, width, height int, ticked map[string]di
 func (t *trial) layOut(theme *paint.Theme, width int) string {
 	var lines []paint.Line
 	if t.dropped > 0 {
-		lines = append(lines, paint.Line{{Text: "··· " + label.Count(t.dropped, "earlier line") + " left out", Style: theme.Dim}}.Truncate(width))
+		lines = append(lines, paint.Line{{Text: "··· " + phrase.Count(t.dropped, "earlier line") + " left out", Style: theme.Dim}}.Truncate(width))
 	}
 	for i, text := range t.lines {
 		if text != "" || i < len(t.lines)-1 {

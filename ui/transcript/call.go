@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"sayso/agent/event"
+	"sayso/diffview/diff/phrase"
 	"sayso/diffview/paint"
 	"sayso/ui/label"
 )
@@ -101,7 +102,7 @@ func (k *call) source(part int) string {
 }
 
 func (k *call) title() string {
-	target, _, more := strings.Cut(strings.TrimSpace(clip(k.target, gistBytes)), "\n")
+	target, _, more := strings.Cut(strings.TrimSpace(phrase.Head(k.target, gistBytes)), "\n")
 	if more {
 		target += " …"
 	}
@@ -118,7 +119,7 @@ func (k *call) outcome(theme *paint.Theme) (sign paint.Span, words string) {
 	}
 	sign, words = label.Outcome(theme, *k.end)
 	if k.end.Status == event.Failed && k.end.Output != "" {
-		words, _, _ = strings.Cut(clip(k.end.Output, gistBytes), "\n")
+		words, _, _ = strings.Cut(phrase.Head(k.end.Output, gistBytes), "\n")
 		words = paint.OneLine(strings.TrimPrefix(words, "["+k.end.ErrorKind+"] "))
 	} else if k.end.Status == event.Done {
 		words = joinFacts(words, label.Duration(time.Duration(k.end.DurationMS)*time.Millisecond))
@@ -137,7 +138,7 @@ func (k *call) draw(c canvas, part int) []paint.Line {
 		return rows
 	}
 	whole := strings.TrimRight(k.output.whole, "\r\n")
-	start := len(clip(whole, max(len(whole)-maxPiece, 0)))
+	start := len(phrase.Head(whole, max(len(whole)-maxPiece, 0)))
 	tail := c.output(whole[start:])
 	most := tailRows
 	if k.name == taskTool {

@@ -3,6 +3,7 @@ package transcript
 import (
 	"sayso/agent/event"
 	"sayso/diffview"
+	"sayso/diffview/diff/phrase"
 	"sayso/diffview/paint"
 	"sayso/ui/label"
 )
@@ -70,7 +71,7 @@ func (f changes) draw(c canvas, part int) []paint.Line {
 	title := append(paint.Line{label.Sign(c.Theme, file), {Text: " "}}, label.Path(c.Theme, file.Path, c.width-2-extent.Width()).On(c.Text.Bold())...)
 	rows := append([]paint.Line{append(title, extent...)}, preview.Lines(c.Theme, c.width)...)
 	if hidden := file.Added + file.Removed - preview.Changed; preview.Text != "" && hidden > 0 {
-		rows = append(rows, paint.Line{{Text: "  … " + label.Count(hidden, "more changed line"), Style: c.Faint}})
+		rows = append(rows, paint.Line{{Text: "  … " + phrase.Count(hidden, "more changed line"), Style: c.Faint}})
 	}
 	return rows
 }
@@ -78,7 +79,7 @@ func (f changes) draw(c canvas, part int) []paint.Line {
 func (f changes) footing(c canvas) []paint.Line {
 	var rows []paint.Line
 	if more := len(f.Files) - f.listed(); more > 0 {
-		rows = append(rows, c.dim("… "+label.Count(more, "more file")))
+		rows = append(rows, c.dim("… "+phrase.Count(more, "more file")))
 	}
 	if len(f.Uncovered) > 0 {
 		sign := paint.Span{Text: "! ", Style: c.Warning.Bold()}

@@ -2,8 +2,8 @@ package transcript
 
 import (
 	"strings"
-	"unicode/utf8"
 
+	"sayso/diffview/diff/phrase"
 	"sayso/diffview/paint"
 )
 
@@ -110,7 +110,7 @@ func (t *longText) parts() []string {
 			end = strings.LastIndexByte(rest[:maxPiece], ' ') + 1
 		}
 		if end == 0 {
-			end = len(clip(rest, maxPiece))
+			end = len(phrase.Head(rest, maxPiece))
 		}
 		t.pieces, rest = append(t.pieces, rest[:end]), rest[end:]
 	}
@@ -125,16 +125,5 @@ func (t *longText) longerThan(lines int) bool {
 }
 
 func (t *longText) lines() int { return strings.Count(strings.TrimRight(t.whole, "\r\n"), "\n") + 1 }
-
-// clip returns at most n bytes from the start of s, without splitting a character.
-func clip(s string, n int) string {
-	if len(s) <= n {
-		return s
-	}
-	for least := max(n-utf8.UTFMax, 0); n > least && !utf8.RuneStart(s[n]); {
-		n--
-	}
-	return s[:n]
-}
 
 func isBlank(s string) bool { return strings.TrimSpace(s) == "" }

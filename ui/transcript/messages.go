@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"sayso/agent/event"
+	"sayso/diffview/diff/phrase"
 	"sayso/diffview/paint"
 	"sayso/ui/label"
 	"sayso/ui/markdown"
@@ -48,7 +49,7 @@ func (p *prompt) draw(c canvas, part int) []paint.Line {
 
 func foldedSize(t *longText) string {
 	if lines := t.lines(); lines > foldAbove {
-		return label.Count(lines, "line") + " in all"
+		return phrase.Count(lines, "line") + " in all"
 	}
 	return label.Tokens(len(t.whole)) + " bytes in all"
 }
@@ -144,9 +145,9 @@ func (r *reasoning) draw(c canvas, part int) []paint.Line {
 // gist returns the first line or, while the model thinks, the latest sentence that it has finished.
 func (r *reasoning) gist() string {
 	text := strings.TrimLeft(r.Text(), " \t\r\n")
-	gist, _, _ := strings.Cut(clip(text, gistBytes), "\n")
+	gist, _, _ := strings.Cut(phrase.Head(text, gistBytes), "\n")
 	if r.live {
-		recent := text[len(clip(text, max(len(text)-gistBytes, 0))):]
+		recent := text[len(phrase.Head(text, max(len(text)-gistBytes, 0))):]
 		sentences := strings.Split(strings.NewReplacer(". ", ".\n", "。", "。\n").Replace(recent), "\n")
 		for _, sentence := range sentences[:len(sentences)-1] {
 			if !isBlank(sentence) {

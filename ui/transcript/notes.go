@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"sayso/agent/event"
+	"sayso/diffview/diff/phrase"
 	"sayso/diffview/paint"
 	"sayso/ui/label"
 )
@@ -96,7 +97,7 @@ func (e turnEnd) figures() string {
 	case event.RunFailed:
 		facts = append(facts, "failed")
 	}
-	facts = append(facts, label.Count(e.Steps, "step"))
+	facts = append(facts, phrase.Count(e.Steps, "step"))
 	if e.InputTokens+e.OutputTokens > 0 {
 		cached := ""
 		if e.CachedTokens > 0 {
