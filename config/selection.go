@@ -99,15 +99,9 @@ func (s *Settings) candidates() []string {
 }
 
 func (s *Settings) use(sel selection) {
-	p, _ := s.find(sel.provider)
 	s.selected = sel
 	s.Provider = sel.provider
 	s.Model = sel.model
-	s.Effort = s.effortFor(p, sel.model)
-}
-
-func (s *Settings) effortFor(p provider, model string) string {
-	return cmp.Or(s.flagEffort, string(p.models[model].Effort), s.generalEffort)
 }
 
 // With returns the settings with a pick that the user has just made in force, above every layer.
@@ -148,7 +142,7 @@ func (s *Settings) Endpoint(providerName, model, effort string) (Endpoint, error
 	}
 	own := p.models[sel.model]
 	e.Model = sel.model
-	e.Effort = cmp.Or(strings.ToLower(effort), s.effortFor(p, sel.model))
+	e.Effort = cmp.Or(strings.ToLower(effort), s.flagEffort, string(p.models[sel.model].Effort), s.generalEffort)
 	if e.Effort == DefaultEffort {
 		e.Effort = ""
 	}

@@ -53,8 +53,8 @@ type KeyBinding struct {
 
 // Settings is the result of all layers. It does not change after Load.
 type Settings struct {
-	// Provider and Model are empty until they are set up. Effort is the one in force for them.
-	Provider, Model, Effort string
+	// Provider and Model are empty until they are set up.
+	Provider, Model string
 
 	Mode        Mode
 	MaxSteps    int

@@ -8,7 +8,6 @@ package diffview
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"strings"
 
 	"sayso/diffview/diff"
@@ -49,7 +48,7 @@ func Prepare(c diff.Change) *File {
 func (f *File) OneSided() bool { return f.Before.Exists != f.After.Exists }
 
 // Link reports whether either side is a symbolic link, of which no part can be picked.
-func (f *File) Link() bool { return isLink(f.Before) || isLink(f.After) }
+func (f *File) Link() bool { return f.Before.IsLink() || f.After.IsLink() }
 
 // Labels names what is special about the change, most important first.
 func (f *File) Labels() []string {
@@ -65,13 +64,11 @@ func (f *File) Labels() []string {
 	add(f.OneSided() && !created, "deleted")
 	add(f.Binary, "binary")
 	add(f.Link(), "link")
-	add(created && !isLink(f.After) && f.After.Mode&0o111 != 0, "executable")
+	add(created && !f.After.IsLink() && f.After.Mode&0o111 != 0, "executable")
 	add(created && f.usualEnd == "\r\n", "CRLF")
 	add(f.Before.Exists && f.After.Exists && f.Before.Mode != f.After.Mode, "mode")
 	return labels
 }
-
-func isLink(f diff.File) bool { return f.Exists && f.Mode&fs.ModeSymlink != 0 }
 
 func describeRest(d *diff.Diff) string {
 	switch {
@@ -110,7 +107,7 @@ func describeAlteration(d *diff.Diff) string {
 }
 
 func mode(f diff.File) string {
-	if isLink(f) {
+	if f.IsLink() {
 		return "link"
 	}
 	return fmt.Sprintf("%04o", f.Mode.Perm())

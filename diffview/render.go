@@ -127,7 +127,7 @@ func (p painter) title() []paint.Line {
 	line = append(line, p.Theme.Reveal(paint.Line{{Text: p.file.Path, Style: p.active(p.Theme.Text.Bold())}})...)
 	var labels []string
 	if !p.state.Renamed {
-		line = append(line, p.file.Counts(p.Theme)...)
+		line = append(line, p.Theme.Counts(p.file.Added, p.file.Removed)...)
 		labels = p.file.Labels()
 	}
 	if p.state.Label != "" {
@@ -142,18 +142,6 @@ func (p painter) title() []paint.Line {
 		line = append(line, paint.Span{Text: " " + strings.Repeat("━", room-1), Style: p.Theme.Border})
 	}
 	return line.Break(p.Width)
-}
-
-// Counts draws the numbers of added and removed lines, each after a space.
-func (f *File) Counts(theme *paint.Theme) paint.Line {
-	var line paint.Line
-	if f.Added > 0 {
-		line = append(line, paint.Span{Text: " +" + strconv.Itoa(f.Added), Style: theme.Added})
-	}
-	if f.Removed > 0 {
-		line = append(line, paint.Span{Text: " -" + strconv.Itoa(f.Removed), Style: theme.Removed})
-	}
-	return line
 }
 
 // head also counts the lines left out above it, which saves a row for each hunk.

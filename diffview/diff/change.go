@@ -16,6 +16,9 @@ type File struct {
 	Exists bool
 }
 
+// IsLink reports whether the side is a symbolic link.
+func (f File) IsLink() bool { return f.Exists && f.Mode&fs.ModeSymlink != 0 }
+
 // Equal reports whether two sides are the same in existence, mode and every byte.
 func (f File) Equal(g File) bool {
 	if !f.Exists || !g.Exists {

@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"io/fs"
 	"slices"
 	"sync"
 
@@ -40,7 +39,7 @@ func split(f File, charset string) side {
 	if !f.Exists {
 		return side{}
 	}
-	if isLink(f) {
+	if f.IsLink() {
 		charset = ""
 	}
 	s := side{codec: text.Detect(f.Data, charset), data: f.Data}
@@ -49,8 +48,6 @@ func split(f File, charset string) side {
 	}
 	return s
 }
-
-func isLink(f File) bool { return f.Exists && f.Mode&fs.ModeSymlink != 0 }
 
 // raw returns the lines undecoded. They share one copy of the file.
 func (s side) raw() []Line {

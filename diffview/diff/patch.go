@@ -30,7 +30,7 @@ func (d *Diff) Patch() string {
 
 func (d *Diff) patch(asBinary bool) string {
 	var out strings.Builder
-	if d.Before.Exists && d.After.Exists && isLink(d.Before) != isLink(d.After) {
+	if d.Before.Exists && d.After.Exists && d.Before.IsLink() != d.After.IsLink() {
 		// git has no patch that changes an entry's type.
 		writePatch(&out, d.Path, d.Before, File{}, asBinary)
 		writePatch(&out, d.Path, File{}, d.After, asBinary)
@@ -102,7 +102,7 @@ func gitMode(f File) string {
 	switch {
 	case !f.Exists:
 		return ""
-	case isLink(f):
+	case f.IsLink():
 		return "120000"
 	case f.Mode&0o100 != 0:
 		return "100755"

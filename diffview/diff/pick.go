@@ -73,7 +73,7 @@ func (d *Diff) Pick(s Selection) File {
 	switch {
 	case all:
 		return d.After
-	case !some, isLink(d.Before), isLink(d.After):
+	case !some, d.Before.IsLink(), d.After.IsLink():
 		return d.Before
 	}
 

@@ -38,7 +38,7 @@ func Salvage(c Change, onto File) Change {
 func overlap(why string) error { return fmt.Errorf("%w: %s", ErrOverlap, why) }
 
 func sameContent(f, g File) bool {
-	return f.Exists && g.Exists && isLink(f) == isLink(g) && bytes.Equal(f.Data, g.Data)
+	return f.Exists && g.Exists && f.IsLink() == g.IsLink() && bytes.Equal(f.Data, g.Data)
 }
 
 // mergeFiles gives, beside any error, onto with as much of the change as is not in doubt.
@@ -55,7 +55,7 @@ func mergeFiles(c Change, onto File) (File, error) {
 		return onto, overlap("a file of that name has been created")
 	case !ours.Exists:
 		return onto, overlap("the file to delete has been changed")
-	case isLink(base) || isLink(ours) || isLink(onto):
+	case base.IsLink() || ours.IsLink() || onto.IsLink():
 		return onto, overlap("a symbolic link has been changed")
 	}
 	// Each permission bit has two values, so two changes to one always agree.

@@ -117,7 +117,7 @@ func pairOff(pairs []diff.Pair) []diff.Pair {
 func (b *builder) foldEdits() {
 	var hunks [][]*edit
 	for i, f := range b.files {
-		if f.Before.Exists && f.After.Exists && !isLink(f.Before) && !isLink(f.After) && !isGenerated(f) {
+		if f.Before.Exists && f.After.Exists && !f.Before.IsLink() && !f.After.IsLink() && !isGenerated(f) {
 			for _, h := range f.Hunks {
 				hunks = append(hunks, editsOf(f.Pairs(h), b.old[i], b.new[i], nil))
 			}

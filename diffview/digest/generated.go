@@ -2,7 +2,6 @@ package digest
 
 import (
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -24,7 +23,7 @@ func isLockFile(name string) bool { return slices.Contains(lockFiles, path.Base(
 // isGenerated goes by what stood before the change, so that no change can hide itself.
 func isGenerated(f File) bool {
 	switch {
-	case len(f.Hunks) == 0 || isLink(f.Before) || isLink(f.After):
+	case len(f.Hunks) == 0 || f.Before.IsLink() || f.After.IsLink():
 		return false
 	case f.Generated != nil:
 		return *f.Generated
@@ -34,8 +33,6 @@ func isGenerated(f File) bool {
 	// A file that loses its header is written by hand from now on.
 	return saysGenerated(f.Old) && (!f.After.Exists || saysGenerated(f.New))
 }
-
-func isLink(f diff.File) bool { return f.Exists && f.Mode&fs.ModeSymlink != 0 }
 
 // saysGenerated looks in the comments that open the file. One further down may only be speaking of such headers.
 func saysGenerated(lines []diff.Line) bool {

@@ -25,7 +25,7 @@ const inHole = 0xff
 const maxDepth = 64
 
 func newLexer(name string, f diff.File, lines []diff.Line) lexer {
-	if isLink(f) {
+	if f.IsLink() {
 		return lexer{}
 	}
 	return lexer{language: languageOf(name, f.Data), source: lines}

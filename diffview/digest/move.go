@@ -67,7 +67,7 @@ func (b *builder) seeds() []block {
 	removed := map[string][]cell{}
 	for _, s := range b.old {
 		for i, line := range s.lines {
-			if s.free(i) && letters(line.Text) > 0 && !isLink(b.files[s.file].Before) {
+			if s.free(i) && letters(line.Text) > 0 && !b.files[s.file].Before.IsLink() {
 				removed[trimmed(line)] = append(removed[trimmed(line)], cell{s, i})
 			}
 		}
@@ -77,7 +77,7 @@ func (b *builder) seeds() []block {
 		// reached says how far the last seed on each diagonal went, so that no run is walked twice.
 		reached := map[cell]int{}
 		for j, line := range s.lines {
-			if !s.free(j) || len(removed[trimmed(line)]) > maxCopies || isLink(b.files[s.file].After) {
+			if !s.free(j) || len(removed[trimmed(line)]) > maxCopies || b.files[s.file].After.IsLink() {
 				continue
 			}
 			copies := removed[trimmed(line)]

@@ -148,7 +148,7 @@ func fromTo(from, to string) string {
 // rename folds the lines that two files share. It reports false if they also differ in type or encoding.
 func (b *builder) rename(from, to int) bool {
 	source, target := b.files[from], b.files[to]
-	if isLink(source.Before) != isLink(target.After) || source.Charset != target.Charset {
+	if source.Before.IsLink() != target.After.IsLink() || source.Charset != target.Charset {
 		return false
 	}
 	change := diff.Change{Before: source.Before, After: target.After, Charset: target.Charset}
@@ -160,7 +160,7 @@ func (b *builder) rename(from, to int) bool {
 	}}
 	if !change.Empty() {
 		d := diff.Compare(change)
-		if d.HasRest() || isLink(source.Before) {
+		if d.HasRest() || source.Before.IsLink() {
 			return false
 		}
 		t.gaps = d.Hunks

@@ -2,6 +2,7 @@ package paint
 
 import (
 	"io"
+	"strconv"
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/muesli/termenv"
@@ -140,3 +141,15 @@ func NewTheme(dark bool, depth Depth) *Theme {
 
 // Syntax returns the style of a kind of token.
 func (t *Theme) Syntax(k TokenKind) Style { return t.syntax[k] }
+
+// Counts draws the numbers of added and removed lines, each after a space.
+func (t *Theme) Counts(added, removed int) Line {
+	var line Line
+	if added > 0 {
+		line = append(line, Span{Text: " +" + strconv.Itoa(added), Style: t.Added})
+	}
+	if removed > 0 {
+		line = append(line, Span{Text: " -" + strconv.Itoa(removed), Style: t.Removed})
+	}
+	return line
+}

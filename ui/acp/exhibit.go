@@ -2,7 +2,6 @@ package acp
 
 import (
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
@@ -97,8 +96,6 @@ func decode(file diff.File, charset string) side {
 	return s
 }
 
-func (s side) isLink() bool { return s.Exists && s.Mode&fs.ModeSymlink != 0 }
-
 func (s side) encoding() string {
 	if len(s.codec.BOM()) > 0 {
 		return s.codec.Name() + " with a byte-order mark"
@@ -112,9 +109,9 @@ func remarks(before, after side) (said []string) {
 	switch {
 	case !after.Exists:
 		said = append(said, "is deleted.")
-	case after.isLink():
+	case after.IsLink():
 		said = append(said, "is a symbolic link to "+after.text+".")
-	case before.isLink():
+	case before.IsLink():
 		said = append(said, "is no longer a symbolic link.")
 	case both && before.Mode != after.Mode:
 		said = append(said, fmt.Sprintf("changes its mode from %o to %o.", before.Mode.Perm(), after.Mode.Perm()))

@@ -60,7 +60,7 @@ func (a *app) explainPermissions(asJSON bool) error {
 	decision := judge.Decide("bash", arguments)
 	answer := judgementOf(decision)
 	if asJSON {
-		return printJudgement(answer)
+		return printJSON(answer)
 	}
 	say("%s: %s", answer.Decision, answer.Reason)
 	for _, warning := range decision.Warnings {
@@ -85,7 +85,7 @@ func judgeLines(judge gate.Judge) error {
 		if err := json.Unmarshal(line, &call); err != nil || call.Name == "" {
 			return usagef(`line %d of standard input is not a call such as {"name": "bash", "arguments": {"command": "ls"}}`, number)
 		}
-		if err := printJudgement(judgementOf(judge.Decide(call.Name, call.Arguments))); err != nil {
+		if err := printJSON(judgementOf(judge.Decide(call.Name, call.Arguments))); err != nil {
 			return err
 		}
 	}
@@ -101,10 +101,4 @@ func judgementOf(d policy.Decision) judgement {
 		j.Rules = append(j.Rules, rule.String())
 	}
 	return j
-}
-
-func printJudgement(j judgement) error {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(j)
 }

@@ -87,13 +87,7 @@ func Sign(t *paint.Theme, f event.FileChange) paint.Span {
 
 // Extent says how much of a file changed, such as " +2 -2" or " binary". Each part starts with a space.
 func Extent(t *paint.Theme, f event.FileChange) paint.Line {
-	var line paint.Line
-	if f.Added > 0 {
-		line = append(line, paint.Span{Text: " +" + strconv.Itoa(f.Added), Style: t.Added})
-	}
-	if f.Removed > 0 {
-		line = append(line, paint.Span{Text: " -" + strconv.Itoa(f.Removed), Style: t.Removed})
-	}
+	line := t.Counts(f.Added, f.Removed)
 	if f.Binary {
 		line = append(line, paint.Span{Text: " binary", Style: t.Dim})
 	}

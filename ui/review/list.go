@@ -135,7 +135,7 @@ func (p *Pane) fileLines(i int, nested bool) []listLine {
 		lead = slices.Insert(lead, 0, paint.Span{Text: " "})
 	}
 	tail := p.marks(f).Pad(marksWidth, paint.Style{})
-	counts := f.Counts(p.theme)
+	counts := p.theme.Counts(f.Added, f.Removed)
 	if f.renamed() {
 		counts = paint.Line{{Text: " renamed", Style: p.theme.Dim}}
 	} else if f.OneSided() {
