@@ -38,7 +38,8 @@ func NewExcerpt(path, unified string, rows int) Excerpt {
 		if rows <= 0 || len(e.hunks) == 0 {
 			continue
 		}
-		h, text := &e.hunks[len(e.hunks)-1], strings.TrimRight(line[1:], "\r\n")
+		h := &e.hunks[len(e.hunks)-1]
+		text := strings.TrimRight(line[1:], "\r\n")
 		end := runeStart(text, partSize)
 		text = strings.ToValidUTF8(strings.ReplaceAll(text[:end], "\x00", "␀"), "\uFFFD") + "\n" // or it would count as binary
 		switch line[0] {
@@ -87,9 +88,11 @@ func (e Excerpt) Lines(theme *paint.Theme, width int) []paint.Line {
 				continue
 			}
 			p := painter{Look: Look{Theme: theme, Width: width}, file: f, row: row}
-			code, number := p.added, h.newStart+row.New
+			code := p.added
+			number := h.newStart + row.New
 			if row.New < 0 {
-				code, number = p.removed, h.oldStart+row.Old
+				code = p.removed
+				number = h.oldStart + row.Old
 			}
 			pieces := p.column(code(), NoBox, fmt.Sprintf(" %*d ", digits, number), width)
 			if len(pieces) > 1 {

@@ -139,7 +139,8 @@ func (e *excerpt) take(block []byte) {
 
 // endLine adds the line that has been gathered. One that is asked for alone may fill the page.
 func (e *excerpt) endLine(number int) {
-	prefix, column := "", 1
+	prefix := ""
+	column := 1
 	if !e.plain {
 		prefix = strconv.Itoa(number) + ": "
 	}
@@ -155,7 +156,8 @@ func (e *excerpt) endLine(number int) {
 			text = string(lines.WholeCharacters([]byte(text[:min(len(text), room)])))
 		}
 	}
-	shown, mark := utf8.RuneCountInString(text), ""
+	shown := utf8.RuneCountInString(text)
+	mark := ""
 	if len(text) < len(whole) {
 		mark = clipMark(column - 1 + shown)
 	}
@@ -179,7 +181,8 @@ func (e *excerpt) result(name string, size int64) (Result, error) {
 	case e.skipped < e.column-1:
 		return Result{}, Errorf("Line %d of %s has only %s, so column %d is past its end.", e.first, name, phrase.Count(e.skipped, "character"), e.column)
 	}
-	last, total := e.first+e.page.lines-1, strconv.Itoa(e.total)
+	last := e.first + e.page.lines - 1
+	total := strconv.Itoa(e.total)
 	if e.uncounted {
 		total = fmt.Sprintf("at least %d (%s)", e.total, byteSize(size))
 	}

@@ -72,7 +72,8 @@ func read(ctx context.Context, env *Env, p workspace.Path, wanted span) (Result,
 		return readContent(ctx, env, p, data, wanted)
 	}
 	// The hash comes from the same pass as the text, so that it is of the version shown.
-	source, hash := io.Reader(f), sha256.New()
+	source := io.Reader(f)
+	hash := sha256.New()
 	if editable {
 		source = io.TeeReader(f, hash)
 	}

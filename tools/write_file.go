@@ -103,9 +103,11 @@ func stageWrite(env *Env, p workspace.Path, content string) (Result, error) {
 	if err := checkUnclipped(p, old, content); err != nil {
 		return Result{}, err
 	}
-	verb, file := "Created", workspace.NewFile(data)
+	verb := "Created"
+	file := workspace.NewFile(data)
 	if old.Exists {
-		verb, file.Mode = "Replaced", old.Mode
+		verb = "Replaced"
+		file.Mode = old.Mode
 	}
 	if err := env.Staged.Put(p, file); err != nil {
 		return Result{}, err

@@ -103,7 +103,8 @@ func (m *model) cancel(confirming confirmation) {
 
 // setMode shows the mode at once, so that quick presses each step on from the last.
 func (m *model) setMode(mode config.Mode) {
-	m.state.Mode, m.planReady = mode, false
+	m.state.Mode = mode
+	m.planReady = false
 	m.Agent.Send(event.SetMode{Mode: mode})
 }
 
@@ -124,7 +125,8 @@ func (m *model) toggleEvents() {
 		k := &m.Keys.Conversation
 		m.flash("The event pane is hidden. " + k.HideEvents.Help().Key + " shows it again; " + k.Events.Help().Key + " still opens it.")
 	}
-	remember, hidden := m.Services.RememberEvents, m.EventsHidden
+	remember := m.Services.RememberEvents
+	hidden := m.EventsHidden
 	m.later(func() doMsg {
 		err := remember(hidden)
 		return func(m *model) {

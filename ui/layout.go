@@ -215,14 +215,22 @@ func (m *model) header(width int) string {
 // banner returns the line that says what waits for the user, if anything does.
 func (m *model) banner() []string {
 	var what, short, how string
-	k, style := &m.Keys.Conversation, m.theme.Warning
+	k := &m.Keys.Conversation
+	style := m.theme.Warning
 	switch {
 	case m.waiting.open() && m.waiting.pane.Ready():
-		what, short, how = m.waiting.about+".", "A review waits.", k.Review.Help().Key+" opens it"
+		what = m.waiting.about + "."
+		short = "A review waits."
+		how = k.Review.Help().Key + " opens it"
 	case m.asked.waits():
-		what, short, how = questionWaits+".", "A question waits.", k.Review.Help().Key+" opens it"
+		what = questionWaits + "."
+		short = "A question waits."
+		how = k.Review.Help().Key + " opens it"
 	case m.planReady && m.composer.Empty() && m.focus == onComposer:
-		what, short, how, style = "Happy with the plan?", "Happy?", k.Send.Help().Key+" goes on with it in ask mode", m.theme.Accent
+		what = "Happy with the plan?"
+		short = "Happy?"
+		how = k.Send.Help().Key + " goes on with it in ask mode"
+		style = m.theme.Accent
 	default:
 		return nil
 	}

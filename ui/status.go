@@ -56,7 +56,9 @@ func (s *status) follow(e event.Event, now time.Time) {
 	doing := s.doing
 	switch e := e.(type) {
 	case event.ModelStart:
-		doing, s.since, s.until = "waiting for the model", now, time.Time{}
+		doing = "waiting for the model"
+		s.since = now
+		s.until = time.Time{}
 	case event.MessageUpdate:
 		s.until = time.Time{}
 		if doing = "answering"; e.Text == "" {
@@ -65,30 +67,37 @@ func (s *status) follow(e event.Event, now time.Time) {
 	case event.ToolStart:
 		doing = "running " + paint.OneLine(e.Name)
 	case event.Doing:
-		doing, s.until = paint.OneLine(e.Text), e.Until
+		doing = paint.OneLine(e.Text)
+		s.until = e.Until
 	case event.ModelEnd, event.ReviewClose, event.RunEnd:
-		doing, s.since, s.until = "", now, time.Time{}
+		doing = ""
+		s.since = now
+		s.until = time.Time{}
 	case event.State:
 		if !e.Busy {
-			doing, s.since = "", time.Time{}
+			doing = ""
+			s.since = time.Time{}
 		} else if s.since.IsZero() {
 			s.since = now
 		}
 	}
 	if doing != s.doing {
-		s.doing, s.since = doing, now
+		s.doing = doing
+		s.since = now
 	}
 }
 
 func (s *status) takeConfirmation() confirmation {
 	confirming := s.confirming
-	s.confirming, s.flash = nothing, ""
+	s.confirming = nothing
+	s.flash = ""
 	return confirming
 }
 
 func (m *model) flash(text string) {
 	s := &m.status
-	s.flash, s.flashes = paint.OneLine(text), s.flashes+1
+	s.flash = paint.OneLine(text)
+	s.flashes++
 	this := s.flashes
 	m.after(max(flashTime, time.Duration(len(text))*letterTime), func(m *model) {
 		if m.status.flashes == this {
@@ -144,7 +153,8 @@ type statusInputs struct {
 
 // cachedStatusLine spares most frames of a streaming answer a sixth of their cost.
 func (m *model) cachedStatusLine() string {
-	state, hints := &m.state, m.hints()
+	state := &m.state
+	hints := m.hints()
 	inputs := statusInputs{m.theme, m.width, m.happening(), "", state.Mode, state.Model, state.Effort, state.Context, state.Usage, state.Draft}
 	for _, hint := range hints {
 		if hint.Enabled() {
@@ -161,7 +171,8 @@ func (m *model) cachedStatusLine() string {
 // statusLine puts the standing facts on the left, and on the right what is happening and the keys that bear on it.
 func (m *model) statusLine(now string, hints []key.Binding) string {
 	const gap = 3
-	s, width := m.theme.Styles, m.width-2*margin
+	s := m.theme.Styles
+	width := m.width - 2*margin
 	if now != "" {
 		now = s.Accent.PaddingRight(2).Render(now)
 	}
@@ -171,7 +182,8 @@ func (m *model) statusLine(now string, hints []key.Binding) string {
 		kept = hints[len(hints)-1:]
 	}
 	room := width - gap - lipgloss.Width(now+keymap.Footer(m.theme, width, kept...))
-	facts, separator := m.facts(), s.Faint.Render(" · ")
+	facts := m.facts()
+	separator := s.Faint.Render(" · ")
 	for len(facts) > 1 && lipgloss.Width(strings.Join(facts, separator)) > room {
 		facts = facts[:len(facts)-1]
 	}
@@ -183,8 +195,10 @@ func (m *model) statusLine(now string, hints []key.Binding) string {
 
 // facts returns the mode, model and tokens, the most important first.
 func (m *model) facts() []string {
-	state, dim := m.state, m.theme.Styles.Dim.Render
-	mode, style := string(state.Mode), m.theme.Styles.Accent
+	state := m.state
+	dim := m.theme.Styles.Dim.Render
+	mode := string(state.Mode)
+	style := m.theme.Styles.Accent
 	if state.Mode == config.ModeEdit || state.Mode == config.ModeAuto {
 		style = m.theme.Styles.Warning
 	}

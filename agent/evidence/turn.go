@@ -34,7 +34,8 @@ func (c *Checker) CheckTurn(ctx context.Context, o TurnOptions) Failure {
 	for i, name := range names(o.Commands) {
 		command := o.Commands[i]
 		o.Emit(event.Doing{Text: "checking with " + name})
-		result, err := check.Result{}, surveyErr
+		result := check.Result{}
+		err := surveyErr
 		if err == nil {
 			b.runner.Unconfined = o.Approved(command)
 			result, err = b.judge(ctx, command, func(check.Result) { o.Emit(event.Doing{Text: "trying " + name + " without the change"}) })

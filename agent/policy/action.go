@@ -95,7 +95,8 @@ var leadingOptions = map[string]string{
 
 // stemLength returns how many words the first of commands that fits takes up, or 0.
 func stemLength(commands string, words []word) int {
-	name, verb := programName(words[0]), verbIndex(words)
+	name := programName(words[0])
+	verb := verbIndex(words)
 	for command := range strings.SplitSeq(commands, ", ") {
 		parts := strings.Fields(command)
 		fits := func(part, text string) bool { return slices.Contains(strings.Split(part, "|"), text) }

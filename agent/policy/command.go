@@ -56,7 +56,8 @@ func (p Policy) command(line string, network bool) Decision {
 	} else if p.unasked() {
 		lightest = secret
 	}
-	refusals, questions := atLeast(findings, denied), atLeast(findings, lightest)
+	refusals := atLeast(findings, denied)
+	questions := atLeast(findings, lightest)
 	switch {
 	case len(refusals) > 0:
 		d.Outcome = Deny

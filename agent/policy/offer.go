@@ -40,7 +40,8 @@ func (p *part) offer(c command, words []word, exact bool) []Rule {
 	for _, assignment := range c.env {
 		parts = append(parts, quoteAssignment(assignment))
 	}
-	kept, wildcard := words, ""
+	kept := words
+	wildcard := ""
 	if len(words) > 0 && !exact {
 		kept, wildcard = p.widen(words)
 	}

@@ -26,7 +26,8 @@ type command struct {
 
 func (c *command) write(name string, span Span) {
 	if !slices.Contains(c.writes, name) {
-		c.writes, c.writeSpan = append(c.writes, name), span
+		c.writes = append(c.writes, name)
+		c.writeSpan = span
 	}
 }
 
@@ -60,7 +61,8 @@ func (p *part) needs(reason string) {
 // unsafe notes why a command is not read-only.
 func (p *part) unsafe(reason string) {
 	if !p.mayWrite {
-		p.concern, p.mayWrite = reason, true
+		p.concern = reason
+		p.mayWrite = true
 	}
 }
 

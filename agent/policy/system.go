@@ -26,7 +26,8 @@ func New(w *workspace.Workspace, env []string, settings ...string) Policy {
 	p := Policy{Root: w.Root(), Resolve: w.Resolve, Stat: os.Stat, ReadDir: os.ReadDir, Query: querier(shell.Environment(env))}
 	p.Home, _ = os.UserHomeDir() // Without one, ~ is not known until run time.
 	p.Getenv = lookup(env)
-	home, getenv := p.Home, p.Getenv
+	home := p.Home
+	getenv := p.Getenv
 	p.Dependencies = sync.OnceValue(func() []string { return dependencyGlobs(cmp.Or(getenv("HOME"), home), getenv) })
 	for _, name := range projectSettings {
 		p.Settings = append(p.Settings, filepath.Join(p.Root, name))
@@ -56,7 +57,9 @@ func querier(env []string) func(dir, program string, args ...string) (string, bo
 		ctx, cancel := context.WithTimeout(context.Background(), queryLimit)
 		defer cancel()
 		cmd := exec.CommandContext(ctx, program, args...)
-		cmd.Dir, cmd.Env, cmd.WaitDelay = dir, env, time.Second
+		cmd.Dir = dir
+		cmd.Env = env
+		cmd.WaitDelay = time.Second
 		output, err := cmd.Output()
 		if _, exited := errors.AsType[*exec.ExitError](err); exited {
 			return string(output), false, ctx.Err()

@@ -23,7 +23,8 @@ func (j *judge) plainVariable(part syntax.WordPart) string {
 	if !ok || param.Param == nil {
 		return ""
 	}
-	span, name := spanOf(param, j.source), param.Param.Value
+	span := spanOf(param, j.source)
+	name := param.Param.Value
 	if text := j.source[span.Start:span.End]; text != "$"+name && text != "${"+name+"}" {
 		return ""
 	}

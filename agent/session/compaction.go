@@ -63,7 +63,8 @@ func (c *Context) compact(e event.Compaction) {
 			c.unanswered = nil
 		}
 		c.messages = append([]llm.Message{llm.Text(llm.User, e.Summary)}, c.messages[cut:]...)
-		c.Prefix, c.Summary = nil, e.Summary
+		c.Prefix = nil
+		c.Summary = e.Summary
 	}
 	// The model no longer has the files that it read before the cut, so it must read again before it replaces one.
 	for path, seen := range c.known {

@@ -29,7 +29,8 @@ type Item struct {
 func (d *Digest) Outline() Outline {
 	o := Outline{Items: []Item{}}
 	for _, i := range d.Order {
-		f, lines := d.files[i], d.Files[i].ToRead
+		f := d.files[i]
+		lines := d.Files[i].ToRead
 		o.ChangedLines += f.Added + f.Removed
 		o.ToRead += lines
 		if d.hasReading(i) {

@@ -199,7 +199,8 @@ func (b *builder) foldRule(r *rule) {
 		return cmp.Or(compareFlags(x.respaced, y.respaced), cmp.Compare(roleOf(b.files[x.to.file].Path), roleOf(b.files[y.to.file].Path)))
 	})
 	fold := &Fold{Kind: Repeat, Spans: []Span{example.span()}}
-	places, respaced := 0, false
+	places := 0
+	respaced := false
 	for _, e := range edits {
 		e.mark(Mark{fold, e != example})
 		if e != example {

@@ -99,7 +99,8 @@ func NewTheme(dark bool, depth Depth) *Theme {
 	// termenv's profile without colours has no bold either.
 	renderer.SetColorProfile(termenv.Ascii - termenv.Profile(max(depth, Colours16)))
 	text := renderer.NewStyle()
-	plain, few := depth == NoColour, depth < Colours256
+	plain := depth == NoColour
+	few := depth < Colours256
 	ink := func(colour lipgloss.TerminalColor) lipgloss.Style {
 		if plain {
 			return text
@@ -128,8 +129,10 @@ func NewTheme(dark bool, depth Depth) *Theme {
 		t.AddedWord = t.Text.Bold().Underline()
 		t.RemovedWord = t.AddedWord
 	case Colours16:
-		t.AddedLine, t.AddedWord = t.Added, t.Added.Reverse()
-		t.RemovedLine, t.RemovedWord = t.Removed, t.Removed.Reverse()
+		t.AddedLine = t.Added
+		t.AddedWord = t.Added.Reverse()
+		t.RemovedLine = t.Removed
+		t.RemovedWord = t.Removed.Reverse()
 	}
 	t.syntax = [tokenKinds]Style{
 		commentToken: compile(s.Dim.Italic(!few)), keywordToken: compile(ink(purple)), typeToken: t.Code,

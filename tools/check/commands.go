@@ -40,7 +40,8 @@ func Implied(ws *workspace.Workspace) []string {
 		}
 	}
 
-	python, venv := read("pyproject.toml"), ""
+	python := read("pyproject.toml")
+	venv := ""
 	if exists(ws, ".venv/pyvenv.cfg") {
 		venv = ".venv/bin/"
 	}

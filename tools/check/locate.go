@@ -48,7 +48,8 @@ func (x index) find(dir, name string) string {
 
 // inPackage returns the file of a Go package, given by its import path: of those with that name, the one whose folder fits best.
 func (x index) inPackage(pkg, base string) string {
-	best, most := "", -1
+	best := ""
+	most := -1
 	for _, file := range x.byBase[base] {
 		switch fit := sharedEnd(pkg, path.Dir(file)); {
 		case fit > most:

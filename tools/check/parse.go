@@ -140,7 +140,8 @@ func (p *parser) readMessage(line string) {
 	if m == nil || isAside(m[3]) {
 		return
 	}
-	file, test := p.find(m[1]), ""
+	file := p.find(m[1])
+	test := ""
 	if indentOf(line) > 0 && p.test != "" {
 		test = p.test
 		file = cmp.Or(p.index.inPackage(p.pkg, m[1]), file)

@@ -59,7 +59,8 @@ func patched(data []byte, f *gitdiff.File, reverse bool) ([]byte, error) {
 		}
 		return patchedBinary(data, fragment)
 	}
-	content, hunks := string(data), hunksOf(f, reverse)
+	content := string(data)
+	hunks := hunksOf(f, reverse)
 	result, err := applyHunks(content, hunks)
 	// git leaves the CRs out of a patch where it converts line ends, and so may a mail.
 	if n := strings.Count(content, "\r\n"); err != nil && n > 0 && n == strings.Count(content, "\n") {
@@ -85,7 +86,8 @@ func patchedBinary(data []byte, fragment *gitdiff.BinaryFragment) ([]byte, error
 // applyHunks makes each hunk where its old text stands exactly, nearest to where the hunk before leads one to expect it.
 func applyHunks(content string, hunks []hunk) ([]byte, error) {
 	var out bytes.Buffer
-	rest, line := content, 0
+	rest := content
+	line := 0
 	for n, h := range hunks {
 		expected := 0
 		for ; line < h.line && expected < len(rest); line++ {

@@ -94,7 +94,8 @@ func (l *layers) find(abs string) (upper string, lowerShows bool) {
 	if l.deleted.Load().paths[abs] {
 		return "", false
 	}
-	upper, lowerShows = l.upperOf(lower), true
+	upper = l.upperOf(lower)
+	lowerShows = true
 	for i, part := range parts {
 		upper, lower = filepath.Join(upper, part), filepath.Join(lower, part)
 		info, err := os.Lstat(upper)

@@ -272,7 +272,8 @@ func (s *server) list(ctx context.Context, session *sdk.ClientSession) ([]tool, 
 	if offers := session.InitializeResult().Capabilities; offers != nil && offers.Tools == nil {
 		return nil, nil
 	}
-	byName, count := map[string]tool{}, 0
+	byName := map[string]tool{}
+	count := 0
 	for described, err := range session.Tools(ctx, nil) {
 		if err != nil {
 			return nil, err

@@ -50,7 +50,9 @@ func (d *document) miss(wanted []draftLine) error {
 		partial := i == 0 && strings.HasSuffix(actual, line.body) || i == len(wanted)-1 && strings.HasPrefix(actual, line.body)
 		// A line that differs only in space is named if no other differs.
 		if textDiffers := trim(actual) != trim(line.body); actual != line.body && !partial && (e.Differs < 0 || textDiffers && !inText) {
-			e.Differs, e.Sent, inText = len(e.Nearest), line.body, textDiffers
+			e.Differs = len(e.Nearest)
+			e.Sent = line.body
+			inText = textDiffers
 		}
 		e.Nearest = append(e.Nearest, actual)
 	}
@@ -81,7 +83,8 @@ func (d *document) lookAlike(wanted []draftLine) *MissError {
 	for _, line := range wanted {
 		bodies = append(bodies, line.body)
 	}
-	sent, plain := strings.Join(bodies, "\n"), plainPunctuation(d.text)
+	sent := strings.Join(bodies, "\n")
+	plain := plainPunctuation(d.text)
 	at := strings.Index(plain, plainPunctuation(sent))
 	if at < 0 || strings.Contains(d.text, sent) {
 		return nil
@@ -103,18 +106,22 @@ func charactersLength(s string, n int) int {
 
 // nearestByLines lets each line that is in the file vote, by its length, for where the text would start.
 func (d *document) nearestByLines(wanted []draftLine) (first int, found bool) {
-	indexes, size := map[string][]int{}, 0
+	indexes := map[string][]int{}
+	size := 0
 	for i, line := range wanted {
 		if body := trim(line.body); body != "" && len(indexes[body]) < maxVotes {
-			indexes[body], size = append(indexes[body], i), size+len(body)
+			indexes[body] = append(indexes[body], i)
+			size += len(body)
 		}
 	}
-	votes, most := map[int]int{}, 0
+	votes := map[int]int{}
+	most := 0
 	for at := range d.lineCount() {
 		body := trim(d.lineText(at))
 		for _, i := range indexes[body] {
 			if votes[at-i] += len(body); votes[at-i] > most {
-				first, most = at-i, votes[at-i]
+				first = at - i
+				most = votes[at-i]
 			}
 		}
 	}
@@ -124,30 +131,38 @@ func (d *document) nearestByLines(wanted []draftLine) (first int, found bool) {
 
 // nearestByLetters places the text by the line that shares most pairs of letters with its longest line.
 func (d *document) nearestByLetters(wanted []draftLine) (first int, found bool) {
-	longest, key := 0, ""
+	longest := 0
+	key := ""
 	for i, line := range wanted {
 		if body := trim(line.body); len(body) > len(key) {
-			longest, key = i, body
+			longest = i
+			key = body
 		}
 	}
 	// seenOn holds, for each pair in key, the last line that had it, from 2; 1 is no line yet.
-	seenOn, pairs := make([]int, 1<<16), 0
+	seenOn := make([]int, 1<<16)
+	pairs := 0
 	for i := 1; i < len(key); i++ {
 		if pair := int(key[i-1])<<8 | int(key[i]); seenOn[pair] == 0 {
-			seenOn[pair], pairs = 1, pairs+1
+			seenOn[pair] = 1
+			pairs++
 		}
 	}
 	best := minLikeness
 	for at := range d.lineCount() {
-		line, shared := trim(d.lineText(at)), 0
+		line := trim(d.lineText(at))
+		shared := 0
 		for i := 1; i < len(line); i++ {
 			if pair := int(line[i-1])<<8 | int(line[i]); seenOn[pair] != 0 && seenOn[pair] != at+2 {
-				seenOn[pair], shared = at+2, shared+1
+				seenOn[pair] = at + 2
+				shared++
 			}
 		}
 		// Extra length counts only a little against a line, as the text may be a part of it.
 		if likeness := float64(shared) / (float64(pairs) + 0.1*float64(max(len(line)-len(key), 1))); likeness > best {
-			first, found, best = at-longest, true, likeness
+			first = at - longest
+			found = true
+			best = likeness
 		}
 	}
 	return first, found

@@ -127,7 +127,8 @@ func (f Fetcher) get(ctx context.Context, u *url.URL, permit Permit) (answer, er
 
 // transport has a request permitted, and returns a way to the very addresses that were judged.
 func (f Fetcher) transport(request *http.Request, permit Permit) (*http.Transport, error) {
-	ctx, u := request.Context(), request.URL
+	ctx := request.Context()
+	u := request.URL
 	// Looking a name up already tells it to whoever runs its name server.
 	if err := permit(ctx, u, false); err != nil {
 		return nil, err

@@ -32,7 +32,8 @@ func (w *Workspace) Settings(abs string) []byte {
 // editorConfigValue returns what an .editorconfig gives a file below it, and whether it ends the search.
 func editorConfigValue(data []byte, rel, property string) (found string, isRoot bool) {
 	codec := text.Detect(data, "")
-	preamble, applies := true, false
+	preamble := true
+	applies := false
 	for _, raw := range codec.Lines(data) {
 		line := strings.TrimSpace(codec.Decode(raw.Body))
 		if strings.HasPrefix(line, "[") && strings.HasSuffix(line, "]") {

@@ -38,7 +38,8 @@ func (w *Workspace) Respell(name string) string {
 
 func (w *Workspace) lookAlike(dir, name string) (listed string, ok bool) {
 	entries, _ := w.readDir(dir) // Without a listing the name stands.
-	wanted, found := appearance(name), 0
+	wanted := appearance(name)
+	found := 0
 	for _, entry := range entries {
 		if appearance(entry.Name()) == wanted {
 			listed = entry.Name()

@@ -72,7 +72,8 @@ func (s *Staged) Put(p Path, content diff.File) error {
 	if err := s.checkWritable(f); err != nil {
 		return err
 	}
-	f.change.After, f.change.Charset = content, s.w.Charset(p.Name)
+	f.change.After = content
+	f.change.Charset = s.w.Charset(p.Name)
 	s.files = append(s.files, f)
 	delete(s.seen, p.Abs)
 	return nil

@@ -37,10 +37,16 @@ func (m *Model) Focus() {
 	m.toLatest()
 }
 
-func (m *Model) toLatest() { m.cursor, m.lastCall = max(len(m.calls)-1, 0), len(m.calls)-1 }
+func (m *Model) toLatest() {
+	m.cursor = max(len(m.calls)-1, 0)
+	m.lastCall = len(m.calls) - 1
+}
 
 // Blur hides the cursor and closes the detail.
-func (m *Model) Blur() { m.focused, m.detail = false, nil }
+func (m *Model) Blur() {
+	m.focused = false
+	m.detail = nil
+}
 
 // Detail reports whether a call is open, for which the pane should have the whole screen.
 func (m *Model) Detail() bool { return m.detail != nil }

@@ -76,7 +76,8 @@ func (m *Model) statusOfReads(reads []*call) status {
 // In a narrow pane the target, which says most, gets the room of column padding and, if it needs it, of a short time.
 func (m *Model) callRow(c *call, width int) paint.Line {
 	const roomy, nameColumn, timeColumn = 48, 10, 5
-	t, s := m.theme, m.statusOf(c)
+	t := m.theme
+	s := m.statusOf(c)
 	name := paint.Line{{Text: paint.OneLine(c.Name), Style: t.Dim}}.Truncate(max(width/3, nameColumn))
 	right := paint.Line{s.words}.Truncate(width / 3)
 	took := paint.Span{Text: " " + s.took, Style: t.Faint}

@@ -57,7 +57,8 @@ func (inv *invocation) serveEditor() error {
 // startForEditor reads the settings afresh, so that a fault that the user has fixed needs no restart.
 func (inv *invocation) startForEditor(request acp.Request) (acp.Started, error) {
 	own := *inv
-	own.dir, own.resume = request.Dir, request.Session
+	own.dir = request.Dir
+	own.resume = request.Session
 	own.flags.AddDirs = slices.Concat(inv.flags.AddDirs, request.AddDirs)
 	a, err := own.open()
 	if err != nil {

@@ -31,7 +31,9 @@ func (inv *invocation) runDoctor() error {
 		defer debugLog.Close()
 	}
 	if setup.SettingsErr = err; err == nil {
-		setup.Dirs, setup.Warnings, setup.Workspace = a.dirs, a.warnings(), a.ws.Root()
+		setup.Dirs = a.dirs
+		setup.Warnings = a.warnings()
+		setup.Workspace = a.ws.Root()
 		setup.Endpoint, setup.EndpointErr = a.settings.Endpoint("", "", "")
 		setup.Imported = a.imported.report
 		setup.Shell = a.newShell()

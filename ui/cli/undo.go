@@ -28,7 +28,8 @@ func (a *app) undo() error {
 			say("There is nothing to undo in this folder.")
 			return nil
 		}
-		a.resume, a.last = id, false
+		a.resume = id
+		a.last = false
 	}
 	if !a.yes {
 		return a.runUndoScreen()

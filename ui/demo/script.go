@@ -177,7 +177,8 @@ func afterEdits(t turn) scripted.Reply {
 		return scripted.Reply{Text: answers + "Here is all of it again.", Calls: calls}
 	}
 	text := acknowledge(t.results)
-	rejected, amended := strings.Count(t.results, "[permission]"), strings.Contains(t.results, "changed your proposal")
+	rejected := strings.Count(t.results, "[permission]")
+	amended := strings.Contains(t.results, "changed your proposal")
 	if rejected == t.calls {
 		return scripted.Reply{Text: text + "None of it was allowed, so the files are as they were and the tests still fail. Send any message and I'll propose it again."}
 	}

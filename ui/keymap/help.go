@@ -79,7 +79,8 @@ func Help(theme *paint.Theme, width int, sections ...Section) string {
 			total += lipgloss.Height(block) + 1
 		}
 	}
-	columns, above := make([]string, count), 0
+	columns := make([]string, count)
+	above := 0
 	for _, block := range blocks {
 		// A section goes to the column that holds its middle.
 		columns[(above+lipgloss.Height(block)/2)*count/total] += block + "\n\n"

@@ -27,7 +27,8 @@ func (g *growingCode) render(r *renderer, start int, label, source string, width
 		*g = growingCode{key: key}
 	}
 	var state fence
-	end, read := g.done, g.done
+	end := g.done
+	read := g.done
 	for line := range strings.Lines(source[g.done:]) {
 		state.note(line)
 		if read += len(line); state.unended == "" && strings.HasSuffix(line, "\n") {

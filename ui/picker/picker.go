@@ -191,7 +191,8 @@ func (p *Picker) choose() Outcome {
 
 func (p *Picker) search() {
 	var rows []list.Item
-	typed, listed := p.typed(), map[int]bool{}
+	typed := p.typed()
+	listed := map[int]bool{}
 	// The typed text stands first, where it is always in view, but the best match is selected.
 	if p.freeText && typed != "" && !slices.ContainsFunc(p.items, func(item Item) bool { return item.Label == typed }) {
 		rows = append(rows, asTyped)

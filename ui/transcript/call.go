@@ -59,7 +59,8 @@ func (m *Model) finishCall(e event.ToolEnd) {
 		return
 	}
 	steps := open.output.whole
-	open.end, open.output = new(e.WithoutDiff()), longText{}
+	open.end = new(e.WithoutDiff())
+	open.output = longText{}
 	if e.Name == taskTool {
 		open.output.whole = steps
 		if e.Status == event.Done {

@@ -62,7 +62,8 @@ func (b *Builder) Text(piece string) {
 	}
 	b.Count(len(piece))
 	b.text.WriteString(piece)
-	end, name := b.text.Len(), ""
+	end := b.text.Len()
+	name := ""
 	if len(b.Calls) == 0 {
 		end, name = callStart(b.text.String(), b.shown, b.tools)
 	}

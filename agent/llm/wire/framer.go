@@ -76,7 +76,8 @@ func (f *framer) readPlain() error {
 
 // splitLines ends a line at LF, CRLF or CR, without waiting to see what follows a CR.
 func splitLines() bufio.SplitFunc {
-	afterCR, searched := false, 0
+	afterCR := false
+	searched := 0
 	return func(data []byte, atEOF bool) (int, []byte, error) {
 		start := 0
 		if afterCR && len(data) > 0 && data[0] == '\n' {
@@ -84,7 +85,8 @@ func splitLines() bufio.SplitFunc {
 		}
 		from := max(start, searched)
 		if i := bytes.IndexAny(data[from:], "\r\n"); i >= 0 {
-			afterCR, searched = data[from+i] == '\r', 0
+			afterCR = data[from+i] == '\r'
+			searched = 0
 			return from + i + 1, data[start : from+i], nil
 		}
 		if atEOF && len(data) > 0 {

@@ -51,7 +51,8 @@ func ignoreTypes(err error) error {
 
 // ErrorAt returns the error that a JSON object reports, or nil.
 func ErrorAt(object gjson.Result) error {
-	kind, inner := object.Get("object").Str, object.Get("error").Raw
+	kind := object.Get("object").Str
+	inner := object.Get("error").Raw
 	switch {
 	case kind == "response" && Present(inner): // The rest of it repeats the request.
 		return &serverError{body: []byte(inner)}
@@ -130,7 +131,8 @@ func retryAfter(header http.Header, text string) time.Duration {
 		wait, err = time.ParseDuration(header.Get("Retry-After") + "s")
 	}
 	if date, dateErr := http.ParseTime(header.Get("Retry-After")); err != nil && dateErr == nil {
-		wait, err = time.Until(date), nil
+		wait = time.Until(date)
+		err = nil
 	}
 	if match := regexp.MustCompile(`(?:try again|retry) in ((?:[\d.]+(?:ms|h|m|s))+)`).FindStringSubmatch(text); err != nil && match != nil {
 		wait, err = time.ParseDuration(match[1])

@@ -117,7 +117,8 @@ func taggedCall(tool llm.ToolSpec, text string) *PendingCall {
 		if !opened || !closed {
 			return nil
 		}
-		value, text = strings.TrimSuffix(strings.TrimPrefix(value, "\n"), "\n"), rest
+		value = strings.TrimSuffix(strings.TrimPrefix(value, "\n"), "\n")
+		text = rest
 		if kind := schema.Properties[name].Type; kind != "" && kind != "string" && json.Valid([]byte(value)) {
 			arguments[name] = json.RawMessage(value)
 		} else {

@@ -43,10 +43,12 @@ type members struct {
 func adopt(leader *os.Process) members {
 	m := members{session: leader.Pid}
 	guard := exec.Command("/bin/sh", "-c", guardScript, "sayso-guard", strconv.Itoa(leader.Pid))
-	guard.Dir, guard.Env = "/", []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}
+	guard.Dir = "/"
+	guard.Env = []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}
 	Detach(guard)
 	if dismiss, err := guard.StdinPipe(); err == nil && guard.Start() == nil {
-		m.guard, m.dismiss = guard, dismiss
+		m.guard = guard
+		m.dismiss = dismiss
 	}
 	return m
 }
