@@ -371,3 +371,39 @@ func TestNoDraftIsOfferedForACommit(t *testing.T) {
 		t.Error("the commit would be lost in it")
 	}
 }
+
+func TestWorkInTheSessionsDiffOutlivesAPromptAndAQuit(t *testing.T) {
+	r := newRig(t, map[string]string{"a": ten}, twoAndNine).in(config.ModeAuto)
+	r.turn("go")
+	r.send(event.Inspect{})
+	review := r.review()
+	work := having(review, event.Later, tenWith("2", "two")).Work
+	work.Notes = []event.Note{on(2, "a long thought")}
+	r.send(event.SaveWork{Review: review.ID, Work: work})
+	r.turn("something else")
+	wantIn(t, r.notices(), "/reopen")
+
+	r.send(event.Inspect{})
+	r.answer(r.review().Answer(event.Discard)) // just looking
+	r.restart()
+	wantIn(t, r.notices(), "/reopen")
+	r.send(event.Reopen{})
+	r.answer(r.review().Answer(event.Apply))
+	r.wantFile("a", tenWith("2", "two"))
+	wantIn(t, r.told(), "a:2 (in your proposal)", "a long thought")
+
+	r.send(event.Reopen{})
+	r.idle()
+	wantIn(t, r.notices(), "No review was rejected")
+}
+
+func TestAnUntickOnTheWayToADraftIsNoAnswerToAComment(t *testing.T) {
+	r := newRig(t, map[string]string{"a": ten}, twoAndNine).start()
+	r.prompt("go")
+	verdict := having(r.review(), event.InDraft, tenWith("9", "nine"))
+	verdict.Notes = []event.Note{on(2, "another way")}
+	r.send(verdict)
+	if note := r.review().Notes[0]; !note.Ignored() {
+		t.Errorf("%+v", note)
+	}
+}

@@ -24,8 +24,10 @@ type proposal struct {
 	turn  int
 	// toDraft writes to the draft and not to the disk.
 	toDraft bool
-	// round is 0 for a proposal whose review is not remembered.
+	// round is 0 for a proposal that is not the model's.
 	round int
+	// aside is set for one that the user chose to review.
+	aside *aside
 }
 
 // decide takes a proposal to the disk: it asks if any file needs approval, and writes exactly what the verdict holds.
@@ -87,15 +89,19 @@ func (p *proposal) shown(notice []string) event.Review {
 	review.Round = p.round
 	review.Files = nil
 	review.Warnings = slices.Concat(notice, review.Warnings)
+	var conflicts []string
 	for _, file := range facing(review.Purpose, p.files) {
 		if file.Change.Empty() && !file.Worked() {
 			continue
 		}
 		if file.Conflict {
-			review.Warnings = append(review.Warnings, file.Path()+" changed on disk meanwhile. The hunks in conflict start unticked: ticking one overwrites the lines on disk.")
+			conflicts = append(conflicts, file.Path())
 		}
 		review.Files = append(review.Files, file.ReviewFile)
 		review.Notes = append(review.Notes, file.Notes...)
+	}
+	if len(conflicts) > 0 {
+		review.Warnings = append(review.Warnings, wording.List(conflicts)+" changed on disk meanwhile. The hunks in conflict start unticked: ticking one overwrites the lines on disk.")
 	}
 	return review
 }
@@ -125,10 +131,15 @@ func (g *Gate) write(p *proposal, outcome Outcome) (stored, error) {
 	return g.commit(changes, p.cause, p.turn)
 }
 
-// remember stores the reviewer's work, if the proposal is one that has rounds.
+// remember stores the reviewer's work, if the proposal is one that can be reopened.
 func (g *Gate) remember(p *proposal, files []round.File, choice event.Choice) {
-	if p.round > 0 && choice != event.Unattended {
-		g.rounds.keep(round.Work{Purpose: p.review.Purpose, Round: p.round, Choice: choice, Files: files})
+	work := round.Work{Purpose: p.review.Purpose, Round: p.round, Choice: choice, Files: files}
+	switch {
+	case choice == event.Unattended:
+	case p.aside != nil:
+		g.rounds.keepAside(p.aside, work)
+	case p.round > 0:
+		g.rounds.keep(work)
 	}
 }
 

@@ -96,8 +96,8 @@ func New(o Options, log *session.Recorder) *Gate {
 func (g *Gate) Resume(ctx context.Context) {
 	g.rounds.load()
 	g.resumeDraft(ctx)
-	if g.rounds.Unfinished() {
-		g.log.Tell("A review was left open, and is kept with your work in it. /reopen brings it back.")
+	if g.rounds.Unfinished() || len(g.rounds.Aside.Files) > 0 {
+		g.log.Tell(workIsKept)
 	}
 }
 

@@ -115,7 +115,7 @@ func (g *Gate) conclude(p *proposal, outcome Outcome, written stored) Outcome {
 		result.Comments = g.commentsOn(result.Path, comments)
 		outcome.Files = append(outcome.Files, result)
 		if choice == event.InDraft {
-			p.files[i] = file.Propose(result.Final)
+			p.files[i] = file.ProposeTicked()
 		}
 	}
 	if outcome.Asked {
@@ -125,6 +125,9 @@ func (g *Gate) conclude(p *proposal, outcome Outcome, written stored) Outcome {
 		g.log.Record(written.event(p.cause, p.turn))
 	}
 	g.remember(p, p.files, choice)
+	if p.aside != nil && p.aside.stored {
+		g.log.Tell(workIsKept)
+	}
 	if len(questions) > 0 {
 		g.log.Inform(g.mask(wording.Questions(questions)))
 	}
@@ -195,9 +198,13 @@ func (g *Gate) warnOfUnwritten(outcome Outcome) {
 		g.log.Record(event.Notice{Warning: true, Text: "Nothing was written: " + outcome.Err.Error()})
 		return
 	}
+	var stale []string
 	for _, file := range outcome.Files {
 		if file.Status == event.Stale {
-			g.log.Record(event.Notice{Warning: true, Text: wording.Stale(file.Path)})
+			stale = append(stale, file.Path)
 		}
+	}
+	if len(stale) > 0 {
+		g.log.Record(event.Notice{Warning: true, Text: wording.Stale(stale...)})
 	}
 }

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"sayso/agent/event"
@@ -9,9 +10,14 @@ import (
 	"sayso/agent/wording"
 )
 
+const workIsKept = "A review was left open, and is kept with your work in it. /reopen brings it back."
+
 // Reopen brings back the review that was last left or rejected, merged with what is on disk now. No draft may be open.
 // It reports whether the model has been given something to go on with.
 func (g *Gate) Reopen(ctx context.Context) (goOn bool) {
+	if work := g.rounds.Aside; len(work.Files) > 0 && !g.rounds.Unfinished() {
+		return g.offerChosen(ctx, &proposal{review: event.Review{Purpose: work.Purpose, Title: "Reopened"}, files: slices.Clone(work.Files), aside: &aside{stored: true}})
+	}
 	work := g.rounds.Reopen()
 	if len(work.Files) == 0 {
 		g.log.Tell("No review was rejected or left open in this session.")

@@ -1,6 +1,9 @@
 package gate
 
 import (
+	"slices"
+
+	"sayso/agent/event"
 	"sayso/agent/round"
 	"sayso/agent/session"
 	"sayso/agent/wording"
@@ -25,6 +28,30 @@ func (r *rounds) load() {
 
 func (r *rounds) keep(work round.Work) {
 	r.Keep(work)
+	r.save()
+}
+
+// aside is what is known of a review that the user opened by themselves.
+type aside struct {
+	opened []round.File
+	// stored is set once it has been worked in. Just looking must not replace the work in an earlier one.
+	stored bool
+}
+
+func asideOf(files []round.File) *aside { return &aside{opened: slices.Clone(files)} }
+
+// keepAside stores the work in such a review until that is answered.
+func (r *rounds) keepAside(a *aside, work round.Work) {
+	switch {
+	case work.Choice == event.Later && (a.stored || round.WorkedOn(work.Files, a.opened)):
+		a.stored = true
+		r.Aside = work
+	case a.stored:
+		a.stored = false
+		r.Aside = round.Work{}
+	default:
+		return
+	}
 	r.save()
 }
 

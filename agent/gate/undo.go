@@ -62,6 +62,7 @@ func (g *Gate) Inspect(ctx context.Context, files []event.FileChange) (goOn bool
 		p.files[i] = untick(file)
 		p.files[i].Warnings = nil
 	}
+	p.aside = asideOf(p.files)
 	outcome := g.offerReversal(ctx, p)
 	g.Report(outcome, "The user put back all or part of your earlier changes to %s. Do not make them again unless asked.")
 	if len(p.files) == 0 && len(files) > 0 {

@@ -58,5 +58,8 @@ func (m Model) Answer(ctx context.Context, request llm.Request, text func(string
 	if err == nil && strings.TrimSpace(reply.Message.Text()) == "" {
 		return errors.New("the model gave no answer in words, and no tool runs for a question")
 	}
+	if err == nil && reply.Truncated {
+		text(" [cut off at the output limit]")
+	}
 	return err
 }

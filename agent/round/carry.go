@@ -13,6 +13,15 @@ func (f File) Propose(content diff.File) File {
 	return carry(f, next)
 }
 
+// ProposeTicked returns the file with what is ticked as its proposal. That is no answer to its comments, so none counts as changed by it.
+func (f File) ProposeTicked() File {
+	next := f.Propose(f.Final())
+	for i, note := range f.Notes {
+		next.Notes[i].Changed = note.Changed
+	}
+	return next
+}
+
 // carry puts the work on an earlier proposal onto a new one for the same file.
 func carry(earlier, next File) File {
 	if earlier.Conflict && !next.Conflict && earlier.Final().Equal(yield(next.Change, earlier.Change.Before)) {

@@ -39,6 +39,11 @@ func withOwnText(files []File) []File {
 	return slices.DeleteFunc(slices.Clone(files), func(f File) bool { return !f.hasOwnText() })
 }
 
+// WorkedOn reports whether the reviewer has written anything in some files, or changed the ticks with which they opened.
+func WorkedOn(files, opened []File) bool {
+	return !slices.EqualFunc(files, opened, func(f, was File) bool { return !f.hasOwnText() && f.Final().Equal(was.Final()) })
+}
+
 // Inverse returns the change that takes this one back, with the same result ticked.
 func (f File) Inverse() File {
 	final := f.Final()

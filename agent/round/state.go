@@ -24,11 +24,15 @@ type State struct {
 	Current Work
 	// Rejected is the last work that was turned down, which can be reopened.
 	Rejected Work
+	// Aside is a review that the user opened on changes of their own choice, worked in, and left. No proposal follows from it.
+	Aside    Work
 	Declined Declined
 }
 
 // Empty reports whether there is nothing to remember.
-func (s *State) Empty() bool { return len(s.Current.Files)+len(s.Rejected.Files)+len(s.Declined) == 0 }
+func (s *State) Empty() bool {
+	return len(s.Current.Files)+len(s.Rejected.Files)+len(s.Aside.Files)+len(s.Declined) == 0
+}
 
 // Unfinished reports whether the user's last act was to leave a review of edits without an answer.
 // A draft's does not count, as the draft is announced by itself.

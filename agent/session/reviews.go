@@ -28,6 +28,7 @@ type storedReviews struct {
 	Version  int        `json:"version"`
 	Current  storedWork `json:"current,omitzero"`
 	Rejected storedWork `json:"rejected,omitzero"`
+	Aside    storedWork `json:"aside,omitzero"`
 	Declined []string   `json:"declined,omitempty"`
 }
 
@@ -78,6 +79,9 @@ func (r *Reviews) Load() (state round.State, err error) {
 	}
 	if err == nil {
 		state.Rejected, err = r.loadWork(index.Rejected, contents)
+	}
+	if err == nil {
+		state.Aside, err = r.loadWork(index.Aside, contents)
 	}
 	if err != nil {
 		r.unreadable = err
@@ -151,6 +155,7 @@ func (r *Reviews) Save(state round.State) error {
 		Version:  reviewsVersion,
 		Current:  storeWork(state.Current, contents),
 		Rejected: storeWork(state.Rejected, contents),
+		Aside:    storeWork(state.Aside, contents),
 		Declined: slices.Sorted(maps.Keys(state.Declined)),
 	}
 	if err := os.MkdirAll(r.dir, 0o700); err != nil {

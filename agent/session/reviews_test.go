@@ -34,6 +34,7 @@ func sampleReviews() round.State {
 	return round.State{
 		Current:  round.Work{Purpose: event.ForDraft, Round: 2, Choice: event.SendBack, Left: true, Files: []round.File{worked}},
 		Rejected: round.Work{Purpose: event.ForEdits, Round: 1, Choice: event.Discard, Files: []round.File{created}},
+		Aside:    round.Work{Purpose: event.ForKeeping, Files: []round.File{created}},
 		Declined: round.Declined{"0123456789abcdef01234567": true},
 	}
 }

@@ -92,9 +92,13 @@ func linesOf(note event.Note) string {
 	return lines + " (in your proposal)"
 }
 
-// Stale says that a file was not written because of a save.
-func Stale(path string) string {
-	return path + " changed on disk meanwhile, in the same place as this change, so it was left alone."
+// Stale says that files were not written because of a save.
+func Stale(paths ...string) string {
+	result := "it was"
+	if len(paths) > 1 {
+		result = "they were"
+	}
+	return List(paths) + " changed on disk meanwhile, in the same place as this change, so " + result + " left alone."
 }
 
 // Files lists changed files, each with what happened to it.
