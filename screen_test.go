@@ -11,59 +11,7 @@ import (
 	"testing"
 
 	"sayso/agent/llm/scripted"
-	"sayso/ui/terminal/termtest"
 )
-
-// user sits at sayso's screen.
-type user struct{ *termtest.Session }
-
-const (
-	idle       = "? help"
-	editsOpen  = "y apply"
-	runOpen    = "y run"
-	reviewWait = "ctrl+t opens it"
-)
-
-// open starts sayso on an 80x24 terminal.
-func (p *project) open(args ...string) user { return p.openAt(80, 24, args...) }
-
-func (p *project) openAt(width, height int, args ...string) user {
-	p.t.Helper()
-	u := user{termtest.Start(p.t, p.command(args...), width, height)}
-	// A prompt among the arguments may lead to a review before the status line is ever drawn.
-	u.WaitUntil("the screen", func(screen string) bool {
-		return strings.Contains(screen, scripted.Model) || strings.Contains(screen, "all keys")
-	})
-	return u
-}
-
-// openBare starts sayso with no model set up.
-func (p *project) openBare(args ...string) user {
-	return user{termtest.Start(p.t, p.bare(args...), 80, 24)}
-}
-
-func (u user) say(text string) {
-	u.Type(text)
-	u.Press("enter")
-}
-
-// answer waits for a review with this footer, and presses keys in it.
-func (u user) answer(footer string, keys ...string) {
-	u.WaitFor(footer)
-	u.WaitGone("Preparing")
-	u.Press(keys...)
-}
-
-// turnEnds waits for a turn's last words, and for its end.
-func (u user) turnEnds(words string) {
-	u.WaitFor(words)
-	u.WaitGone("esc stop")
-}
-
-func (u user) quit() {
-	u.Press("ctrl+d")
-	u.Wait()
-}
 
 func goEnv(t *testing.T, name string) string {
 	value, err := exec.Command("go", "env", name).Output()
@@ -79,7 +27,7 @@ func TestTheMainJobOnARealGoPackage(t *testing.T) {
 		calls(edit("list.go", "return l.len + 1", "return l.len")),
 		calls(edit("list.go", "func New() *List", "func Make() *List")),
 		calls(bash("go test ./...")),
-		says("Mended, and the tests pass."))
+		says("Fixed, and the tests pass."))
 	p.env = []string{"GOCACHE=" + goEnv(t, "GOCACHE"), "GOTOOLCHAIN=local", "GOTELEMETRY=off", "GOPROXY=off"}
 	var original string
 	for _, name := range []string{"list_test.go", "list.go"} {
@@ -107,7 +55,7 @@ func TestTheMainJobOnARealGoPackage(t *testing.T) {
 	u.answer("func Make()", "r")
 	u.say("keep the name")
 	u.answer(runOpen, "y")
-	u.turnEnds("Mended, and the tests pass.")
+	u.turnEnds("Fixed, and the tests pass.")
 	p.wantFile("list.go", original)
 	wantIn(t, p.told(), "keep the name", "ok  \tlist")
 	wantIn(t, u.Screen(), "5 steps", "Changed")
@@ -175,9 +123,9 @@ func TestAFailedPromptReturnsToTheComposer(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, nil, scripted.Reply{Status: 401, Text: "no such key"})
 	u := p.open()
-	u.say("precious words")
+	u.say("my own words")
 	u.WaitFor("no such key")
-	u.WaitUntil("the prompt twice", func(screen string) bool { return strings.Count(screen, "> precious words") == 2 })
+	u.WaitUntil("the prompt twice", func(screen string) bool { return strings.Count(screen, "> my own words") == 2 })
 	u.Press("enter")
 	u.turnEnds("Done.")
 }
@@ -296,61 +244,6 @@ func TestSlashCommandsMentionsAndTheUsersOwnShell(t *testing.T) {
 	if code := u.Wait(); code != 0 {
 		t.Errorf("exit code %d", code)
 	}
-}
-
-func TestSetUpLeadsFromAURLToAModelAndIsRemembered(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, nil)
-	u := p.openBare("my first prompt")
-	u.WaitFor("No model is set up")
-	wantIn(t, u.Screen(), "The demo", "--provider")
-	u.say("A URL")
-	u.WaitFor("address")
-	u.say(p.server.URL() + "/chat/completions")
-	u.answer("Choose a model", "enter")
-	u.WaitFor("Using scripted")
-	u.Press("enter")
-	u.turnEnds("Done.")
-	wantIn(t, p.told(), "my first prompt")
-	u.quit()
-	wantIn(t, p.finish(p.bare("-p", "again"), 0).stdout, "Done.")
-}
-
-func TestSetUpMasksAKeyAndKeepsItForTheOwner(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, nil)
-	p.write("../.config/sayso/config.toml", fmt.Sprintf("[providers.work]\nbase_url = %q\napi_key_env = 'WORK_KEY'\n", p.server.URL()))
-	u := p.openBare()
-	u.WaitFor("No model is set up")
-	u.Press("up") // round to the last: the user's own providers follow the built-in ones
-	u.WaitFor("▸ work")
-	u.Press("enter")
-	u.WaitFor("API key")
-	u.Paste("sk-secret\n")
-	u.Press("enter")
-	u.answer("Choose a model", "enter")
-	u.WaitFor("Using scripted")
-	u.say("hello")
-	u.turnEnds("Done.")
-	wantIn(t, p.request().Header.Get("Authorization"), "sk-secret")
-	wantNotIn(t, u.Raw(), "sk-secret")
-}
-
-func TestTheScreenAsksOnceAboutAProjectsSettings(t *testing.T) {
-	t.Parallel()
-	p := newProject(t, map[string]string{".sayso/config.toml": "mode = 'auto'\n"})
-	u := user{termtest.Start(t, p.command(), 80, 24)}
-	u.WaitFor("mode = 'auto'")
-	u.Type("any day")
-	u.Press("esc")
-	u.WaitFor("ask · ")
-	u.quit()
-
-	u = user{termtest.Start(t, p.command(), 80, 24)}
-	u.answer("y trust", "y")
-	u.WaitFor("auto · ")
-	u.quit()
-	p.open().WaitFor("auto · ")
 }
 
 func TestACommandsLastLinesShowWhileItRunsAndAfterItFails(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,44 +35,6 @@ func TestInterleavings(t *testing.T) {
 			s.wantOneResultEach()
 		})
 	}
-}
-
-// A slot is a line of a file that holds one value. Every value is used once, so it tells who wrote it.
-type slot struct {
-	file string
-	line int
-}
-
-type values map[slot]string
-
-const slotsPerFile = 4
-
-var slotFiles = []string{"a", "b", "sub/c"}
-
-func (s slot) text(value string) string { return fmt.Sprintf("s%d = %s;", s.line, value) }
-
-func render(file string, v values) string {
-	var text strings.Builder
-	for line := range slotsPerFile {
-		fmt.Fprintf(&text, "above %d\n%s\nbelow %d\n", line, slot{file, line}.text(v[slot{file, line}]), line)
-	}
-	return text.String()
-}
-
-var slotLine = regexp.MustCompile(`s(\d) = (\w+);`)
-
-func parse(file, text string) values {
-	v := values{}
-	for _, match := range slotLine.FindAllStringSubmatch(text, -1) {
-		v[slot{file, int(match[1][0] - '0')}] = match[2]
-	}
-	return v
-}
-
-func valuesOf(path string, f diff.File) values { return parse(path, string(f.Data)) }
-
-func sorted(v values) []slot {
-	return slices.SortedFunc(maps.Keys(v), func(a, b slot) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
 }
 
 // simulation plays everyone but the agent. It acts only while the agent waits: for the model, for a verdict, or for a command.
@@ -307,14 +268,6 @@ func (s *simulation) edits(results []string) (reply scripted.Reply) {
 	return reply
 }
 
-func (s *simulation) armKill() {
-	s.killIn.Store(0)
-	if s.chance(15) {
-		s.killIn.Store(1 + s.random.Int32N(14))
-	}
-	s.checkpoint()
-}
-
 func (s *simulation) reviewerTurn(review event.Review) {
 	work := review.Work()
 	if review.Round > 0 {
@@ -388,68 +341,5 @@ func (s *simulation) work(review event.Review, work *event.Work) {
 		}
 		work.Files[path] = content(ticked)
 		work.Seen[path] = content(shown)
-	}
-}
-
-func shownValues(file event.ReviewFile) values {
-	if file.Edited != nil {
-		return valuesOf(file.Change.Path, *file.Edited)
-	}
-	return valuesOf(file.Change.Path, file.Change.After)
-}
-
-// diskImage is a copy of the project and of sayso's data.
-type diskImage struct{ root, data string }
-
-func (s *simulation) takeImage() *diskImage {
-	image := &diskImage{s.t.TempDir(), s.t.TempDir()}
-	if err := os.CopyFS(image.root, os.DirFS(s.root)); err != nil {
-		s.t.Error(err)
-	}
-	if err := os.CopyFS(image.data, os.DirFS(s.dirs.Data)); err != nil {
-		s.t.Error(err)
-	}
-	return image
-}
-
-// kill puts the disk back as it was at an instant, which is all that a kill leaves, and resumes the session.
-func (s *simulation) kill(image *diskImage) {
-	s.killIn.Store(0)
-	s.quit()
-	for dir, copied := range map[string]string{s.root: image.root, s.dirs.Data: image.data} {
-		must(s.t, os.RemoveAll(dir))
-		must(s.t, os.CopyFS(dir, os.DirFS(copied)))
-	}
-	s.mode = s.state.Mode
-	s.restart()
-	s.state = last[event.State](s.rig)
-	s.undoing = false
-	clear(s.due)
-	for _, e := range s.seen {
-		s.follow(e)
-	}
-	s.checkDisk()
-	s.checkIdle()
-	s.idleTurn()
-}
-
-func (s *simulation) wantOneResultEach() {
-	s.killIn.Store(0)
-	s.restart()
-	results := map[string]int{}
-	for _, e := range last[event.Loaded](s.rig).History {
-		switch e := e.(type) {
-		case event.ModelEnd:
-			for _, call := range e.Message.Calls() {
-				results[call.ID] += 0
-			}
-		case event.ToolEnd:
-			results[e.ID]++
-		}
-	}
-	for id, n := range results {
-		if n != 1 {
-			s.t.Errorf("%s has %d results", id, n)
-		}
 	}
 }
