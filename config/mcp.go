@@ -49,8 +49,7 @@ func parseMCPJSON(path, text string) (map[string]MCPServer, error) {
 		return nil, nil
 	}
 	if err := json.Unmarshal([]byte(text), &document); err != nil {
-		var syntax *json.SyntaxError
-		if errors.As(err, &syntax) {
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 			line := 1 + strings.Count(text[:syntax.Offset], "\n")
 			return nil, fmt.Errorf("%s:%d: not valid JSON (which has no comments or trailing commas), so its servers are skipped: %w", path, line, err)
 		}

@@ -113,8 +113,8 @@ func (f *File) RowsOf(run *Run, split bool) []Row {
 	return b.rows
 }
 
-// OldOf returns the line of Old that an unchanged line of New is, or -1 for an added line.
-func (f *File) OldOf(line int) int {
+// oldOf returns the line of Old that an unchanged line of New is, or -1 for an added line.
+func (f *File) oldOf(line int) int {
 	after := sort.Search(len(f.Hunks), func(i int) bool { return f.Hunks[i].NewStart > line })
 	if after == 0 {
 		return line
@@ -145,7 +145,7 @@ func (b *rowBuilder) mark(kind Kind, run *Run, hidden int) {
 }
 
 func (b *rowBuilder) context(run *Run, line int) {
-	b.code(Row{Kind: Context, Run: run, Old: b.file.OldOf(line), New: line})
+	b.code(Row{Kind: Context, Run: run, Old: b.file.oldOf(line), New: line})
 }
 
 func (b *rowBuilder) code(row Row) {

@@ -72,7 +72,7 @@ func (r *refresh) bring(at place, abs string, o origin, target *destination) err
 	if o.Mode&fs.ModeSymlink != 0 {
 		to, err := os.Readlink(o.path(abs))
 		if err == nil {
-			if err = target.link(name, r.ToCopy(to)); err != nil {
+			if err = target.link(name, r.toCopy(to)); err != nil {
 				r.lasting[abs] = fmt.Sprintf("Commands do not find the link %s, as it could not be copied.", abs)
 			}
 		}
@@ -106,7 +106,7 @@ func (m *Mirror) same(abs string, copied stamp.Stamp, source string, original st
 	case copied.Mode&fs.ModeSymlink != 0:
 		a, errA := os.Readlink(m.Path(abs))
 		b, errB := os.Readlink(source)
-		return errA == nil && errB == nil && a == m.ToCopy(b)
+		return errA == nil && errB == nil && a == m.toCopy(b)
 	case copied.Size > original.Size && copied.Size <= maxText:
 		text, ok := readText(m.Path(abs))
 		return ok && m.ToReal(text) == string(tree.ReadSmall(source))

@@ -118,7 +118,7 @@ func (m *Mirror) Update(abs string) error {
 		return target.remove(name)
 	}
 	if to, err := os.Readlink(path); err == nil {
-		return target.link(name, m.ToCopy(to))
+		return target.link(name, m.toCopy(to))
 	}
 	return target.copy(name, path, stamp.At(path))
 }

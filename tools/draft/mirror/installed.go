@@ -31,7 +31,7 @@ func (r *refresh) redirected(at place, abs string, o origin) (string, bool) {
 		return "", false
 	}
 	text, ok := readText(o.path(abs))
-	return r.ToCopy(text), ok
+	return r.toCopy(text), ok
 }
 
 // configuredBuilds are written by build systems that spread the sources' path over more files than can be rewritten.
@@ -124,7 +124,7 @@ func (m *Mirror) editableIn(site string) (found editable) {
 			switch {
 			case m.holds(line):
 				found.paths = append(found.paths, m.Path(line))
-			case m.ToCopy(line) != line:
+			case m.toCopy(line) != line:
 				found.hooked = true
 			}
 		}

@@ -38,8 +38,8 @@ func (m *Mirror) ToReal(text string) string {
 	return text
 }
 
-// ToCopy turns the paths into the project that a text holds into those of the copy.
-func (m *Mirror) ToCopy(text string) string {
+// toCopy turns the paths into the project that a text holds into those of the copy.
+func (m *Mirror) toCopy(text string) string {
 	for _, top := range m.tops {
 		for i, real := range spellings(top) {
 			text = replacePath(text, real, spellings(m.Path(top))[i])
@@ -91,7 +91,7 @@ func (m *Mirror) Redirect(cmd *exec.Cmd) error {
 	env := cmd.Environ()
 	args := slices.Clone(cmd.Args)
 	for i, arg := range args[1:] {
-		args[i+1] = m.ToCopy(m.expandHome(arg, getenv(env, "HOME")))
+		args[i+1] = m.toCopy(m.expandHome(arg, getenv(env, "HOME")))
 	}
 	if !slices.Equal(args, cmd.Args) {
 		if strings.ContainsFunc(filepath.ToSlash(m.tree), needsQuotes) {
@@ -101,7 +101,7 @@ func (m *Mirror) Redirect(cmd *exec.Cmd) error {
 	}
 	python := m.editablePaths(dir, env)
 	for i, entry := range env {
-		env[i] = m.ToCopy(entry)
+		env[i] = m.toCopy(entry)
 	}
 	env = prepend(env, "PYTHONPATH", python...)
 	// Without a repository of its own, git must not find one above the copy.
