@@ -222,3 +222,14 @@ func TestCancellingKeepsADraftWithoutAQuestion(t *testing.T) {
 	e.wantIn(e.shown(), "Working\n\n> **sayso:** The draft of 1 file is kept")
 	e.wantFile("a.txt", absent)
 }
+
+func TestARejectedEditCanBeReopened(t *testing.T) {
+	e := newProject(t, map[string]string{"a.txt": "old\n"}, calls(edit("a.txt", "old", "new"))).open()
+	turn := e.prompt("go")
+	e.choose(e.question(), "reject")
+	e.finish(turn)
+	turn = e.prompt("/reopen")
+	e.choose(e.question(), "allow")
+	e.finish(turn)
+	e.wantFile("a.txt", "new\n")
+}
