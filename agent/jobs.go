@@ -19,7 +19,7 @@ func (a *Agent) jobFor(command event.Command) job {
 	return func(ctx context.Context, c *conversation) job {
 		switch command.(type) {
 		case event.Undo, event.Redo, event.Reopen, event.Rewind:
-			// These write to the real files, so a draft is settled first.
+			// These write to the real files, so a draft is applied or discarded first.
 			if goOn := c.Gate.ReviewDraft(ctx); c.Gate.HasDraft() {
 				return a.goOnIf(goOn)
 			}

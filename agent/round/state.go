@@ -143,7 +143,7 @@ func (s *State) Finish() (kept []string) {
 	return kept
 }
 
-// Reopen returns the work that was left or sent back, and never settled. If there is none, or the user has gone on from it with
+// Reopen returns the work that was left or sent back, and never applied. If there is none, or the user has gone on from it with
 // no text of their own in it, it takes out the work that was rejected, with its hunks no longer declined.
 func (s *State) Reopen() Work {
 	open := s.Current

@@ -93,7 +93,8 @@ func (c *Context) Tokens() (tokens int, estimated bool) {
 func (c *Context) apply(e event.Event) {
 	switch e := e.(type) {
 	case event.Prefix:
-		c.Prefix, c.Mode = &e, e.Mode
+		c.Prefix = &e
+		c.Mode = e.Mode
 		c.restart()
 	case event.UserMessage:
 		c.addUserMessage(e)
@@ -115,7 +116,10 @@ func (c *Context) apply(e event.Event) {
 }
 
 // restart notes that earlier messages were written under another prefix, and counted under it.
-func (c *Context) restart() { c.prefixStart, c.counted = len(c.messages), 0 }
+func (c *Context) restart() {
+	c.prefixStart = len(c.messages)
+	c.counted = 0
+}
 
 func (c *Context) addUserMessage(e event.UserMessage) {
 	// A prompt that is sent again after a failure is said once.
@@ -130,7 +134,8 @@ func (c *Context) addUserMessage(e event.UserMessage) {
 	for _, attachment := range e.Attachments {
 		message.Parts = append(message.Parts, attachment.Part)
 	}
-	c.messages, c.unanswered = append(c.messages, message), nil
+	c.messages = append(c.messages, message)
+	c.unanswered = nil
 	if e.Source == event.FromPrompt {
 		c.unanswered = &e
 	}
@@ -143,7 +148,8 @@ func (c *Context) withdraw() {
 	if c.unanswered == nil {
 		return
 	}
-	c.messages, c.unanswered = c.messages[:len(c.messages)-1], nil
+	c.messages = c.messages[:len(c.messages)-1]
+	c.unanswered = nil
 	c.prefixStart = min(c.prefixStart, len(c.messages))
 }
 
@@ -152,9 +158,12 @@ func (c *Context) addReply(e event.ModelEnd) {
 	if e.Message.Role != llm.Assistant || e.Message.Text() == "" && len(calls) == 0 {
 		return // servers refuse a message that says nothing, or that a damaged log has given another role
 	}
-	c.messages, c.unanswered, c.Open = append(c.messages, e.Message), nil, nil
+	c.messages = append(c.messages, e.Message)
+	c.unanswered = nil
+	c.Open = nil
 	if e.InputTokens > 0 {
-		c.counted, c.uncounted = e.InputTokens+e.OutputTokens, len(c.messages)
+		c.counted = e.InputTokens + e.OutputTokens
+		c.uncounted = len(c.messages)
 	}
 	for _, call := range calls {
 		c.Open = append(c.Open, OpenCall{Call: call, slot: len(c.messages)})

@@ -101,7 +101,8 @@ func (l *Log) hold(flags int) error {
 		unlock()
 		return err
 	}
-	l.file, l.unlock = file, unlock
+	l.file = file
+	l.unlock = unlock
 	return nil
 }
 

@@ -106,7 +106,8 @@ func (v *View) rewind(number int) {
 			kept = append(kept, e)
 		}
 	}
-	v.History, v.Context = kept, Context{}
+	v.History = kept
+	v.Context = Context{}
 	for _, e := range kept {
 		v.Context.apply(e)
 	}

@@ -23,7 +23,8 @@ func (p *Plan) dropBlocked(w *workspace.Workspace, touched map[string][]event.Fi
 		spellings[strings.ToLower(path)] = append(spellings[strings.ToLower(path)], w.PathOf(path).Abs)
 	}
 	p.Files = slices.DeleteFunc(p.Files, func(f event.ReviewFile) bool {
-		why, abs := "", w.PathOf(f.Change.Path).Abs
+		why := ""
+		abs := w.PathOf(f.Change.Path).Abs
 		switch {
 		case !f.Change.Before.Exists && !hasRoom(abs, deleted):
 			why = "something else now stands in its place"

@@ -34,7 +34,8 @@ func (h *History) Apply(e event.FilesChanged) {
 		if !found {
 			t, _ = take(&h.undone, e.Turn)
 		}
-		t.events, t.undo = append(t.events, at), append(t.undo, at)
+		t.events = append(t.events, at)
+		t.undo = append(t.undo, at)
 		h.undone = append(h.undone, t)
 	case event.ByRedo:
 		t, _ := take(&h.undone, e.Turn)

@@ -31,7 +31,8 @@ type Plan struct {
 // Reverse plans to take back changes, given oldest first, keeping all else that has happened to their files.
 func Reverse(w *workspace.Workspace, s *blob.Store, changes []event.FilesChanged) Plan {
 	var plan Plan
-	all, identities := steps(changes), lostIdentities(w, s, changes)
+	all := steps(changes)
+	identities := lostIdentities(w, s, changes)
 	sure := steps(slices.DeleteFunc(slices.Clone(changes), func(e event.FilesChanged) bool { return e.MovedHead || e.Killed }))
 	killed := steps(slices.DeleteFunc(slices.Clone(changes), func(e event.FilesChanged) bool { return !e.Killed }))
 	for _, path := range slices.Sorted(maps.Keys(all)) {
@@ -65,9 +66,11 @@ func steps(changes []event.FilesChanged) map[string][]event.FileChange {
 	for _, e := range changes {
 		for _, f := range e.Files {
 			path := realPath(f)
-			step, earlier := event.FileChange{Path: f.Path, Before: f.Before, After: f.After}, byPath[path]
+			step := event.FileChange{Path: f.Path, Before: f.Before, After: f.After}
+			earlier := byPath[path]
 			if n := len(earlier); n > 0 && earlier[n-1].After == step.Before {
-				step.Before, earlier = earlier[n-1].Before, earlier[:n-1]
+				step.Before = earlier[n-1].Before
+				earlier = earlier[:n-1]
 			}
 			if step.Before != step.After {
 				earlier = append(earlier, step)
@@ -102,7 +105,8 @@ func reverseFile(w *workspace.Workspace, s *blob.Store, path string, all, sure [
 		file.Change.After = ticked
 	}
 	if !ticked.Equal(file.Change.After) {
-		file.Ticked, file.Warnings = &ticked, []string{warning}
+		file.Ticked = &ticked
+		file.Warnings = []string{warning}
 	}
 	return file, err
 }

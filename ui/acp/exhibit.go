@@ -28,7 +28,8 @@ type exhibit struct {
 }
 
 func (e *exhibit) add(more exhibit) {
-	e.content, e.locations = append(e.content, more.content...), append(e.locations, more.locations...)
+	e.content = append(e.content, more.content...)
+	e.locations = append(e.locations, more.locations...)
 }
 
 func (e *exhibit) note(sentence string) { e.content = append(e.content, words(plain(sentence))) }
@@ -91,7 +92,8 @@ func decode(file diff.File, charset string) side {
 	s := side{File: file, codec: text.Detect(file.Data, charset)}
 	if !s.codec.Binary() {
 		decoded := s.codec.Decode(file.Data[len(s.codec.BOM()):])
-		s.text, s.garbled = strings.ToValidUTF8(decoded, "\uFFFD"), !utf8.ValidString(decoded)
+		s.text = strings.ToValidUTF8(decoded, "\uFFFD")
+		s.garbled = !utf8.ValidString(decoded)
 	}
 	return s
 }

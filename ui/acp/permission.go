@@ -49,7 +49,9 @@ func (s *session) ask(review event.Review) {
 	} else if call.ToolCallId, kind = first.id, first.kind; review.Request != nil {
 		title = first.title
 	}
-	call.Title, call.Kind, call.Status = sdk.PatchSet(title), sdk.PatchSet(kind), sdk.PatchSet(sdk.ToolCallStatusPending)
+	call.Title = sdk.PatchSet(title)
+	call.Kind = sdk.PatchSet(kind)
+	call.Status = sdk.PatchSet(sdk.ToolCallStatusPending)
 	call.Content = sdk.PatchSet(shown.content)
 	if len(shown.locations) > 0 {
 		call.Locations = sdk.PatchSet(shown.locations)

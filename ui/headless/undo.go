@@ -11,8 +11,10 @@ import (
 // Undo takes back the session's last turn without asking, and returns the exit code.
 // It skips and names what it cannot safely take back.
 func Undo(ctx context.Context, agent event.Agent, stdout, stderr io.Writer) int {
-	done, trouble := progress{out: stdout}, progress{out: stderr}
-	code, begun := Finished, false
+	done := progress{out: stdout}
+	trouble := progress{out: stderr}
+	code := Finished
+	begun := false
 	Drive(ctx, agent, event.Undo{}, func(e event.Event) {
 		switch e := e.(type) {
 		case event.State:
