@@ -1,12 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 )
 
 const examples = `  # A tour with a scripted model
@@ -55,8 +55,7 @@ func (inv *invocation) rootCommand() *cobra.Command {
 		completionCommand(),
 		inv.manCommand(),
 	)
-	cobra.AddTemplateFunc("flagList", flagList)
-	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", " | flagList"))
+	root.SetHelpFunc(printHelp)
 	root.SetHelpCommand(&cobra.Command{Hidden: true}) // "help me with this" is a prompt
 	root.CompletionOptions.DisableDefaultCmd = true
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
@@ -66,10 +65,12 @@ func (inv *invocation) rootCommand() *cobra.Command {
 	return root
 }
 
-// flagList is FlagUsages with switches written bare, and the columns kept.
-func flagList(flags *pflag.FlagSet) string {
+// printHelp is cobra's help with switches written bare, and the columns kept.
+// It is no template, as text/template stops the linker from dropping unused methods.
+func printHelp(cmd *cobra.Command, _ []string) {
 	const value = "[=true|false]"
-	return strings.ReplaceAll(flags.FlagUsages(), value, strings.Repeat(" ", len(value)))
+	usage := strings.ReplaceAll(cmd.UsageString(), value, strings.Repeat(" ", len(value)))
+	fmt.Printf("%s\n\n%s", cmp.Or(cmd.Long, cmd.Short), usage)
 }
 
 // execute runs a command line.
