@@ -223,9 +223,11 @@ func BenchmarkCommand(b *testing.B) {
 	p.recordReliably()
 	p.restart()
 	resumed := timed(before)
-	var ours, gits time.Duration
+	checkpoint := filepath.Join(b.TempDir(), "checkpoint")
+	var ours, checkpoints, gits time.Duration
 	for i := 0; b.Loop(); i++ {
 		ours += timed(before)
+		checkpoints += timed(func() { p.must(p.Checkpoint(checkpoint)) })
 		p.must(os.WriteFile(filepath.Join(p.root, "part0/package0/file0.go"), fmt.Appendln(nil, i), 0o644))
 		ours += timed(func() {
 			if report, err := p.After(b.Context()); err != nil || len(report.Changes) != 1 {
@@ -234,7 +236,9 @@ func BenchmarkCommand(b *testing.B) {
 		})
 		gits += timed(func() { p.must(p.command("git", "status", "--porcelain").Run()) })
 	}
+	ours += checkpoints
 	b.ReportMetric(float64(ours)/float64(b.N), "ns/op")
+	b.ReportMetric(float64(checkpoints)/float64(gits), "checkpoint-x-git-status")
 	b.ReportMetric(float64(ours)/float64(gits), "x-git-status")
 	b.ReportMetric(float64(first.Milliseconds()), "first-ms")
 	b.ReportMetric(float64(resumed.Milliseconds()), "later-session-ms")
