@@ -54,6 +54,7 @@ func (m *model) onState(state event.State) {
 	}
 	if finished {
 		m.pacing.requested = false
+		m.releaseMemory()
 		if m.UndoOnly {
 			m.do(tea.Quit)
 		}
@@ -72,10 +73,12 @@ func (m *model) onLoaded(loaded event.Loaded) {
 	}
 	m.Warnings = nil
 	if len(loaded.History) > 0 {
-		// An idle program never collects, and would keep all that reading the log took.
-		m.after(time.Second, func(m *model) { m.Terminal.Go(debug.FreeOSMemory) })
+		m.after(time.Second, (*model).releaseMemory)
 	}
 }
+
+// releaseMemory hands back what a turn, or reading the log, took. An idle program would never collect it.
+func (m *model) releaseMemory() { m.Terminal.Go(debug.FreeOSMemory) }
 
 // restore puts a prompt back into the composer, ahead of whatever has been typed since.
 func (m *model) restore(text string) {

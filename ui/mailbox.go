@@ -9,7 +9,7 @@ import (
 )
 
 // streamFrame is the least time between two frames that only show more streamed text.
-const streamFrame = 50 * time.Millisecond
+const streamFrame = time.Second / 16
 
 // mailMsg says that the mailbox holds events.
 type mailMsg struct{}

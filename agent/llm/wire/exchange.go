@@ -34,7 +34,8 @@ func (d doer) client() *openai.Client {
 // as by itself it takes a cut stream for a finished one and loses most errors.
 func (a *Attempt) OpenAI(overlay Overlay) *openai.Client {
 	return doer(func(request *http.Request) (*http.Response, error) {
-		body, _ := io.ReadAll(request.Body) // It is in memory.
+		body := make([]byte, request.ContentLength)
+		_, _ = io.ReadFull(request.Body, body) // It is in memory.
 		events, err := a.post(request, body, overlay)
 		if err != nil {
 			return nil, err

@@ -7,7 +7,7 @@ import (
 
 const (
 	// gatherTime is how long pieces of a long reply may pile up before they are read.
-	gatherTime = 30 * time.Millisecond
+	gatherTime = 60 * time.Millisecond
 	// promptWaits is how many pieces are read the moment that they come, so that a short reply is never held up.
 	promptWaits = 20
 )
