@@ -29,16 +29,15 @@ func matches(pattern, text string) (found []string) {
 
 const codeSpan = "`([^`]+)`"
 
-// table returns the code spans of a page's tables with this first heading: those of the first column, and all.
-func table(t *testing.T, path, heading string) (names, all []string) {
+// table returns the code spans in the first column of a page's tables with this first heading.
+func table(t *testing.T, path, heading string) (names []string) {
 	t.Helper()
 	for _, rows := range matches(`(?m)^\| `+heading+` \|.*\n((?:\|.*\n)+)`, page(t, path)) {
 		for _, cell := range matches(`(?m)^\| (.*?) \|`, rows) {
 			names = append(names, matches(codeSpan, cell)...)
 		}
-		all = append(all, matches(codeSpan, rows)...)
 	}
-	return names, all
+	return names
 }
 
 func wantAllOf(t *testing.T, complaint string, wanted, have []string) {
@@ -64,36 +63,36 @@ func TestTheDocsListTheFlagsAndSubcommands(t *testing.T) {
 	usage, flags, _ := strings.Cut(p.finish(p.bare("--help"), 0).stdout, "\nFlags:")
 	_, commands, _ := strings.Cut(usage, "\nAvailable Commands:")
 
-	names, _ := table(t, "docs/scripting.md", "Flag")
+	names := table(t, "docs/scripting.md", "Flag")
 	built := slices.Concat(matches(`(?m)^  (-\w), `, flags), matches(`(?m)^  (?:-\w,|   ) (--[\w-]+)`, flags))
 	wantSame(t, "docs/scripting.md", matches(`(?m)^(-[\w-]+)`, strings.Join(names, "\n")), built)
 
-	names, _ = table(t, "docs/scripting.md", "Form")
+	names = table(t, "docs/scripting.md", "Form")
 	wantSame(t, "docs/scripting.md", matches(`(?m)^sayso ([a-z]+)`, strings.Join(names, "\n")), matches(`(?m)^  ([a-z]+)`, commands))
 }
 
 func TestTheDocsListTheSettingsProvidersToolsAndCommands(t *testing.T) {
-	names, _ := table(t, "docs/settings.md", "Setting")
+	names := table(t, "docs/settings.md", "Setting")
 	wantSame(t, "docs/settings.md", names, config.SettingNames())
 
 	var providers, builtin, commands []string
 	for _, provider := range config.Providers() {
 		providers = append(providers, provider.Name)
 	}
-	names, _ = table(t, "docs/providers.md", "`--provider`")
+	names = table(t, "docs/providers.md", "`--provider`")
 	wantSame(t, "docs/providers.md", names, providers)
 
 	for _, tool := range slices.Concat(tools.Builtin().Definitions(), tools.Builtin().WithPatches().Definitions()) {
 		builtin = append(builtin, tool.Name)
 	}
-	names, _ = table(t, "docs/files.md", "Tool")
+	names = table(t, "docs/files.md", "Tool")
 	wantAllOf(t, "only in docs/files.md", names, builtin)
 	wantAllOf(t, "missing from docs/files.md", builtin, matches(codeSpan, page(t, "docs/files.md")))
 
 	for _, command := range ui.Commands() {
 		commands = append(commands, "/"+command.Name)
 	}
-	names, _ = table(t, "docs/using.md", "Command")
+	names = table(t, "docs/using.md", "Command")
 	wantSame(t, "docs/using.md", names, commands)
 }
 

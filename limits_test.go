@@ -48,12 +48,8 @@ func TestTheLatestResultsAlwaysReachTheModel(t *testing.T) {
 				if len(request.Tools) == 0 {
 					return says("A summary.")
 				}
-				if results := request.Results(); steps > 0 {
-					for _, result := range results[max(0, len(results)-reads):] {
-						if len(results) < reads || !strings.Contains(result, "a line of") || !strings.Contains(result, "offset=") {
-							t.Errorf("step %d was given %.200q", steps, result)
-						}
-					}
+				if steps > 0 {
+					wantLatestReads(t, request.Results(), reads)
 				}
 				if steps++; steps > 9 {
 					return says("Done.")
@@ -68,6 +64,15 @@ func TestTheLatestResultsAlwaysReachTheModel(t *testing.T) {
 			lines := strings.Repeat("a line of a big file, and of fifty bytes in all\n", 1000)
 			projectOn(t, map[string]string{"big": lines}, server).run(0, "-p", "go", "--context-window", fmt.Sprint(window))
 		})
+	}
+}
+
+// wantLatestReads checks that each of the last results has the start of its text, and says how to go on.
+func wantLatestReads(t *testing.T, results []string, reads int) {
+	for _, result := range results[max(0, len(results)-reads):] {
+		if len(results) < reads || !strings.Contains(result, "a line of") || !strings.Contains(result, "offset=") {
+			t.Errorf("among %d results is %.200q", len(results), result)
+		}
 	}
 }
 

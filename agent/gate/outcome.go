@@ -109,7 +109,9 @@ func (g *Gate) conclude(p *proposal, outcome Outcome, written stored) Outcome {
 	outcome.whole = !slices.ContainsFunc(p.files, func(f round.File) bool { return f.Ticked != nil })
 	patches := written.patches()
 	for i, file := range p.files {
-		p.files[i].Conflict = file.Conflict && !(outcome.writes(file) && resolves(file))
+		if file.Conflict && outcome.writes(file) && resolves(file) {
+			p.files[i].Conflict = false
+		}
 		result := g.resultOf(p.files[i], outcome)
 		result.Patch = patches[result.Path]
 		result.Comments = g.commentsOn(result.Path, comments)

@@ -18,8 +18,8 @@ func file(lines []string) diff.File {
 
 func linesOf(f diff.File) []string { return slices.Collect(strings.Lines(string(f.Data))) }
 
-func proposal(path string, before, after diff.File) round.File {
-	return round.File{ReviewFile: event.ReviewFile{Change: diff.Change{Path: path, Before: before, After: after}}}
+func proposal(before, after diff.File) round.File {
+	return round.File{ReviewFile: event.ReviewFile{Change: diff.Change{Path: "a", Before: before, After: after}}}
 }
 
 // author makes random edits. Each line that it writes is unique, so a line can be followed by its text.
@@ -78,7 +78,7 @@ func TestASecondRoundCoversEveryLineAndKeepsTheTicksOfUnchangedHunks(t *testing.
 		base := a.start()
 		first := a.edit("first", base, 5)
 		var state round.State
-		work := state.Open(event.ForEdits, []round.File{proposal("a", file(base), file(first))})
+		work := state.Open(event.ForEdits, []round.File{proposal(file(base), file(first))})
 		compared := diff.Compare(work.Files[0].Change)
 		seen, ticked := a.some(compared), a.some(compared)
 		work.Files = round.Take(work.Files, event.Work{Files: map[string]diff.File{"a": ticked}, Seen: map[string]diff.File{"a": seen}})
@@ -91,7 +91,7 @@ func TestASecondRoundCoversEveryLineAndKeepsTheTicksOfUnchangedHunks(t *testing.
 			base = slices.Insert(base, 0, saved, "gap\n")
 			second = slices.Insert(second, 0, saved, "gap\n")
 		}
-		next := state.Open(event.ForEdits, []round.File{proposal("a", file(base), file(second))})
+		next := state.Open(event.ForEdits, []round.File{proposal(file(base), file(second))})
 		f := next.Files[0]
 		read := changed(compared.Before, seen)
 		for _, line := range changed(f.Change.Before, *f.Seen) {
@@ -131,7 +131,7 @@ func TestARebaseLosesNeitherTheSaveNorTheProposal(t *testing.T) {
 		a := &author{Rand: rand.New(rand.NewPCG(seed, 1))}
 		base := a.start()
 		proposed, saved := file(a.edit("model", base, 4)), file(a.edit("user", base, 4))
-		f := proposal("a", file(base), proposed).Rebase(saved)
+		f := proposal(file(base), proposed).Rebase(saved)
 		for _, line := range changed(file(base), saved) {
 			if slices.Contains(linesOf(saved), line) != slices.Contains(linesOf(f.Final()), line) {
 				t.Fatalf("seed %d: a yes would undo the save of %q", seed, line)
@@ -156,7 +156,7 @@ func TestAnswersAreFoundHoweverTheyAreMarkedUp(t *testing.T) {
 		"[c1], [c2] Both.":                            "Both.|Both.",
 		"As [c1] asks, and [c9] too.\n\n[c9] Nobody.": "|",
 	} {
-		f := proposal("a", file(nil), file([]string{"a\n"}))
+		f := proposal(file(nil), file([]string{"a\n"}))
 		f.Notes = []event.Note{{Number: 1}, {Number: 2}}
 		state := round.State{Current: round.Work{Files: []round.File{f}}}
 		state.Hear(reply)
