@@ -27,6 +27,7 @@ type prompt struct {
 	caution string
 	submit  func(text string) Outcome
 	// These may be nil.
+	writing   *writing
 	moreHints []key.Binding
 	changed   func(text string)
 	stepped   func(direction int)

@@ -137,6 +137,16 @@ func TestWorkIsSavedWhenItChangesAndOnlyThen(t *testing.T) {
 	}
 }
 
+func TestACommentIsSavedWhileItIsTyped(t *testing.T) {
+	u := open(t, distant(20), 80, 24)
+	for _, step := range [][2]string{{"c w h", "wh"}, {"y enter", "why"}, {"c ?", "why?"}, {"esc", "why"}} {
+		u.press(step[0])
+		if save, _ := u.pane.Save(); len(save.Work.Notes) != 1 || save.Work.Notes[0].Text != step[1] {
+			t.Errorf("after %q: saved %+v", step[0], save.Work.Notes)
+		}
+	}
+}
+
 func TestNoTimerRunsWhileAHugeLineIsHalfRead(t *testing.T) {
 	if open(t, edits(created("f", strings.Repeat("word ", 2000))), 80, 24).sees("1 to read").pane.Unsaved(true) {
 		t.Error("there is nothing to save")

@@ -64,13 +64,43 @@ func (p *Pane) askComment() {
 		p.askReply(n)
 		return
 	}
-	p.ask(&prompt{label: "Comment on " + place(n.Note), enter: "keep", prose: true, removable: n.Text != "", submit: func(text string) Outcome {
-		d.changeNotes(n, func(f *file) {
-			n.Text = text
-			f.put(n)
+	p.write(&prompt{label: "Comment on " + place(n.Note), enter: "keep"}, writing{n, n.saying}, n.Text)
+}
+
+// writing is a note whose words are being typed. with gives the note as it would be with them.
+type writing struct {
+	*note
+	with func(text string) event.Note
+}
+
+func (n *note) saying(text string) event.Note {
+	changed := n.Note
+	changed.Text = text
+	changed.Replies = nil
+	return changed
+}
+
+// write opens a prompt for a note's words. What is typed is stored as it grows, so that a kill does not lose it.
+func (p *Pane) write(q *prompt, w writing, text string) {
+	d := p.doc
+	then := q.submit
+	q.writing = &w
+	q.prose = true
+	q.removable = text != ""
+	q.changed = func(string) { d.notesUnsaved = true }
+	q.cancel = func() { d.notesUnsaved = true }
+	q.submit = func(text string) Outcome {
+		d.changeNotes(w.note, func(f *file) {
+			w.Note = w.with(text)
+			w.trouble = ""
+			f.put(w.note)
 		})
-		return Outcome{}
-	}}, n.Text)
+		if then == nil || text == "" {
+			return Outcome{}
+		}
+		return then(text)
+	}
+	p.ask(q, text)
 }
 
 // askReply adds to a thread that the model has had, or changes the reply that it has not.
@@ -80,15 +110,15 @@ func (p *Pane) askReply(n *note) {
 		unsent = sent[last].Text
 		sent = sent[:last]
 	}
-	p.ask(&prompt{label: "Reply on " + place(n.Note), enter: "keep", prose: true, removable: unsent != "", submit: func(text string) Outcome {
-		p.doc.changeNotes(n, func(*file) {
-			n.Replies = sent
-			if text != "" {
-				n.Replies = append(n.Replies, event.Reply{Text: text})
-			}
-		})
-		return Outcome{}
-	}}, unsent)
+	replying := func(text string) event.Note {
+		changed := n.Note
+		changed.Replies = slices.Clone(sent)
+		if text != "" {
+			changed.Replies = append(changed.Replies, event.Reply{Text: text})
+		}
+		return changed
+	}
+	p.write(&prompt{label: "Reply on " + place(n.Note), enter: "keep"}, writing{n, replying}, unsent)
 }
 
 // resolve closes a thread or opens it again: the one on the cursor's row, or else the first in its run.
@@ -127,20 +157,12 @@ func (p *Pane) askQuestion() {
 		n = &note{Note: d.current().noteOn(d.selected())}
 		n.Kind = event.Question
 	}
-	p.ask(&prompt{label: "Ask about " + place(n.Note), enter: "ask", prose: true, removable: n.Text != "", submit: func(text string) Outcome {
-		d.changeNotes(n, func(f *file) {
-			n.Text = text
-			n.Replies = nil
-			n.trouble = ""
-			n.asking = text != ""
-			f.put(n)
-		})
-		if text == "" {
-			return Outcome{}
-		}
+	p.write(&prompt{label: "Ask about " + place(n.Note), enter: "ask", submit: func(string) Outcome {
+		n.asking = true
+		n.drawn = drawnNote{}
 		p.asking = n
 		return Outcome{Send: event.Ask{Review: p.review.ID, Question: n.Note}}
-	}}, n.Text)
+	}}, writing{n, n.saying}, n.Text)
 }
 
 func (n *note) unanswered() bool {

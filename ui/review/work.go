@@ -2,6 +2,7 @@ package review
 
 import (
 	"slices"
+	"strings"
 
 	"sayso/agent/event"
 	"sayso/diffview"
@@ -48,7 +49,23 @@ func (p *Pane) Save() (event.SaveWork, bool) {
 	for _, f := range d.files {
 		f.unsaved = false
 	}
-	return event.SaveWork{Review: p.review.ID, Work: p.Work()}, true
+	work := p.Work()
+	work.Notes = p.withUnfinished(work.Notes)
+	return event.SaveWork{Review: p.review.ID, Work: work}, true
+}
+
+// withUnfinished returns the notes as they would be if the open prompt were submitted.
+func (p *Pane) withUnfinished(notes []event.Note) []event.Note {
+	if p.prompt == nil || p.prompt.writing == nil {
+		return notes
+	}
+	w := p.prompt.writing
+	text := strings.TrimSpace(p.prompt.field.Value())
+	if text == "" {
+		return notes
+	}
+	notes = slices.DeleteFunc(notes, func(n event.Note) bool { return sameLines(n, w.Note) && n.Kind == w.Kind && n.Text == w.Text })
+	return append(notes, w.with(text))
 }
 
 func (d *document) unsaved() bool {
