@@ -16,6 +16,7 @@ type patterns struct {
 	colons, brackets, arrow, eslint            *regexp.Regexp
 	goTest, goOutcome, goFrame                 *regexp.Regexp
 	rustPanic, pythonFrame, pytestTest, folder *regexp.Regexp
+	vitestTest, vitestFrame                    *regexp.Regexp
 	// excerpt is the source that compilers draw under a message.
 	excerpt *regexp.Regexp
 }
@@ -33,6 +34,8 @@ var formats = sync.OnceValue(func() patterns {
 		rustPanic:   regexp.MustCompile(`^thread '(.*?)'.* panicked at ` + file + `:(\d+):\d+:$`),
 		pythonFrame: regexp.MustCompile(`^E?\s+File "(.+)", line (\d+)`),
 		pytestTest:  regexp.MustCompile(`^_+ ([^_ ].*?) _+$`),
+		vitestTest:  regexp.MustCompile(`^ FAIL  (?:.*? > (.+)|.+)`),
+		vitestFrame: regexp.MustCompile(`^ ❯ (?:.* )?(\S+):(\d+):\d+$`),
 		folder:      regexp.MustCompile("^g?make(?:\\[\\d+\\])?: (Entering|Leaving) directory [`'](.+)'$"),
 		excerpt:     regexp.MustCompile(`^\s*\d*\s+\|`),
 	}
@@ -150,9 +153,14 @@ func (p *parser) readMessage(line string) {
 		return
 	}
 	more := p.following(func(next string) bool {
-		return indentOf(next) > indentOf(line) && !p.excerpt.MatchString(next) && !p.goTest.MatchString(next)
+		return indentOf(next) > indentOf(line) && !p.excerpt.MatchString(next) && !p.goTest.MatchString(next) && !p.isUnderlined(p.at+1)
 	})
 	p.add(file, m[2], named(test, strings.TrimSpace(m[3]+more)))
+}
+
+// isUnderlined reports whether a line is source with carets under it, as mypy --pretty draws it. The review shows that line already.
+func (p *parser) isUnderlined(at int) bool {
+	return at+1 < len(p.lines) && strings.Contains(p.lines[at+1], "^") && strings.Trim(p.lines[at+1], " ^~") == ""
 }
 
 // caretLabel returns what the excerpt after an arrow says at its carets, which for rustc is the useful half.

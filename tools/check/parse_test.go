@@ -13,6 +13,7 @@ const shop = "/home/dev/shop"
 var shopFiles = []string{
 	"api/api.go", "cart/total.go", "cart/total_test.go", "tax/total_test.go", "total_test.go", "testing.go",
 	"src/cart.ts", "src/my page.js", "shop/cart.py", "tests/test_cart.py", "core/src/lib.rs", "src/main.c", "src/cart.h", "main.c", "Makefile",
+	"test/cart.test.ts", "test/tax.test.ts",
 }
 
 func listed(findings []Finding) string {
@@ -45,6 +46,11 @@ func TestFindingsInTheOutputOfRealTools(t *testing.T) {
 		"tests/test_cart.py:5 test_total: assert 4 == 3 / +  where 4 = total([1, 2])",
 		"shop/cart.py:9 test_first: IndexError: list index out of range",
 	}
+	vitest := []string{
+		"test/tax.test.ts:1 Error: Cannot find module '../src/gone' imported from /home/dev/shop/test/tax.test.ts",
+		"test/cart.test.ts:5 total: AssertionError: expected 4 to be 3 // Object.is equality",
+		"src/cart.ts:3 first: TypeError: Cannot read properties of undefined (reading 'price')",
+	}
 	gcc := []string{
 		"src/main.c:4 error: too few arguments to function ‘total’",
 		"src/main.c:4 error: ‘rate’ undeclared (first use in this function)",
@@ -61,6 +67,8 @@ func TestFindingsInTheOutputOfRealTools(t *testing.T) {
 		"eslint":         {"src/my page.js:1 warning 'unused' is assigned a value but never used no-unused-vars", "src/my page.js:2 error 'missing' is not defined no-undef"},
 		"ruff":           {"shop/cart.py:1 F401 [*] `os` imported but unused"},
 		"mypy":           {`shop/cart.py:5 error: Incompatible return value type (got "int", expected "str")  [return-value]`},
+		"mypy-pretty":    {`shop/cart.py:5 error: Incompatible return value type (got "int", expected "str")  [return-value]`},
+		"vitest":         vitest,
 		"pytest":         pytest,
 		"pytest-short":   pytest,
 		"pytest-collect": {"shop/cart.py:10 ERROR collecting tests/test_cart.py: def ( / ^ / SyntaxError: invalid syntax"},

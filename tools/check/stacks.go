@@ -30,6 +30,10 @@ func (p *parser) readStack(line string) bool {
 		p.readPytest(m[1])
 		return true
 	}
+	if m := p.vitestTest.FindStringSubmatch(line); m != nil {
+		p.readVitest(m[1])
+		return true
+	}
 	return false
 }
 
@@ -72,6 +76,24 @@ func (p *parser) readPytest(test string) {
 		}
 	}
 	p.add(file, number, named(test, strings.Join(message, "\n")))
+}
+
+// readVitest reads one test's report: the error's line, perhaps a diff, and then frames from the innermost.
+func (p *parser) readVitest(test string) {
+	message := ""
+	for ; p.at+1 < len(p.lines); p.at++ {
+		line := p.lines[p.at+1]
+		if p.vitestTest.MatchString(line) || strings.HasPrefix(line, "⎯") {
+			return
+		}
+		if m := p.vitestFrame.FindStringSubmatch(line); m != nil && p.find(m[1]) != "" {
+			p.add(p.find(m[1]), m[2], named(test, message))
+			return
+		}
+		if message == "" {
+			message = line
+		}
+	}
 }
 
 // goFile finds a frame's file. With -trimpath that is named by its import path, which starts like the tested package's.

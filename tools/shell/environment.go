@@ -18,6 +18,7 @@ var unattended = []string{
 	"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never",
 	"GH_PROMPT_DISABLED=1", "PIP_NO_INPUT=1", "DEBIAN_FRONTEND=noninteractive",
 	"GIT_OPTIONAL_LOCKS=0", "PYTHONUNBUFFERED=1",
+	"MYPY_FORCE_TERMINAL_WIDTH=1000", // or its messages are broken over lines
 }
 
 // withheld names variables that lead to the user's terminal, or that would make
