@@ -105,13 +105,14 @@ func (g *Gate) draftProposal(d *draft.Draft) (*proposal, error) {
 	p := &proposal{review: event.Review{Purpose: event.ForDraft, Title: "Draft", Warnings: warnings}, cause: event.ByDraft}
 	rules := g.Policy()
 	rules.Mode = config.ModeDraft
-	for _, change := range changes {
+	for i, damage := range workspace.Warnings(changes) {
+		change := changes[i]
 		decision := rules.Edit(g.o.Workspace.PathOf(change.Path), false)
 		if decision.Outcome == policy.Deny {
 			p.review.Warnings = append(p.review.Warnings, change.Path+" will not be applied. "+decision.Reason)
 			continue
 		}
-		file := event.ReviewFile{Change: change, Warnings: append(workspace.Warnings(change), decision.Warnings...)}
+		file := event.ReviewFile{Change: change, Warnings: append(damage, decision.Warnings...)}
 		p.files = append(p.files, round.File{ReviewFile: file})
 	}
 	return p, err

@@ -21,8 +21,8 @@ func (g *Gate) Edit(ctx context.Context, calls []string, changes []diff.Change, 
 		toDraft: g.HasDraft(),
 	}
 	rules := g.Policy()
-	for _, change := range changes {
-		warnings := workspace.Warnings(change)
+	for i, warnings := range workspace.Warnings(changes) {
+		change := changes[i]
 		decision := hooks(change.Path).Apply(rules).Edit(g.o.Workspace.PathOf(change.Path), len(warnings) > 0)
 		if decision.Outcome == policy.Deny { // the mode has changed since the edit was staged
 			return Outcome{Err: denied(decision)}

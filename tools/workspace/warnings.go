@@ -41,21 +41,55 @@ var placeholder = sync.OnceValue(func() *regexp.Regexp {
 	}, "|") + `)`)
 })
 
-// Warnings returns a sentence for each sign that a change does damage its author did not mean.
-func Warnings(c diff.Change) []string {
+// Warnings returns, for each change, a sentence for each sign that it does damage its author did not mean.
+func Warnings(changes []diff.Change) [][]string {
+	arrived := sync.OnceValue(func() map[string]int { return arrivals(changes) })
+	warnings := make([][]string, len(changes))
+	for i, c := range changes {
+		warnings[i] = warningsOf(c, arrived)
+	}
+	return warnings
+}
+
+// arrivals counts the lines that some changes add.
+func arrivals(changes []diff.Change) map[string]int {
+	count := map[string]int{}
+	for _, c := range changes {
+		after := textLines(c.After, c.Charset)
+		for _, i := range addedLines(textLines(c.Before, c.Charset), after) {
+			count[after[i]]++
+		}
+	}
+	return count
+}
+
+// claim takes some lines off those that arrived, and returns how many were there.
+func claim(arrived map[string]int, lines []string, indexes []int) (moved int) {
+	for _, i := range indexes {
+		if arrived[lines[i]] > 0 {
+			arrived[lines[i]]--
+			moved++
+		}
+	}
+	return moved
+}
+
+func warningsOf(c diff.Change, arrived func() map[string]int) []string {
 	if (c.Before.Mode|c.After.Mode)&fs.ModeSymlink != 0 {
 		return nil
 	}
 	before, after := textLines(c.Before, c.Charset), textLines(c.After, c.Charset)
-	added, removed := addedLines(before, after), len(addedLines(after, before))
+	added, removed := addedLines(before, after), addedLines(after, before)
 	var warnings []string
-	if i := findPlaceholder(after, added); i >= 0 && removed > 0 {
+	if i := findPlaceholder(after, added); i >= 0 && len(removed) > 0 {
 		warnings = append(warnings, fmt.Sprintf("Line %d looks like a remark in place of the code that was removed: %s", i+1, strings.TrimSpace(after[i])))
 	}
 	if i := findEcho(after, added); i >= 0 && findEcho(before, addedLines(nil, before)) < 0 {
 		warnings = append(warnings, fmt.Sprintf("From line %d, lines start with numbers as read_file shows them, which are not part of the file.", i+1))
 	}
-	if lost := len(before) - len(after); lost >= largeDeletion && lost > len(before)/2 {
+	large := func(lost int) bool { return lost >= largeDeletion && lost > len(before)/2 }
+	// Lines that move to another file are not lost.
+	if lost := len(before) - len(after); large(lost) && large(lost-claim(arrived(), before, removed)) {
 		warnings = append(warnings, fmt.Sprintf("A large deletion: the file goes from %d lines to %d.", len(before), len(after)))
 	}
 	return warnings

@@ -10,7 +10,15 @@ import (
 
 func warnings(before, after string) string {
 	change := diff.Change{Before: workspace.NewFile([]byte(before)), After: workspace.NewFile([]byte(after))}
-	return strings.Join(workspace.Warnings(change), "\n")
+	return strings.Join(workspace.Warnings([]diff.Change{change})[0], "\n")
+}
+
+func TestAMoveIsNoDeletion(t *testing.T) {
+	long := workspace.NewFile([]byte(strings.Repeat("code\n", 200)))
+	got := workspace.Warnings([]diff.Change{{Path: "old", Before: long}, {Path: "twin", Before: long}, {Path: "new", After: long}})
+	if len(got[0]) != 0 || len(got[1]) != 1 {
+		t.Errorf("of two equal files that go, one moved; got %q", got)
+	}
 }
 
 func TestPlaceholderWarning(t *testing.T) {
