@@ -95,7 +95,7 @@ func (s *survey) leftOut() map[string][]string {
 		reasons[reason] = append(reasons[reason], name)
 	}
 	for abs, isDir := range s.skipped {
-		if filepath.Base(abs) != ".git" {
+		if filepath.Base(abs) != ".git" && !inToolCache(s.d.name(abs)) {
 			add("ignored", abs, isDir)
 		}
 	}
@@ -109,6 +109,13 @@ func (s *survey) leftOut() map[string][]string {
 		add("a folder that cannot be read", abs, true)
 	}
 	return reasons
+}
+
+// inToolCache reports whether an ignored name is part of a cache such as .pytest_cache, which nobody would miss.
+func inToolCache(name string) bool {
+	return slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
+		return part == "__pycache__" || strings.HasPrefix(part, ".") && strings.HasSuffix(part, "cache")
+	})
 }
 
 // around returns the way from the workspace to the top of its repository.

@@ -96,13 +96,14 @@ func TestPutStaysInsideTheWorkspace(t *testing.T) {
 
 func TestIgnoredFilesAreNotApplied(t *testing.T) {
 	f := newFixture(t, files{".gitignore": "*.log\nbuild/\n", "kept.txt": "1"})
+	f.put(".lint_cache/a.log", "x")
 	f.put("run.log", "x")
 	f.put("build/out", "x")
 	f.put(".gitignore", "*.log\nbuild/\n*.txt")
 	f.put("new.txt", "x")
 	f.put("kept.txt", "2")
 	leftOut := f.wantChanges(".gitignore: *.log\nbuild/ → *.log\nbuild/\n*.txt", "kept.txt: 1 → 2")
-	wantIn(t, leftOut, "build/, new.txt, run.log (ignored)")
+	wantIn(t, leftOut, "Not applied: build/, new.txt, run.log (ignored)")
 }
 
 func TestADraftComesBack(t *testing.T) {
