@@ -175,13 +175,16 @@ func (b *rowBuilder) between(previous, next *Run) {
 		to = next.NewStart
 		shownFrom = to - b.Context
 		headAt = max(from, to-min(b.Context, headContext))
+		for headAt > max(from, to-headContext) && b.pinned(headAt-1) {
+			headAt--
+		}
 	}
 	if previous != nil && next != nil {
 		headAt = max(headAt, to-(to-from)/2)
 	}
 	hidden := 0
 	for line := from; line < headAt; line++ {
-		if _, pinned := slices.BinarySearch(b.Pinned, line); line >= shownTo && line < shownFrom && !pinned {
+		if line >= shownTo && line < shownFrom && !b.pinned(line) {
 			hidden++
 			continue
 		}
@@ -201,6 +204,11 @@ func (b *rowBuilder) between(previous, next *Run) {
 	for line := headAt; line < to; line++ {
 		b.context(next, line)
 	}
+}
+
+func (b *rowBuilder) pinned(line int) bool {
+	_, found := slices.BinarySearch(b.Pinned, line)
+	return found
 }
 
 func (b *rowBuilder) run(run *Run) {
