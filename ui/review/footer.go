@@ -139,7 +139,7 @@ func (p *Pane) hints() []key.Binding {
 	add(p.can(canDraft), "draft", k.Draft)
 	add(p.can(canTick), "edit", k.Edit)
 	add(p.can(canGrant), "always", k.Always)
-	add(p.can(canReply), p.words("reject with a note", "note"), k.SendBack)
+	add(p.can(canReply), p.words(p.noWithWords()+" with a note", "note"), k.SendBack)
 	add(p.can(canReply|canRead), "ask", k.Ask)
 	add(p.can(canRead) && len(p.doc.foldsOf(p.doc.current())) > 0, "fold", k.Fold)
 	add(p.checks != nil && len(p.checks.Checks) > 0, "check", k.Check)
@@ -198,6 +198,14 @@ func (p *Pane) answerHints() []key.Binding {
 		return []key.Binding{leave}
 	}
 	return []key.Binding{keymap.Hint(yes, k.Apply), leave}
+}
+
+// noWithWords says what a note does to the work: a draft stays, and anything else is refused.
+func (p *Pane) noWithWords() string {
+	if p.review.Purpose == event.ForDraft {
+		return "send back"
+	}
+	return "reject"
 }
 
 // words chooses by the width of the screen.

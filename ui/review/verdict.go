@@ -105,7 +105,7 @@ func (p *Pane) decide(v event.Verdict) Outcome {
 }
 
 func (p *Pane) askNote() {
-	p.ask(&prompt{label: "Note for the model", enter: "reject and send", prose: true, submit: func(note string) Outcome {
+	p.ask(&prompt{label: "Note for the model", enter: p.noWithWords() + " with this note", prose: true, submit: func(note string) Outcome {
 		if note == "" && !p.sendsBack() {
 			p.notice = "Nothing was sent: a note needs words. " + keyName(p.keys.Reject) + " rejects without any."
 			return Outcome{}
