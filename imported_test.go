@@ -176,6 +176,15 @@ func TestAGuardSeesEveryFormOfAnEdit(t *testing.T) {
 	}
 }
 
+func TestAGuardSeesTheNameThatAFileReallyHas(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{"top secret": "hidden\n", projectClaude: hooks("PreToolUse", "Read", `! grep -qF 'top secret' || exit 2`)},
+		calls(read("top\u00a0secret")))
+	p.run(0, "-p", "go", "--trust")
+	wantIn(t, p.told(), "A hook stopped this call")
+	wantNotIn(t, p.told(), "hidden")
+}
+
 func TestADraftsCommandsSeeSkillsButNotTheHistoryBesideThem(t *testing.T) {
 	t.Parallel()
 	if err := sandbox.Probe(); err != nil {

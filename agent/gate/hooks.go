@@ -59,7 +59,7 @@ func (g *Gate) Hooks(ctx context.Context, at claude.Event, watch bool, run func(
 }
 
 func (g *Gate) hookRunner() hook.Runner {
-	return hook.Runner{Hooks: g.o.Hooks, Shell: g.o.Shell, Session: g.log.ID(), Transcript: g.log.Path(), Policy: g.Policy()}
+	return hook.Runner{Hooks: g.o.Hooks, Shell: g.o.Shell, Session: g.log.ID(), Transcript: g.log.Path(), Policy: g.Policy(), Respell: g.Files().Respell}
 }
 
 // announce tells hooks that a review waits.

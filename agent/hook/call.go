@@ -128,7 +128,7 @@ func (r Runner) uses(call Call) (uses []use) {
 	get := func(name string) string { value, _ := call.Args.Text(name); return value }
 	number := func(name string) int { value, _ := call.Args.Int(name, 0); return value }
 	flag := func(name string) bool { value, _ := call.Args.Bool(name); return value }
-	u := use{tool: ClaudeName(call.Name), path: r.Policy.Locate(get("path")).Abs}
+	u := use{tool: ClaudeName(call.Name), path: r.Policy.Locate(r.Respell(get("path"))).Abs}
 	var in toolInput
 	switch call.Name {
 	case "bash":

@@ -27,6 +27,8 @@ type Runner struct {
 	Session, Transcript string
 	// Policy gives the mode and the project's folder, and matches calls against a hook's rule.
 	Policy policy.Policy
+	// Respell gives a path as the tools will take it, so that no guard is passed by a name that only looks different.
+	Respell func(name string) string
 	// Confine is set while there is a draft, for hooks to act on that.
 	Confine shell.Confine
 	// Around, if set, is handed the running of the hooks that match, so that it can watch what they change.
