@@ -41,7 +41,7 @@ func startSoak(t *testing.T) *soak {
 	trace, err := os.Create(s.trace)
 	must(t, err)
 	defer trace.Close()
-	cmd := s.command("--context-window", "32000", "--allow", "bash(sleep *)")
+	cmd := s.command("--context-window", "32000", "--allow", "bash(sleep *)", "--check", "grep edit count")
 	cmd.Stderr = trace
 	s.user, s.pid = user{termtest.Start(t, cmd, 160, 45)}, cmd.Process.Pid
 	s.user.WaitFor(scripted.Model)
@@ -61,16 +61,18 @@ func (s *soak) decide(text, footer string, keys ...string) {
 	s.user.Press(append([]string{"down"}, keys...)...)
 }
 
-// round is 50 steps: reads, reviewed edits and commands, two cancels, an undo and a compaction.
+// round is 50 steps: reads, sub-agents, edits that are checked and go through two rounds, commands, two cancels, an undo and a compaction.
 func (s *soak) round() {
-	const cycles = 12
+	const cycles = 8
 	u, round := s.user, s.steps
 	mark := func(what string, cycle int) string { return fmt.Sprintf("%s-%d-%d.", what, round, cycle) }
 	for i := range cycles {
 		s.script(
 			scripted.Reply{Reasoning: "Where is it?", Text: "I'll **look**:\n\n```go\nvar line string\n```", Calls: []scripted.Call{
-				scripted.With("read_file", "path", "big.go", "offset", fmt.Sprint(i+1), "limit", "200"), scripted.With("grep", "pattern", mark("edit", i)), read("count"),
+				scripted.With("read_file", "path", "big.go", "offset", fmt.Sprint(i+1), "limit", "200"), scripted.With("grep", "pattern", mark("edit", i)), read("count"), task("look"),
 			}},
+			says("Nothing found."),
+			calls(write("count", mark("first", i)+"\n")),
 			calls(write("count", mark("edit", i)+"\n")),
 			calls(bash("echo "+mark("command", i)+" >>count; sleep 0.01 &")),
 			calls(write("declined", mark("declined", i))))
@@ -78,7 +80,11 @@ func (s *soak) round() {
 	s.script(scripted.Reply{Text: mark("stream", 0) + " goes on", Hold: make(chan struct{})})
 	u.say("go on")
 	for i := range cycles {
-		s.decide(mark("edit", i), editsOpen, "y")
+		s.decide(mark("first", i), editsOpen, "c", "n", "o", "enter", "n")
+		u.WaitFor("round 2")
+		s.decide(mark("edit", i), editsOpen, "T")
+		u.WaitFor("grep edit passed")
+		u.Press("R", "y")
 		s.decide(mark("command", i), runOpen, "y")
 		s.decide(mark("declined", i), editsOpen, "r", "n", "o", "enter")
 	}
@@ -198,7 +204,7 @@ func TestSoak(t *testing.T) {
 	if float64(grown) > 1.5*logGrown+2 {
 		t.Error("the heap outgrew the log")
 	}
-	const mostGoroutines = 20 // a leak in any kind of step would add one for each of its 12 cycles
+	const mostGoroutines = 20 // a leak in any kind of step would add one for each of its 8 cycles
 	stacks := s.goroutines()
 	if t.Logf("%d goroutines", len(stacks)); len(stacks) == 0 || len(stacks) > mostGoroutines {
 		t.Error(strings.Join(stacks, "\n\n"))
