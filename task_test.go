@@ -174,6 +174,16 @@ func TestANamedSubAgentGetsItsPromptAndOnlyItsTools(t *testing.T) {
 	wantIn(t, p.request().Results()[2], `no sub-agent "poet"`, "code-reviewer")
 }
 
+func TestADeniedSubAgentIsNotStarted(t *testing.T) {
+	t.Parallel()
+	p := delegating(t, map[string]string{projectClaude: `{"permissions": {"deny": ["Agent(Explore)"]}}`},
+		func(string, []string) scripted.Reply { return says("Seen.") },
+		calls(scripted.With("task", "prompt", "look", "subagent_type", "explore")), calls(task("look")))
+	p.run(0, "-p", "go")
+	wantIn(t, p.request().Results()[0], "task(explore) forbids")
+	wantIn(t, p.request().Results()[1], "Seen.")
+}
+
 func TestASubAgentRunsOnlyTheHooksOfItsCalls(t *testing.T) {
 	t.Parallel()
 	note := func(word string) string { return "echo " + word + " >> ../hooks.log" }

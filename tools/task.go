@@ -28,7 +28,7 @@ func (task) Plan(env *Env, args Args) (Plan, error) {
 	if strings.TrimSpace(prompt) == "" {
 		return Plan{}, Errorf("The prompt is empty. Say what the sub-agent is to find out.")
 	}
-	return Plan{Run: func(ctx context.Context, _ func(string)) (Result, error) {
+	return Plan{SubAgent: agent, Run: func(ctx context.Context, _ func(string)) (Result, error) {
 		if env.Delegate == nil {
 			return Result{}, &Error{PermissionError, "No sub-agent can be started here."}
 		}

@@ -63,6 +63,8 @@ type Plan struct {
 	Network bool
 	// Server and Tool are set for Calls.
 	Server, Tool string
+	// SubAgent is set for Delegates, unless the plain one is meant.
+	SubAgent string
 	// Run does the work, passing any live output to output. An edit only stages into Env.Staged,
 	// and words its Result as it will be true once the change is written as proposed.
 	Run func(ctx context.Context, output func(string)) (Result, error)

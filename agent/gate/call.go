@@ -139,7 +139,9 @@ func judge(rules policy.Policy, call Call, plan tools.Plan) (decision policy.Dec
 		request.Text = plan.Command
 	case tools.Fetches:
 		decision = rules.Fetch(plan.URL, false)
-	case tools.Asks, tools.Delegates:
+	case tools.Delegates:
+		decision = rules.Task(plan.SubAgent)
+	case tools.Asks:
 		decision.Reason = rules.MustAsk
 		if rules.MustAsk == "" {
 			decision.Outcome = policy.Allow

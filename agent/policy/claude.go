@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"path"
 	"path/filepath"
@@ -35,6 +36,8 @@ func FromClaude(text string, list Outcome, base string) ([]Rule, error) {
 		return parseRules("fetch(*)")
 	case tool == "WebFetch" && strings.HasPrefix(body, "domain:"):
 		return parseRules("fetch(" + strings.TrimPrefix(body, "domain:") + ")")
+	case oneOf(tool, "Agent Task") && restricts:
+		return parseRules("task(" + cmp.Or(body, "*") + ")")
 	case strings.HasPrefix(tool, "mcp__") && body == "":
 		return parseRules("mcp(" + strings.Replace(strings.TrimPrefix(tool, "mcp__"), "__", "/", 1) + ")")
 	}

@@ -27,6 +27,8 @@ func TestRulesFromClaudeCode(t *testing.T) {
 		"WebFetch(domain:go.dev)": "[fetch(go.dev)] [fetch(go.dev)]",
 		"mcp__db":                 "[mcp(db/*)] [mcp(db/*)]",
 		"mcp__db__drop__all":      "[mcp(db/drop__all)] [mcp(db/drop__all)]",
+		"Task":                    "[] [task(*)]",
+		"Agent(Code Reviewer)":    "[] [task(code-reviewer)]",
 		"WebSearch":               "[] []",
 		"Bash(rm:*":               "[] [bash(rm *)]",
 		"Bash(":                   "[] [bash(*)]",

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sayso/config"
+	"sayso/config/skill"
 	"sayso/tools/workspace"
 )
 
@@ -32,6 +33,11 @@ func (p Policy) MCP(server, tool string) Decision {
 // Fetch decides on fetching a page. private says that the host's name resolves to an address of this machine or its network.
 func (p Policy) Fetch(page *url.URL, private bool) Decision {
 	return p.decide(func(p Policy) Decision { return p.fetch(page, private) })
+}
+
+// Task decides on starting the sub-agent of some name, or the plain one.
+func (p Policy) Task(name string) Decision {
+	return p.decide(func(p Policy) Decision { return p.task(cmp.Or(skill.Name(name), skill.PlainAgent)) })
 }
 
 // decide adds the ask rules to a judgement. They are read as widely as deny rules, so they are tried in the place of those.

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"sayso/config"
 	"sayso/tools/workspace"
 )
@@ -138,6 +140,15 @@ func (p Policy) mcp(server, tool string) Decision {
 		return Decision{Outcome: Allow}
 	}
 	return Decision{Outcome: Ask, Reason: "No rule allows the MCP tool " + name + ".", Rules: []Rule{{mcpRule, escapeGlob(name)}}}
+}
+
+func (p Policy) task(name string) Decision {
+	for _, rule := range p.Deny {
+		if rule.kind == taskRule && doublestar.MatchUnvalidated(rule.body, name) {
+			return Decision{Outcome: Deny, Reason: forbidden(rule, "the sub-agent "+name)}
+		}
+	}
+	return Decision{Outcome: Allow}
 }
 
 func (p Policy) unasked() bool { return p.Mode == config.ModeAuto || p.Approved }

@@ -11,6 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/unicode/norm"
 
+	"sayso/config/skill"
 	"sayso/tools/workspace"
 )
 
@@ -22,12 +23,13 @@ const (
 	readRule   ruleKind = "read"
 	mcpRule    ruleKind = "mcp"
 	fetchRule  ruleKind = "fetch"
+	taskRule   ruleKind = "task"
 	githubRule ruleKind = "github"
 	// textRule is Claude Code's rule for commands, where * is any text. It never allows.
 	textRule ruleKind = "Bash"
 )
 
-// Rule is bash(WORDS), edit(GLOB), read(GLOB), mcp(SERVER/TOOL), fetch(HOST) or github(read). Rules can be compared.
+// Rule is bash(WORDS), edit(GLOB), read(GLOB), mcp(SERVER/TOOL), fetch(HOST), task(NAME) or github(read). Rules can be compared.
 type Rule struct {
 	kind ruleKind
 	body string
@@ -42,14 +44,16 @@ func ParseRule(s string) (Rule, error) {
 	rule := Rule{ruleKind(strings.ToLower(strings.TrimSpace(kind))), strings.TrimSpace(body)}
 	var err error
 	switch {
-	case !closed || rule.body == "" || !oneOf(string(rule.kind), "bash edit read mcp fetch") && rule != readGitHub:
-		err = errors.New("write bash(WORDS), edit(GLOB), read(GLOB), mcp(SERVER/TOOL), fetch(HOST) or github(read)")
+	case !closed || rule.body == "" || !oneOf(string(rule.kind), "bash edit read mcp fetch task") && rule != readGitHub:
+		err = errors.New("write bash(WORDS), edit(GLOB), read(GLOB), mcp(SERVER/TOOL), fetch(HOST), task(NAME) or github(read)")
 	case rule.kind == bashRule:
 		_, err = parsePattern(rule.body)
 	case rule.kind == fetchRule:
 		err = checkHost(rule.body)
 	case !doublestar.ValidatePattern(rule.body):
 		err = errors.New(`its glob has an unclosed [ or {, or ends in \`)
+	case rule.kind == taskRule:
+		rule.body = skill.Name(rule.body)
 	case rule.kind == mcpRule && !strings.Contains(rule.body, "/"):
 		rule.body += "/*"
 	case rule.kind != mcpRule && strings.HasSuffix(rule.body, "/"):

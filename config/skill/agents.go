@@ -26,6 +26,9 @@ func AgentListing(definitions []Definition) string {
 	return text
 }
 
+// PlainAgent is Claude Code's name for a sub-agent that has no definition.
+const PlainAgent = "general-purpose"
+
 // Agents returns the definitions that are sub-agents.
 func Agents(definitions []Definition) []Definition {
 	return slices.DeleteFunc(slices.Clone(definitions), func(d Definition) bool { return d.Kind != Agent })

@@ -187,9 +187,12 @@ func (s source) read(path string) (Definition, error) {
 		d.Tools = doc.list("tools")
 		d.Disallowed = doc.list("disallowedtools")
 	}
-	d.Name = strings.Join(strings.Fields(strings.ToLower(d.Name)), "-")
+	d.Name = Name(d.Name)
 	return d, nil
 }
+
+// Name returns the spelling by which a definition is known: "Code Reviewer" is code-reviewer.
+func Name(written string) string { return strings.Join(strings.Fields(strings.ToLower(written)), "-") }
 
 // Folders returns where a skill's files really lie, for the model to read them there.
 func (d Definition) Folders() (folders []string) {
