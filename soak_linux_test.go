@@ -81,7 +81,7 @@ func (s *soak) round() {
 	u.say("go on")
 	for i := range cycles {
 		s.decide(mark("first", i), editsOpen, "c", "n", "o", "enter", "n")
-		u.WaitFor("round 2")
+		u.WaitFor("changed since round")
 		s.decide(mark("edit", i), editsOpen, "T")
 		u.WaitFor("grep edit passed")
 		u.Press("R", "y")
