@@ -177,7 +177,8 @@ func (s *soak) goroutines() []string {
 	must(s.t, err)
 	var stacks []string
 	for stack := range strings.SplitSeq(string(trace), "\n\n") {
-		if strings.Contains(stack, "\ncreated by ") && !strings.Contains(stack, "\ncreated by runtime.") {
+		timer := strings.Contains(stack, "bubbletea.Tick") // It ends by itself within seconds.
+		if strings.Contains(stack, "\ncreated by ") && !strings.Contains(stack, "\ncreated by runtime.") && !timer {
 			stacks = append(stacks, stack)
 		}
 	}
