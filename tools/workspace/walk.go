@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -18,6 +17,10 @@ import (
 
 // walkBatch is the number of entries that one worker takes from a large folder.
 const walkBatch = 256
+
+// walkers is how many folders are read at once. It is more than a small machine has cores, so that one
+// which finishes a folder finds the next waiting and does not go to sleep.
+const walkers = 8
 
 // Entry is something found in a folder.
 type Entry struct {
@@ -35,7 +38,7 @@ func (w *Workspace) Walk(ctx context.Context, dir Path, visit func(Entry) error)
 	}
 	k := &walker{w: w, loader: w.ignoreLoader(), visit: visit}
 	k.group, k.ctx = errgroup.WithContext(ctx)
-	k.group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
+	k.group.SetLimit(walkers)
 	err = k.share(func() error { return k.visitAll(dir.Abs, w.rulesIn(dir.Abs), entries) })
 	err = cmp.Or(err, k.group.Wait())
 	return cmp.Or(context.Cause(ctx), err)
