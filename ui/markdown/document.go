@@ -22,7 +22,8 @@ type Document struct {
 	scan    scanner
 	tail    []block
 	scanned bool
-	growing growingCode
+	// growing has a place for the last block of streaming code, and one for the block before it.
+	growing [2]growingCode
 }
 
 // New returns a document that starts with text. It does no work until it is asked for blocks.
@@ -51,10 +52,21 @@ func (d *Document) Len() int {
 
 // Version returns a number that differs whenever block i may draw differently.
 func (d *Document) Version(i int) int {
-	if i < d.Len()-len(d.tail) {
-		return 0
+	switch {
+	case i >= d.Len()-len(d.tail):
+		return len(d.text)
+	case d.streamsCode(i):
+		return -1
 	}
-	return len(d.text)
+	return 0
+}
+
+// streamsCode reports whether block i is part of a fence that is still arriving.
+// Most of a long one scrolls away before it ends, and so is never highlighted a second time.
+func (d *Document) streamsCode(i int) bool {
+	b := d.block(i)
+	inOpenFence := d.scan.fence.mark != "" && b.head == d.scan.open.head
+	return b.kind == code && d.grown.Len() > 0 && (i >= len(d.scan.closed) || inOpenFence)
 }
 
 // Source returns the text of block i.
@@ -68,8 +80,8 @@ func (d *Document) Render(i int, theme *paint.Theme, width int) []paint.Line {
 	source := dedent(b.of(d.text), b.strip)
 	var rows []paint.Line
 	switch {
-	case b.kind == code && d.grown.Len() > 0 && i >= len(d.scan.closed):
-		rows = d.growing.render(&r, b.start, b.head.of(d.text), source, width-indent)
+	case d.streamsCode(i):
+		rows = d.growing[i%len(d.growing)].render(&r, b.start, b.head.of(d.text), source, width-indent)
 	case b.kind == code:
 		rows = r.code(b.head.of(d.text), source, width-indent)
 	default:

@@ -9,7 +9,7 @@ import (
 
 // growingCode holds the rows of the finished lines of the code block that is streaming.
 // A lexer cannot be resumed, so new lines are highlighted by themselves, from outside any string
-// or comment. That is right for most code, and the block is highlighted as one when it is complete.
+// or comment. That is right for most code, and each block is highlighted as one when its fence has closed.
 type growingCode struct {
 	key growingKey
 	// done counts the bytes of the block that rows show.
