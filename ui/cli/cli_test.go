@@ -44,7 +44,10 @@ func panicWhileReading(t *testing.T) {
 func TestHelpWritesSwitchesBare(t *testing.T) {
 	root := (&invocation{}).rootCommand()
 	for _, cmd := range append(root.Commands(), root) {
-		if usage := cmd.UsageString(); strings.Contains(usage, "true|false") || !strings.Contains(usage, "--trust  ") {
+		var help strings.Builder
+		cmd.SetOut(&help)
+		cmd.HelpFunc()(cmd, nil)
+		if usage := help.String(); strings.Contains(usage, "true|false") || !strings.Contains(usage, "--trust  ") {
 			t.Errorf("%s", usage)
 		}
 	}

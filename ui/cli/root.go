@@ -70,7 +70,7 @@ func (inv *invocation) rootCommand() *cobra.Command {
 func printHelp(cmd *cobra.Command, _ []string) {
 	const value = "[=true|false]"
 	usage := strings.ReplaceAll(cmd.UsageString(), value, strings.Repeat(" ", len(value)))
-	fmt.Printf("%s\n\n%s", cmp.Or(cmd.Long, cmd.Short), usage)
+	_, _ = fmt.Fprintf(cmd.OutOrStdout(), "%s\n\n%s", cmp.Or(cmd.Long, cmd.Short), usage)
 }
 
 // execute runs a command line.
