@@ -112,6 +112,9 @@ func TestRows(t *testing.T) {
 		"gains the header":    {[]File{changed("a.go", "x\n", header+"y\n")}, []string{"a.go · 3 lines"}},
 		"loses the header":    {[]File{changed("a.go", header+"x\n", "y\n")}, []string{"a.go · 3 lines"}},
 		"speaks of a header":  {[]File{replaced("a.go", "package a\n"+header+"x\n", "x", "y")}, []string{"a.go · 2 lines"}},
+		"a rule in prose":     {[]File{replaced("a.md", "# Files that are generated: DO NOT EDIT\nx\n", "x", "y")}, []string{"a.md · 2 lines"}},
+		"a rule in a comment": {[]File{replaced("Makefile", "# Do not edit the generated client.\nx\n", "x", "y")}, []string{"Makefile · 2 lines"}},
+		"below an include":    {[]File{replaced("a.c", "#include <a.h>\n"+header+"x\n", "x", "y")}, []string{"a.c · 2 lines"}},
 		"attributes": {[]File{with(changed("a.js", "x\n", "y\n"), &yes), with(changed("go.sum", "x\n", "y\n"), &no)},
 			[]string{"go.sum · 2 lines", "a.js · generated · +1 -1"}},
 	} {

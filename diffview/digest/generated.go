@@ -31,22 +31,31 @@ func isGenerated(f File) bool {
 		return f.Before.Exists
 	}
 	// A file that loses its header is written by hand from now on.
-	return saysGenerated(f.Old) && (!f.After.Exists || saysGenerated(f.New))
+	return saysGenerated(f.Path, f.Old) && (!f.After.Exists || saysGenerated(f.Path, f.New))
 }
 
 // saysGenerated looks in the comments that open the file. One further down may only be speaking of such headers.
-func saysGenerated(lines []diff.Line) bool {
+func saysGenerated(name string, lines []diff.Line) bool {
 	for _, line := range lines[:min(len(lines), headerLines)] {
 		text := strings.TrimSpace(line.Text)
-		remark := strings.ToLower(strings.TrimLeft(text, "/#*;<!- \t"))
-		if text != "" && !strings.ContainsAny(text[:1], "/#*;<-") {
+		if text != "" && !isComment(name, text) {
 			return false
 		}
-		if strings.HasPrefix(remark, "@generated") || strings.Contains(remark, "generated") && strings.Contains(remark, "do not edit") {
+		before, _, forbids := strings.Cut(text, "DO NOT EDIT")
+		if strings.HasPrefix(strings.TrimLeft(text, "/#*;<!- \t"), "@generated") || forbids && strings.Contains(strings.ToLower(before), "generated") {
 			return true
 		}
 	}
 	return false
+}
+
+// isComment goes by how a line starts. In prose, # and * start headings and lists, and in C, # starts a directive.
+func isComment(name, line string) bool {
+	openers := []string{"<!--", "<?", "//", "/*", "*", "# ", "#!", "##", ";", "--"}
+	if slices.Contains([]string{".md", ".mdx", ".markdown"}, strings.ToLower(path.Ext(name))) {
+		openers = openers[:1]
+	}
+	return slices.ContainsFunc(openers, func(opener string) bool { return strings.HasPrefix(line+" ", opener) })
 }
 
 // foldGenerated hides all of a file's lines. A new mode or encoding still shows.
