@@ -60,7 +60,19 @@ func parse(patch string) ([]*gitdiff.File, error) {
 	if len(files) > maxFiles {
 		return nil, errTooLarge
 	}
+	copiesFirst(patch, files)
 	return files, nil
+}
+
+// copiesFirst moves each commit's copies ahead of its other files, as git makes a copy from what its source was before the commit.
+func copiesFirst(patch string, files []*gitdiff.File) {
+	for _, commit := range regexp.MustCompile(`(?m)^(From|commit) [0-9a-f]{40}`).Split(patch, -1) {
+		own := files[:min(len(files), strings.Count("\n"+commit, "\ndiff --git "))]
+		files = files[len(own):]
+		copies := slices.DeleteFunc(slices.Clone(own), func(f *gitdiff.File) bool { return !f.IsCopy })
+		others := slices.DeleteFunc(slices.Clone(own), func(f *gitdiff.File) bool { return f.IsCopy })
+		copy(own, append(copies, others...))
+	}
 }
 
 // checkNothingSkipped finds lines of a diff that the parser took for remarks between files, as it does after

@@ -42,6 +42,15 @@ func TestPatchesAsPeopleMakeAndSaveThem(t *testing.T) {
 	p.expect(p.patch("", Proposed, ""))
 }
 
+func TestACopyIsMadeFromWhatItsSourceWasBeforeThatCommit(t *testing.T) {
+	p := newProject(t, `printf 'a\nb\nc\n' > f`)
+	edit := "diff --git a/f b/f\n--- a/f\n+++ b/f\n" + hunkOfF
+	copied := "diff --git a/f b/g\nsimilarity index 100%\ncopy from f\ncopy to g\n"
+	next := "From " + strings.Repeat("1", 40) + " Mon Sep 17 00:00:00 2001\n\n"
+	p.expect(p.patch(edit+copied, Proposed, ""), "f|a\nb\nc\n|a\nB\nc\n", "g|-|a\nb\nc\n")
+	p.expect(p.patch(edit+next+copied, Proposed, ""), "f|a\nb\nc\n|a\nB\nc\n", "g|-|a\nB\nc\n")
+}
+
 func TestAHunkGoesToTheNearestPlace(t *testing.T) {
 	p := newProject(t, `printf 'x\nxx\n1\n2\n3\nx\n' > f`)
 	p.expect(p.patch("--- f\n+++ f\n@@ -4 +4 @@\n-x\n+y\n", Proposed, ""), "f|x\nxx\n1\n2\n3\nx\n|x\nxx\n1\n2\n3\ny\n")
