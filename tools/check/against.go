@@ -9,6 +9,11 @@ import (
 
 var numbers = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`0x[0-9a-f]+|[0-9]+`) })
 
+// failedTest matches how go test, pytest, unittest, jest, vitest, cargo and TAP name one.
+var failedTest = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^[ \t]*(?:(?:--- FAIL:|FAILED|ERROR:?|FAIL:?)[ \t]+\S+|(?:●|not ok) .*|test \S+ \.\.\. FAILED)`)
+})
+
 // Against returns a failure with the parts marked that the same check has without the change.
 //
 // Lines shift, and messages hold times and addresses, so no number is compared. Each earlier
@@ -43,6 +48,16 @@ func (r Result) Against(before Result) Result {
 			}
 		}
 	}
-	r.Old = r.FailedBefore && r.Summary == before.Summary && !slices.ContainsFunc(r.Findings, func(f Finding) bool { return !f.Before })
+	worse := slices.ContainsFunc(r.Findings, func(f Finding) bool { return !f.Before }) || failsOtherTests(r.Output, before.Output)
+	r.Old = r.FailedBefore && r.Summary == before.Summary && !worse
 	return r
+}
+
+// failsOtherTests reports whether some output names a failed test that the earlier one does not. Such a test may blame no line.
+func failsOtherTests(output, earlier string) bool {
+	known := map[string]bool{}
+	for _, line := range failedTest().FindAllString(earlier, -1) {
+		known[numbers().ReplaceAllString(line, "0")] = true
+	}
+	return slices.ContainsFunc(failedTest().FindAllString(output, -1), func(line string) bool { return !known[numbers().ReplaceAllString(line, "0")] })
 }
