@@ -51,7 +51,9 @@ func markdown(content string, u *url.URL) (string, error) {
 		return "", err
 	}
 	prune(document)
-	c := converter.NewConverter(converter.WithPlugins(base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), table.NewTablePlugin()))
+	flattenSparseTables(document)
+	tables := table.NewTablePlugin(table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal))
+	c := converter.NewConverter(converter.WithPlugins(base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), tables))
 	converted, err := c.ConvertNode(document, converter.WithDomain(u.String()))
 	return string(converted), err
 }

@@ -62,6 +62,8 @@ func TestPagesBecomeText(t *testing.T) {
 		{"text/html", `<h1>Title</h1><script>no()</script><p hidden>no</p><p>An <a href="https://x.test/a">link</a><img src="data:image/png;base64,AAAA"></p>`,
 			"# Title\n\nAn [link](https://x.test/a)"},
 		{"text/html", "<table><tr><th>a</th></tr><tr><td>1</td></tr></table>", "| a |\n|---|\n| 1 |"},
+		{"text/html", "<table><tr><th colspan=2>a</th></tr><tr><td>1</td><td>2</td></tr></table>", "| a |  |\n|---|---|\n| 1 | 2 |"},
+		{"text/html", "<table><tr><td colspan=3000 rowspan=3000>x</td></tr></table>", "x"},
 		{"text/html", "<meta charset=iso-8859-1><p>caf\xe9", "café"},
 		{"text/plain", strings.Repeat(" ", 2000) + "<b>é</b>\x1b[2J\r\n", strings.Repeat(" ", 2000) + "<b>é</b>\n"},
 		{"application/json; charset=gbk", "\"\xd6\xd0\"", `"中"`},
