@@ -2,13 +2,12 @@ package gate
 
 import (
 	"context"
-	"slices"
-	"strings"
 	"sync/atomic"
 
 	"sayso/agent/event"
 	"sayso/agent/round"
 	"sayso/diffview/diff"
+	"sayso/tools/check"
 	"sayso/tools/draft"
 	"sayso/tools/shell"
 )
@@ -38,8 +37,7 @@ type probe struct {
 
 // noteTest remembers a command that looks like a check of the code.
 func (g *Gate) noteTest(command string) {
-	words := []string{"test", "check", "spec", "jest", "make"}
-	if g.lastTest == "" || slices.ContainsFunc(words, func(word string) bool { return strings.Contains(command, word) }) {
+	if g.lastTest == "" || check.IsTest(command) {
 		g.lastTest = command
 	}
 }
