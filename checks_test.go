@@ -22,6 +22,14 @@ func TestPrintRepairsADraftAndAnswersOnce(t *testing.T) {
 	wantIn(t, p.read("../out.patch"), "+two")
 }
 
+func TestAResumedDraftThatATurnLeavesAloneIsNotRepaired(t *testing.T) {
+	t.Parallel()
+	needsConfinement(t)
+	p := newProject(t, map[string]string{"a.txt": ten}, calls(edit("a.txt", "2", "bad")))
+	p.run(0, "-p", "go", "--mode", "draft")
+	wantNotIn(t, p.run(4, "-c", "-p", "why?", "--check", lint).stderr, "sent back")
+}
+
 func TestPrintExitsWith4WhileACheckFails(t *testing.T) {
 	t.Parallel()
 	needsConfinement(t)

@@ -23,8 +23,6 @@ type Checker struct {
 	mu sync.Mutex
 	// results holds the latest, oldest first.
 	results []remembered
-	// lastDraft names what the draft held when the model last stopped.
-	lastDraft string
 }
 
 type remembered struct {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"sayso/agent/event"
-	"sayso/diffview/diff"
 	"sayso/tools/check"
 )
 
@@ -68,13 +67,4 @@ func endOf(c event.Check, result check.Result, err error) event.CheckEnd {
 		end.Findings = append(end.Findings, event.CheckFinding{Path: finding.Path, Line: finding.Line, Text: finding.Text, Before: finding.Before})
 	}
 	return end
-}
-
-// DraftChanged notes what the draft holds as the model stops, and reports whether that differs from the last time.
-func (c *Checker) DraftChanged(changes []diff.Change) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	before := c.lastDraft
-	c.lastDraft = check.Sum(changes)
-	return c.lastDraft != before
 }

@@ -65,6 +65,14 @@ func (g *Gate) passOnEvidence(verdict event.Verdict, reports ...string) {
 	}
 }
 
+// NoteDraft remembers what the draft holds as the model sets to work, for CheckTurn to compare with.
+func (g *Gate) NoteDraft() {
+	g.draftAtStart = ""
+	if g.HasDraft() && len(g.o.Permissions.checks.List()) > 0 {
+		g.draftAtStart = check.Sum(g.workOfTurn().With)
+	}
+}
+
 // CheckTurn runs the checks now that the model has stopped, and reports whether it was sent back to repair its draft.
 // repairs counts how often that has happened in this turn, and canGoOn says whether the turn has steps left.
 func (g *Gate) CheckTurn(ctx context.Context, repairs int, canGoOn bool) (sentBack bool) {
@@ -74,7 +82,7 @@ func (g *Gate) CheckTurn(ctx context.Context, repairs int, canGoOn bool) (sentBa
 	}
 	subject := g.workOfTurn()
 	// A draft that this turn left alone has had its repairs.
-	worked := g.checker.DraftChanged(subject.With) || repairs > 0
+	worked := check.Sum(subject.With) != g.draftAtStart || repairs > 0
 	mayRepair := g.HasDraft() && g.Mode() != config.ModePlan && worked && canGoOn && repairs < maxRepairs
 	unattended := g.o.Permissions.unattended()
 	// The review runs the checks too, so someone who is there waits for them only if a repair may come of it.

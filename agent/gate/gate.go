@@ -72,6 +72,8 @@ type Gate struct {
 	drafted draft.Stat
 	rounds  rounds
 	checker evidence.Checker
+	// draftAtStart names what the draft held when the turn began.
+	draftAtStart string
 	// lastTest is the command that a review offers to try.
 	lastTest string
 	// fetchesAllowed holds the questions about hosts to which the user has said yes.

@@ -99,6 +99,7 @@ func Run(ctx context.Context, env *Env, prompt *event.Prompt) event.RunEnd {
 	if err == nil {
 		t.preparePrefix()
 		t.updateInstructions()
+		t.Gate.NoteDraft()
 		if prompt != nil {
 			t.Gate.BeginTurn()
 			err = t.admit(ctx, *prompt)
