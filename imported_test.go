@@ -98,6 +98,15 @@ func TestImportedRulesAndWhatTheyWaitFor(t *testing.T) {
 	wantIn(t, p.finish(p.bare("permissions", "ls"), 0).stderr, "settings.json:2 is not valid JSON")
 }
 
+func TestTheRootsDenyRulesHoldInASubfolder(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{"web/a": "", projectClaude: `{"permissions": {"deny": ["Bash(touch:*)"]}}`}, calls(bash("touch x")))
+	p.git("init", "-q")
+	p.run(0, "-C", "web", "-p", "go", "--mode", "auto")
+	p.wantFile("web/x", absent)
+	wantIn(t, p.told(), "forbids")
+}
+
 func TestPermissionsJudgesLinesOfCalls(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, nil)

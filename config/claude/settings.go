@@ -44,13 +44,15 @@ func UserDir(getenv func(string) string) string {
 	return ""
 }
 
-// Load reads the user's file and the project's two. The files are good even with problems, which name what could not be read.
+// Load reads the user's file and the project's two, and the deny rules of those above the workspace in its repository.
+// The files are good even with problems, which name what could not be read.
 func Load(userDir, workspace string) (files []File, problems []error) {
 	root, _ := config.RepositoryRoot(workspace, os.Lstat)
-	candidates := []File{
-		{Path: filepath.Join(userDir, "settings.json"), Base: userDir},
-		{Path: filepath.Join(workspace, ".claude", "settings.json"), Base: workspace, InProject: true},
-		{Path: filepath.Join(workspace, ".claude", "settings.local.json"), Base: workspace, InProject: true},
+	candidates := []File{{Path: filepath.Join(userDir, "settings.json"), Base: userDir}}
+	for _, dir := range config.FoldersDown(root, workspace) {
+		for _, name := range []string{"settings.json", "settings.local.json"} {
+			candidates = append(candidates, File{Path: filepath.Join(dir, ".claude", name), Base: dir, InProject: true})
+		}
 	}
 	for _, f := range candidates {
 		var err error
@@ -64,6 +66,9 @@ func Load(userDir, workspace string) (files []File, problems []error) {
 		}
 		if err == nil {
 			err = f.parse()
+			if f.InProject && f.Base != workspace {
+				f = File{Path: f.Path, Text: f.Text, Base: f.Base, InProject: true, Deny: f.Deny}
+			}
 			files = append(files, f)
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
