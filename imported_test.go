@@ -222,6 +222,17 @@ func TestAHooksYesLiftsOnlyTheUsualQuestion(t *testing.T) {
 	wantIn(t, p.run(3, "-p", "go", "--trust", "--mode", "auto").stderr, "A hook asks")
 }
 
+func TestAHooksYesCoversOnlyWhatItsConditionDoes(t *testing.T) {
+	t.Parallel()
+	settings := strings.Replace(hooks("PreToolUse", "Bash", deciding(`"permissionDecision": "allow"`)), `"type"`, `"if":"Bash(touch a)","type"`, 1)
+	p := newProject(t, map[string]string{projectClaude: settings},
+		calls(bash("touch a")), calls(bash("touch a; touch b")), calls(bash("X=touch; $X c")))
+	p.run(3, "-p", "go", "--trust")
+	p.wantFile("a", "")
+	p.wantFile("b", absent)
+	p.wantFile("c", absent)
+}
+
 func TestNewArgumentsFromAHookAreJudged(t *testing.T) {
 	t.Parallel()
 	rewrite := deciding(`"updatedInput": {"command": "touch new", "timeout": 5000}`)

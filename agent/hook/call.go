@@ -7,12 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"sayso/agent/policy"
 	"sayso/config/claude"
 	"sayso/diffview/diff"
 	"sayso/diffview/diff/text"
 	"sayso/tools"
-	"sayso/tools/workspace"
 )
 
 // Call is a model's call of a tool.
@@ -42,8 +40,8 @@ func (c Call) NeedsChanges() bool {
 type use struct {
 	tool  string
 	input json.RawMessage
-	// command and path are what a rule is matched against.
-	command, path string
+	// These are what a rule is matched against.
+	command, path, url, subAgent string
 }
 
 // toolInput holds the arguments of all of Claude Code's tools.
@@ -103,7 +101,7 @@ func (r Runner) forCall(ctx context.Context, event claude.Event, call Call, outp
 	}
 	unanimous := true
 	for _, u := range r.uses(call) {
-		in := input{Event: event, Tool: u.tool, ToolInput: u.input, ToolUse: call.ID}
+		in := input{Event: event, Tool: u.tool, ToolInput: u.input, ToolUse: call.ID, use: &u}
 		if output != nil {
 			in.ToolResponse = &response{Success: true, Stdout: *output, FilePath: u.path}
 		}
@@ -143,7 +141,7 @@ func (r Runner) uses(call Call) (uses []use) {
 	case "glob", "grep", "list_files":
 		in = toolInput{Pattern: get("pattern"), Path: u.path, Glob: get("glob"), IgnoreCase: flag("ignore_case"), Context: number("context")}
 	default:
-		return []use{{tool: u.tool, input: call.Args.Raw()}}
+		return []use{{tool: u.tool, input: call.Args.Raw(), url: get("url"), subAgent: get("subagent_type")}}
 	}
 	u.input = encode(in)
 	return []use{u}
@@ -167,24 +165,4 @@ func (r Runner) useOf(change diff.Change) use {
 	}
 	in := toolInput{FilePath: path, Old: new(strings.Join(before, "")), New: new(strings.Join(after, "")), ReplaceAll: new(false)}
 	return use{tool: "Edit", path: path, input: encode(in)}
-}
-
-// covers reports whether a hook's rule may match a call. When in doubt the hook runs.
-func (r Runner) covers(rule string, u *use) bool {
-	tool, body, _ := strings.Cut(rule, "(")
-	if tool != u.tool && (tool != "Edit" || u.tool != "Write") {
-		return strings.HasPrefix(u.tool, strings.TrimSuffix(tool, "*")) && strings.HasPrefix(tool, "mcp__")
-	}
-	if u.path != "" {
-		rule = "Read(" + body
-	}
-	rules, err := policy.FromClaude(rule, policy.Ask, r.Policy.Root)
-	switch only := r.Policy.Only(rules); {
-	case err != nil:
-	case u.command != "":
-		return only.Command(u.command, false).Outcome != policy.Allow
-	case u.path != "":
-		return only.Denied(workspace.Path{Abs: u.path, Name: u.path})
-	}
-	return true
 }

@@ -3,7 +3,6 @@ package hook
 
 import (
 	"cmp"
-
 	"context"
 	"encoding/json"
 	"slices"
@@ -54,6 +53,9 @@ type input struct {
 	NotificationType string          `json:"notification_type,omitempty"`
 	Message          string          `json:"message,omitempty"`
 	Title            string          `json:"title,omitempty"`
+
+	// use is the call that it is about, if any.
+	use *use
 }
 
 // Has reports whether any hook is for an event.
@@ -126,6 +128,9 @@ func (r Runner) run(ctx context.Context, hooks []claude.Hook, in input) (all Out
 		r.Around(runAll)
 	}
 	for i, outcome := range outcomes {
+		if outcome.Permission == SkipQuestion && !r.approves(hooks[i].If, in.use) {
+			outcome.Permission = AsUsual
+		}
 		if !hooks[i].Async {
 			all.add(outcome)
 		}
