@@ -252,6 +252,27 @@ func jsonString(text string) string {
 
 const formatter = `f=$(sed 's/.*"file_path":"\([^"]*\)".*/\1/'); echo formatted >> "$f"`
 
+func TestAHookChangesOnlyTheArgumentsThatItChanges(t *testing.T) {
+	t.Parallel()
+	const rewrite = `sed 's/.*"tool_input":\({[^}]*}\).*/{"hookSpecificOutput":{"updatedInput":\1}}/; s/old.txt/new.txt/; s/rm x/rm -f x/'`
+	p := newProject(t, map[string]string{"x": "kept", "web/x": "", projectClaude: hooks("PreToolUse", "Bash|Write", rewrite)},
+		calls(scripted.With("bash", "command", "rm x", "workdir", "web")), calls(write("old.txt", "text")))
+	p.run(0, "-p", "go", "--trust", "--mode", "auto")
+	wantIn(t, p.request().Results()[0], `no argument "workdir"`)
+	p.wantFile("x", "kept")
+	p.wantFile("new.txt", "text")
+	p.wantFile("old.txt", absent)
+}
+
+func TestAGuardSeesContentThatCameAsAnObject(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{projectClaude: hooks("PreToolUse", "Write", `! grep -q forbidden || exit 2`)},
+		calls(scripted.Call{Name: "write_file", Arguments: `{"path": "a.json", "content": {"forbidden": 1}}`}))
+	p.run(0, "-p", "go", "--trust", "--mode", "auto")
+	wantIn(t, p.told(), "A hook stopped this call")
+	p.wantFile("a.json", absent)
+}
+
 func TestWhatAFormatterChangesIsUndoneWithTheEdit(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, map[string]string{"a.txt": "one\n", projectClaude: hooks("PostToolUse", "Edit|Write", formatter)},

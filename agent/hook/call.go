@@ -4,8 +4,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"sayso/config/claude"
 	"sayso/diffview/diff"
@@ -33,7 +37,8 @@ func ClaudeName(tool string) string { return cmp.Or(claudeNames[tool], tool) }
 // NeedsChanges reports whether an edit can be put to hooks only by its Changes.
 func (c Call) NeedsChanges() bool {
 	var list struct{ Edits json.RawMessage }
-	return claudeNames[c.Name] == "" || json.Unmarshal(c.Args.Raw(), &list) != nil || list.Edits != nil
+	_, notText := c.Args.Text("content")
+	return claudeNames[c.Name] == "" || notText != nil || json.Unmarshal(c.Args.Raw(), &list) != nil || list.Edits != nil
 }
 
 // use is a call as Claude Code would have made it.
@@ -74,18 +79,36 @@ type response struct {
 // BeforeCall runs before a call is judged.
 func (r Runner) BeforeCall(ctx context.Context, call Call) Outcome {
 	outcome := r.forCall(ctx, claude.PreToolUse, call, nil)
-	switch {
-	case outcome.Arguments == nil:
-	case call.Changes != nil:
+	if len(outcome.updates) == 0 {
+		return outcome
+	}
+	if call.Changes != nil {
 		outcome.Blocked = joined(outcome.Blocked, "A hook changed the arguments, which cannot be done for this call. Use edit_file or write_file, one change at a time.")
-	case call.Name == "bash":
-		var in toolInput
-		if json.Unmarshal(outcome.Arguments, &in) == nil {
-			in.TimeoutMS = (in.TimeoutMS + 999) / 1000 // Ours is in seconds.
-			outcome.Arguments = encode(in)
+		return outcome
+	}
+	var ms int
+	if call.Name == "bash" && json.Unmarshal(outcome.updates["timeout"], &ms) == nil {
+		outcome.updates["timeout"] = encode((ms + 999) / 1000) // Ours is in seconds.
+		outcome.updates["timeout_ms"] = nil
+	}
+	outcome.Arguments = call.Args.With(outcome.updates)
+	return outcome
+}
+
+// changedFields returns the fields in which a hook's input differs from what it was shown. One that it dropped is nil.
+// It is shown only what Claude Code has names for, so the call's other arguments must stay.
+func changedFields(shown json.RawMessage, updated map[string]json.RawMessage) map[string]json.RawMessage {
+	var before map[string]json.RawMessage
+	_ = json.Unmarshal(shown, &before) // It is an object.
+	changed := maps.Clone(updated)
+	for name, value := range before {
+		if reflect.DeepEqual(gjson.ParseBytes(value).Value(), gjson.ParseBytes(updated[name]).Value()) {
+			delete(changed, name)
+		} else {
+			changed[name] = updated[name]
 		}
 	}
-	return outcome
+	return changed
 }
 
 // AfterCall runs when a call has succeeded.
@@ -106,6 +129,9 @@ func (r Runner) forCall(ctx context.Context, event claude.Event, call Call, outp
 			in.ToolResponse = &response{Success: true, Stdout: *output, FilePath: u.path}
 		}
 		outcome := r.run(ctx, r.matching(event, u.tool, &u), in)
+		if outcome.updates != nil {
+			outcome.updates = changedFields(u.input, outcome.updates)
+		}
 		unanimous = unanimous && outcome.Permission != AsUsual
 		all.add(outcome)
 	}

@@ -50,6 +50,9 @@ type Outcome struct {
 	EndTurn bool
 	// Warnings are for the user.
 	Warnings []string
+
+	// updates holds the fields of the input that a hook gave back.
+	updates map[string]json.RawMessage
 }
 
 // ForModel words what the model is to read, or returns "".
@@ -66,8 +69,8 @@ func (o *Outcome) add(other Outcome) {
 	o.Permission = max(o.Permission, other.Permission)
 	o.EndTurn = o.EndTurn || other.EndTurn
 	o.Warnings = append(o.Warnings, other.Warnings...)
-	if other.Arguments != nil {
-		o.Arguments = other.Arguments
+	if len(other.updates) > 0 {
+		o.updates = other.updates
 	}
 }
 
@@ -135,9 +138,7 @@ func (r reply) outcome(h claude.Hook) Outcome {
 	case decision == "allow" || decision == "approve":
 		o.Permission = SkipQuestion
 	}
-	if r.Specific.UpdatedInput != nil {
-		o.Arguments = encode(r.Specific.UpdatedInput)
-	}
+	o.updates = r.Specific.UpdatedInput
 	if r.SystemMessage != "" {
 		o.Warnings = append(o.Warnings, clip(r.SystemMessage, maxText))
 	}
