@@ -18,7 +18,9 @@ func (r Runner) runOne(ctx context.Context, h claude.Hook, stdin []byte) Outcome
 	defer crash.Catch()
 	for _, script := range h.Scripts {
 		if text, err := config.ReadText(script.Path); err != nil || text != script.Text {
-			return failed(h, "did not run, as "+script.Path+" has changed since it was trusted. Start sayso again to be asked")
+			outcome := failed(h, "did not run, as "+script.Path+" has changed since it was trusted. Start sayso again to be asked")
+			outcome.Permission = MustAsk // It may be a guard.
+			return outcome
 		}
 	}
 	var stdout limitedBuffer
