@@ -22,10 +22,14 @@ func TestTheDemoShowsTheOddOneOutAndItsFindingGoesWithItsTick(t *testing.T) {
 	u.Press("]", "space")
 	u.WaitGone("members must pay 900")
 	u.WaitFor("passed")
+	u.Press("y")
+	u.WaitFor("your version stands")
 }
 
 func TestTheDemoHasASecondRound(t *testing.T) {
 	u := demoReview(t)
+	u.Press("T")
+	u.WaitFor("members must pay 900")
 	u.Press("]", "c")
 	u.say("leave the discount")
 	u.Press("n")

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -71,12 +72,16 @@ func answer(request scripted.Request) scripted.Reply {
 	if len(request.Tools) == 0 {
 		return scripted.Reply{Text: "The task is to make `" + testCommand + "` pass. Run it to see where that stands."}
 	}
-	if last := request.Messages[len(request.Messages)-1]; last.Role == "user" {
-		if reply, ok := afterReview(last.Text); ok {
+	// What the checks found in a review comes with the verdict, and starts no new turn.
+	messages := slices.DeleteFunc(slices.Clone(request.Messages), func(m scripted.Message) bool {
+		return m.Role == "user" && strings.HasPrefix(m.Text, "[sayso] During the review")
+	})
+	if last := messages[len(messages)-1]; last.Role == "user" {
+		if reply, ok := afterReview(last.Text, isMeddled(messages)); ok {
 			return reply
 		}
 	}
-	t := readTurn(request.Messages)
+	t := readTurn(messages)
 	switch t.lastTool {
 	case "":
 		reply := runTests("I'm a script and only know one job: making these tests pass. I'll run them first.")
@@ -90,9 +95,27 @@ func answer(request scripted.Request) scripted.Reply {
 	return afterEdits(t)
 }
 
+// isMeddled reports whether the script's last edit of the discount was the one that nobody asked for.
+func isMeddled(messages []scripted.Message) (is bool) {
+	for _, message := range messages {
+		for _, call := range message.Calls {
+			var edit struct {
+				New string `json:"new_string"`
+			}
+			if json.Unmarshal([]byte(call.Arguments), &edit) == nil && strings.Contains(edit.New, "/ 100))") {
+				is = strings.Contains(edit.New, meddled)
+			}
+		}
+	}
+	return is
+}
+
 // afterReview answers what comes from a review as a message: a question, a failed check, or the verdict on a draft.
-func afterReview(message string) (reply scripted.Reply, ok bool) {
-	putBack := []scripted.Call{scripted.Edit("cart.sh", meddled, discount)}
+func afterReview(message string, isMeddled bool) (reply scripted.Reply, ok bool) {
+	var putBack []scripted.Call
+	if isMeddled {
+		putBack = append(putBack, scripted.Edit("cart.sh", meddled, discount))
+	}
 	switch answers := answerComments(message); {
 	case strings.Contains(message, "still reviewing"):
 		return scripted.Saying("A real model would answer here, from the whole conversation. A script can only say that it changed the discount unasked."), true
@@ -100,7 +123,7 @@ func afterReview(message string) (reply scripted.Reply, ok bool) {
 		return scripted.Reply{Text: answers, Calls: putBack}, true
 	case acknowledge(message) != "":
 		return scripted.Saying(acknowledge(message) + "Send any message and I'll run the tests again."), true
-	case strings.Contains(message, "members must pay"):
+	case isMeddled && strings.Contains(message, "members must pay"):
 		return scripted.Reply{Text: "The check caught me changing the discount. I'll put it back.", Calls: putBack}, true
 	}
 	return reply, false
