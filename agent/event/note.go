@@ -1,5 +1,7 @@
 package event
 
+import "slices"
+
 // NoteKind says what a note is.
 type NoteKind string
 
@@ -56,6 +58,16 @@ func (n Note) Unsent() bool {
 
 // Ignored reports whether the note is an open comment that got neither a change nor an answer.
 func (n Note) Ignored() bool { return n.Open() && !n.Unsent() && !n.Changed && !n.last().Model }
+
+// LatestWords returns what the reviewer said last in the note's thread.
+func (n Note) LatestWords() string {
+	for _, reply := range slices.Backward(n.Replies) {
+		if !reply.Model {
+			return reply.Text
+		}
+	}
+	return n.Text
+}
 
 func (n Note) last() Reply {
 	if len(n.Replies) == 0 {

@@ -28,7 +28,7 @@ func (v verdict) draw(c canvas, _ int) []paint.Line {
 	}
 	you := paint.Span{Text: "↳ ", Style: c.Accent}
 	for _, comment := range v.Comments {
-		rows = append(rows, c.paragraph(you, "you, on "+place(comment)+": "+comment.Text, c.Text)...)
+		rows = append(rows, c.paragraph(you, "you, on "+place(comment)+": "+comment.LatestWords(), c.Text)...)
 	}
 	if v.Message != "" {
 		rows = append(rows, c.paragraph(you, "you: "+v.Message, c.Text)...)

@@ -85,7 +85,7 @@ func session() []event.Event {
 		event.ToolStart{ID: "3", Name: "read_file", Target: "cart.go"},
 		event.ToolEnd{ID: "3", Name: "read_file", Status: event.Done},
 		replied("", "## Cause\n\n`Total` starts from the **first item**, so an empty cart panics.\n\n- start from zero\n- add the formatter\n\n```go\nsum := 0 // was items[0]\n```"),
-		event.ReviewClose{Declined: []string{"README.md"}, Message: "no docs yet", Comments: []event.Note{{Path: "cart.go", Line: 28, EndLine: 28, Text: "is 85 right?"}}},
+		event.ReviewClose{Declined: []string{"README.md"}, Message: "no docs yet", Comments: []event.Note{{Path: "cart.go", Line: 28, EndLine: 28, Text: "why?", Replies: []event.Reply{{Text: "is 85 right?"}}}}},
 		event.FilesChanged{Cause: event.ByEdit, Files: []event.FileChange{cart, format}},
 		event.UserMessage{Source: event.FromSayso, Text: "never shown"},
 		event.ToolStart{ID: "4", Name: "bash", Target: "go generate ./..."},
