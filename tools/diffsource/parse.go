@@ -6,6 +6,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
@@ -60,8 +61,32 @@ func parse(patch string) ([]*gitdiff.File, error) {
 	if len(files) > maxFiles {
 		return nil, errTooLarge
 	}
+	restoreUnprefixed(patch, files)
 	copiesFirst(patch, files)
 	return files, nil
+}
+
+// restoreUnprefixed gives back the folder that the parser took for a/ or b/, in a patch made with --no-prefix.
+func restoreUnprefixed(patch string, files []*gitdiff.File) {
+	headers := regexp.MustCompile(`(?m)^diff --git (.*?)\r?$`).FindAllStringSubmatch(patch, -1)
+	if len(headers) != len(files) {
+		return
+	}
+	for i, header := range headers {
+		names := header[1]
+		name := names[:len(names)/2]
+		if names != name+" "+name {
+			continue
+		}
+		if unquoted, err := strconv.Unquote(name); err == nil {
+			name = unquoted
+		}
+		for _, side := range []*string{&files[i].OldName, &files[i].NewName} {
+			if *side != "" {
+				*side = name
+			}
+		}
+	}
 }
 
 // copiesFirst moves each commit's copies ahead of its other files, as git makes a copy from what its source was before the commit.

@@ -51,6 +51,13 @@ func TestACopyIsMadeFromWhatItsSourceWasBeforeThatCommit(t *testing.T) {
 	p.expect(p.patch(edit+next+copied, Proposed, ""), "f|a\nb\nc\n|a\nB\nc\n", "g|-|a\nB\nc\n")
 }
 
+func TestAPatchWithoutPrefixesKeepsItsFirstFolder(t *testing.T) {
+	p := newProject(t, `mkdir d; echo a | tee f > d/f; save; echo b >> d/f; echo n > d/é; echo t > top; git add -A`)
+	patch := p.sh("git diff --cached --no-prefix")
+	p.sh("git reset -q --hard")
+	p.expect(p.patch(patch, Proposed, ""), "d/f|a\n|a\nb\n", "d/é|-|n\n", "top|-|t\n")
+}
+
 func TestAHunkGoesToTheNearestPlace(t *testing.T) {
 	p := newProject(t, `printf 'x\nxx\n1\n2\n3\nx\n' > f`)
 	p.expect(p.patch("--- f\n+++ f\n@@ -4 +4 @@\n-x\n+y\n", Proposed, ""), "f|x\nxx\n1\n2\n3\nx\n|x\nxx\n1\n2\n3\ny\n")
