@@ -26,8 +26,13 @@ func (inv *invocation) reviewCommand() *cobra.Command {
 		Use:   "review [REV | A..B | A...B | FILE.patch | -]",
 		Short: "review the working tree, a commit or a patch",
 		Long:  reviewDescription,
-		Args:  atMost(1),
-		RunE:  inv.withApp(func(a *app) error { return a.review(flags) }),
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 1 {
+				return usagef("review takes one word: write a range as A..B. To send a prompt that starts with review, put -- before it")
+			}
+			return nil
+		},
+		RunE: inv.withApp(func(a *app) error { return a.review(flags) }),
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 			return nil, cobra.ShellCompDirectiveDefault
 		},

@@ -188,7 +188,7 @@ func (p *Pane) answerHints() []key.Binding {
 	leave := keymap.Hint(no, k.Reject)
 	switch {
 	case p.standalone:
-		leave = keymap.Fixed("q", "quit")
+		leave = p.quitHint()
 	case !p.can(canAnswer) && p.openComments() > 0:
 		leave = keymap.Hint("send comments", k.Back)
 	case !p.can(canAnswer):
@@ -198,6 +198,14 @@ func (p *Pane) answerHints() []key.Binding {
 		return []key.Binding{leave}
 	}
 	return []key.Binding{keymap.Hint(yes, k.Apply), leave}
+}
+
+// quitHint names q, unless the user has given that key to an action.
+func (p *Pane) quitHint() key.Binding {
+	if slices.ContainsFunc(p.actions(), func(a action) bool { return slices.Contains(a.binding.Keys(), "q") }) {
+		return keymap.Hint("quit", p.keys.Back)
+	}
+	return keymap.Fixed("q", "quit")
 }
 
 // noWithWords says what a note does to the work: a draft stays, and anything else is refused.

@@ -253,6 +253,11 @@ func (p *Pane) toggleHelp() {
 		works[a.binding] = p.can(a.needs)
 	}
 	var sections []keymap.Section
+	if p.standalone { // where these two have no model or conversation to go back to
+		works[&p.keys.Reject] = false
+		works[&p.keys.Back] = false
+		sections = append(sections, keymap.Section{Title: "Leave", Entries: []key.Binding{p.quitHint()}})
+	}
 	for _, group := range p.keys.Groups() {
 		group.Actions = slices.DeleteFunc(group.Actions, func(a keymap.Action) bool { return !works[a.Binding] })
 		sections = append(sections, keymap.Section{Title: group.Title, Entries: group.Bindings()})

@@ -118,7 +118,7 @@ func placeArguments(name, path string, line int) []string {
 	}
 	number := strconv.Itoa(line)
 	switch name {
-	case "vi", "vim", "nvim", "gvim", "mvim", "vis", "nano", "pico", "emacs", "emacsclient", "mg", "micro", "kak", "joe", "ne", "mcedit", "gedit", "bbedit":
+	case "editor", "vi", "vim", "nvim", "gvim", "mvim", "vis", "nano", "pico", "emacs", "emacsclient", "mg", "micro", "kak", "joe", "ne", "mcedit", "gedit", "bbedit":
 		return []string{"+" + number, path}
 	case "code", "code-insiders", "codium", "cursor", "windsurf":
 		return []string{"--goto", path + ":" + number}
