@@ -100,7 +100,10 @@ func (s *loneReview) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 func (s *loneReview) onKey(msg tea.KeyMsg) tea.Cmd {
 	switch k := &s.keys.Conversation; {
 	case key.Matches(msg, k.Cancel):
-		return tea.Quit
+		if s.pane.Cancel(msg.String()) {
+			return tea.Quit
+		}
+		return nil
 	case key.Matches(msg, k.Suspend):
 		return s.term.Suspend()
 	case key.Matches(msg, k.Redraw):

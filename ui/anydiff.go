@@ -50,7 +50,7 @@ type commenter struct {
 }
 
 func (c commenter) update(m *model, msg tea.Msg) {
-	if c.viewer.update(m, msg); m.overlay != nil {
+	if c.viewer.update(m, msg); m.overlay != nil || isCancel(msg) {
 		return
 	}
 	if work := c.Work(); slices.ContainsFunc(work.Notes, event.Note.Open) {

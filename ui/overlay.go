@@ -75,11 +75,22 @@ func pickerFrame(p *picker.Picker) frame {
 type viewer struct{ *review.Pane }
 
 func (v viewer) update(m *model, msg tea.Msg) {
+	if isCancel(msg) {
+		if v.Cancel("ctrl+c") {
+			m.closeOverlay()
+		}
+		return
+	}
 	outcome, cmd := v.Update(msg)
 	m.do(cmd)
-	if key, ok := msg.(tea.KeyMsg); outcome.Leave || (ok && key.Type == tea.KeyCtrlC) {
+	if outcome.Leave {
 		m.closeOverlay()
 	}
+}
+
+func isCancel(msg tea.Msg) bool {
+	key, ok := msg.(tea.KeyMsg)
+	return ok && key.Type == tea.KeyCtrlC
 }
 
 func (v viewer) resize(width, height int) { v.SetSize(width, height) }

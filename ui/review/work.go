@@ -74,8 +74,24 @@ func (d *document) unsaved() bool {
 
 // HasWork reports whether dropping the review would lose unticks, hand edits or words that were never sent.
 func (p *Pane) HasWork() bool {
-	writing := p.prompt != nil && p.prompt.prose && p.prompt.field.Value() != ""
-	return writing || p.choicesMade() || slices.ContainsFunc(p.notes(), event.Note.Unsent)
+	return p.writing() || p.choicesMade() || slices.ContainsFunc(p.notes(), event.Note.Unsent)
+}
+
+// Cancel reports whether a key that ends the review at once may do so. If that would lose work, the first press only says so.
+func (p *Pane) Cancel(name string) bool {
+	warning := "The review holds your work. " + name + " again drops it."
+	// With no model, finished comments are printed on the way out.
+	loses := p.writing() || p.choicesMade() || !p.standalone && p.HasWork()
+	if !loses || p.notice == warning {
+		return true
+	}
+	p.notice = warning
+	p.arrange()
+	return false
+}
+
+func (p *Pane) writing() bool {
+	return p.prompt != nil && p.prompt.prose && p.prompt.field.Value() != ""
 }
 
 // choicesMade reports whether the user has edited by hand, or has left something unticked.
@@ -85,7 +101,7 @@ func (p *Pane) choicesMade() bool {
 	}
 	// An undo may open with unticks that are not the user's.
 	return p.doc.edited() || slices.ContainsFunc(p.doc.files, func(f *file) bool {
-		return f.hunks.tick() != diffview.Ticked && (p.can(canReply) || !f.result().Equal(f.source.Final()))
+		return f.hunks.tick() != diffview.Ticked && (p.can(canReply) || p.standalone || !f.result().Equal(f.source.Final()))
 	})
 }
 
