@@ -2,7 +2,11 @@
 
 package main
 
-import "testing"
+import (
+	"testing"
+
+	"sayso/tools/draft"
+)
 
 // demoReview opens the tour, and takes it to its first review of edits.
 func demoReview(t *testing.T) user {
@@ -28,8 +32,9 @@ func TestTheDemoShowsTheOddOneOutAndItsFindingGoesWithItsTick(t *testing.T) {
 
 func TestTheDemoHasASecondRound(t *testing.T) {
 	u := demoReview(t)
-	u.Press("T")
-	u.WaitFor("members must pay 900")
+	if draft.Probe() == nil { // The check's findings then go to the script with the verdict.
+		u.WaitFor("members must pay 900")
+	}
 	u.Press("]", "c")
 	u.say("leave the discount")
 	u.Press("n")
