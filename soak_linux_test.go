@@ -10,7 +10,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"sayso/agent/llm/scripted"
 	"sayso/ui/terminal/termtest"
@@ -115,13 +114,8 @@ func (s *soak) round() {
 // await waits for something that sayso's screen does not announce.
 func (s *soak) await(what string, ready func() bool) {
 	s.t.Helper()
-	poll, timeout := time.Tick(5*time.Millisecond), time.After(time.Minute)
-	for !ready() {
-		select {
-		case <-poll:
-		case <-timeout:
-			s.t.Fatalf("waited in vain for %s; descriptors %q, children %v\n%s", what, s.descriptors(), s.children(), s.user.Screen())
-		}
+	if !eventually(ready) {
+		s.t.Fatalf("waited in vain for %s; descriptors %q, children %v\n%s", what, s.descriptors(), s.children(), s.user.Screen())
 	}
 }
 

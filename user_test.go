@@ -4,6 +4,7 @@ package main
 
 import (
 	"strings"
+	"time"
 
 	"sayso/agent/llm/scripted"
 	"sayso/ui/terminal/termtest"
@@ -53,6 +54,19 @@ func (u user) answer(footer string, keys ...string) {
 func (u user) turnEnds(words string) {
 	u.WaitFor(words)
 	u.WaitGone("esc stop")
+}
+
+// eventually waits for something that the screen does not announce, and reports whether it came.
+func eventually(ready func() bool) bool {
+	poll, timeout := time.Tick(5*time.Millisecond), time.After(time.Minute)
+	for !ready() {
+		select {
+		case <-poll:
+		case <-timeout:
+			return false
+		}
+	}
+	return true
 }
 
 func (u user) quit() {

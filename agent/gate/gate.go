@@ -14,7 +14,6 @@ import (
 	"sayso/agent/evidence"
 	"sayso/agent/llm"
 	"sayso/agent/policy"
-	"sayso/agent/round"
 	"sayso/agent/session"
 	"sayso/config"
 	"sayso/config/claude"
@@ -159,12 +158,4 @@ func (g *Gate) Env(rules policy.Policy) *tools.Env {
 
 func (g *Gate) dataPath(names ...string) string {
 	return filepath.Join(append([]string{g.o.Dirs.Data}, names...)...)
-}
-
-func filesOf(review []event.ReviewFile) []round.File {
-	files := make([]round.File, len(review))
-	for i, file := range review {
-		files[i].ReviewFile = file
-	}
-	return files
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"sayso/agent/event"
+	"sayso/agent/round"
 	"sayso/agent/wording"
 )
 
@@ -12,7 +13,7 @@ import (
 // It reports whether the model has been given something to go on with.
 func (g *Gate) Offer(ctx context.Context, offer event.Offer) (goOn bool) {
 	review := offer.Review
-	files := facing(review.Purpose, filesOf(review.Files))
+	files := facing(review.Purpose, round.FilesOf(review.Files))
 	return g.offerChosen(ctx, &proposal{review: review, files: files, answer: offer.Answer, aside: asideOf(files)})
 }
 

@@ -46,6 +46,9 @@ func (r *rounds) keepAside(a *aside, work round.Work) {
 	case work.Choice == event.Later && (a.stored || round.WorkedOn(work.Files, a.opened)):
 		a.stored = true
 		r.Aside = work
+		if err := r.log.Keep(); err != nil {
+			r.log.Warn("The session could not be saved: %v", err)
+		}
 	case a.stored:
 		a.stored = false
 		r.Aside = round.Work{}

@@ -82,7 +82,7 @@ func (r *trialReport) text() string {
 
 // ticked returns what a yes would write now, which includes what the user has saved since the review opened.
 func (g *Gate) ticked(review event.Review, contents map[string]diff.File) []diff.Change {
-	files := round.Take(facing(review.Purpose, filesOf(review.Files)), event.Work{Files: contents})
+	files := round.Take(facing(review.Purpose, round.FilesOf(review.Files)), event.Work{Files: contents})
 	merge(g.o.Workspace, files, round.File.Taken)
 	return changesOf(files)
 }

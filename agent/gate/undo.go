@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sayso/agent/event"
+	"sayso/agent/round"
 	"sayso/agent/undo"
 	"sayso/agent/wording"
 )
@@ -80,7 +81,7 @@ func (g *Gate) reversal(review event.Review, changes []event.FilesChanged) *prop
 	for _, uncovered := range plan.Uncovered {
 		review.Warnings = append(review.Warnings, "Not covered by undo: "+uncovered)
 	}
-	return &proposal{review: review, files: filesOf(plan.Files), cause: event.ByRevert, turn: g.log.Prompts}
+	return &proposal{review: review, files: round.FilesOf(plan.Files), cause: event.ByRevert, turn: g.log.Prompts}
 }
 
 func (g *Gate) offerReversal(ctx context.Context, p *proposal) (outcome Outcome) {

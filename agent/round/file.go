@@ -18,6 +18,15 @@ type File struct {
 	Notes []event.Note
 }
 
+// FilesOf returns a review's files, with no notes yet.
+func FilesOf(review []event.ReviewFile) []File {
+	files := make([]File, len(review))
+	for i, file := range review {
+		files[i].ReviewFile = file
+	}
+	return files
+}
+
 // Path names the file.
 func (f File) Path() string { return f.Change.Path }
 

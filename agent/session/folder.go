@@ -69,9 +69,9 @@ func (f Folder) Last() (string, error) {
 	if len(sessions) == 0 {
 		return "", ErrNone
 	}
-	// One without a prompt only holds what `sayso review` wrote, for undo.
+	// One without a prompt or a stored review only holds what `sayso review` wrote, for undo.
 	for _, session := range sessions {
-		if _, spoken := f.title(session.ID); spoken {
+		if _, spoken := f.title(session.ID); spoken || reviewsIn(f.dir, session.ID).exist() {
 			return session.ID, nil
 		}
 	}

@@ -68,6 +68,15 @@ func (l *Log) Append(e event.Event) error {
 	return nil
 }
 
+// Keep gives the session its file, though it has no message yet.
+func (l *Log) Keep() error {
+	if l.scratch || l.wanted {
+		return nil
+	}
+	l.wanted = true
+	return l.flush()
+}
+
 func (l *Log) flush() error {
 	if l.file == nil {
 		if err := os.MkdirAll(filepath.Dir(l.path), 0o700); err != nil {

@@ -66,8 +66,15 @@ type Reviews struct {
 }
 
 // Reviews returns the store for the session's reviews. It touches no disk.
-func (l *Log) Reviews() *Reviews {
-	return &Reviews{dir: filepath.Join(filepath.Dir(l.path), reviewsFolder, l.id), stored: map[string]bool{}}
+func (l *Log) Reviews() *Reviews { return reviewsIn(filepath.Dir(l.path), l.id) }
+
+func reviewsIn(dir, name string) *Reviews {
+	return &Reviews{dir: filepath.Join(dir, reviewsFolder, name), stored: map[string]bool{}}
+}
+
+func (r *Reviews) exist() bool {
+	_, err := os.Stat(r.dir)
+	return err == nil
 }
 
 // Load returns what was saved, which is nothing for a session that has saved none.

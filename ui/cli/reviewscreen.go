@@ -8,6 +8,7 @@ import (
 	"sayso/agent"
 	"sayso/agent/event"
 	"sayso/agent/evidence"
+	"sayso/agent/session"
 	"sayso/config/crash"
 	"sayso/diffview/diff/phrase"
 	"sayso/tools/diffsource"
@@ -39,10 +40,10 @@ func (a *app) reviewOf(set diffsource.Set) event.Review {
 	return review
 }
 
-// checkBeside runs a review's checks, and sends what comes of them to the screen, until stop is called.
-func (a *app) checkBeside(review event.Review, term *terminal.Terminal) (checks *agent.Agent, stop func()) {
+// checkBeside stores the work in a review, runs its checks and sends what comes of them to the screen, until stop is called.
+func (a *app) checkBeside(lone *session.LoneReview, term *terminal.Terminal) (checks *agent.Agent, stop func()) {
 	checks = agent.New(agent.Options{Dirs: a.dirs, Workspace: a.ws, Rules: a.rules(), Shell: a.newShell()})
-	term.Go(func() { checks.RunBeside(review) })
+	term.Go(func() { checks.RunBeside(lone.Review, lone.Save) })
 	notices := make(chan []string)
 	term.Go(func() {
 		var texts []string
@@ -74,17 +75,28 @@ func (a *app) showReview(review event.Review) ([]event.Note, error) {
 	if err != nil {
 		return nil, err
 	}
-	ask := func(review event.Review) (event.Verdict, error) {
-		checks, stop := a.checkBeside(review, term)
-		defer stop()
-		return ui.ReviewAlone(term, a.settings.Theme, a.keys, review, checks.Send)
-	}
+	ask := func(review event.Review) (event.Verdict, error) { return a.askAlone(term, review) }
 	verdict, err := ask(review)
 	if err != nil || !writes(review, verdict) {
 		return verdict.Notes, err
 	}
 	// Only now is there a session, as undo needs one. Just looking leaves nothing behind.
 	return a.carryOut(event.Offer{Review: review, Answer: &verdict}, ask)
+}
+
+// askAlone shows a review. The work in it outlives a kill or a signal, but not the user's leaving.
+func (a *app) askAlone(term *terminal.Terminal, review event.Review) (event.Verdict, error) {
+	lone, loadErr := session.In(a.dirs.Data, a.ws.Root()).Lone(review)
+	if loadErr != nil {
+		lone.Review.Warnings = append(lone.Review.Warnings, "Earlier work in this review could not be loaded: "+loadErr.Error())
+	}
+	checks, stop := a.checkBeside(lone, term)
+	verdict, err := ui.ReviewAlone(term, a.settings.Theme, a.keys, lone.Review, checks.Send)
+	stop()
+	if err == nil {
+		_ = lone.Drop() // What is left comes back next time, and says so.
+	}
+	return verdict, err
 }
 
 // writes reports whether a verdict asks for anything other than what is on disk.
