@@ -42,3 +42,14 @@ func TestTheDemoHasASecondRound(t *testing.T) {
 	wantIn(t, u.Screen(), "changed since round 1", "back at 90%", "seen")
 	wantNotIn(t, u.Screen(), "sum=0")
 }
+
+func TestTheDemoAnswersACommentOnADraft(t *testing.T) {
+	t.Parallel()
+	needsConfinement(t)
+	u := newProject(t, nil).openBare("--demo", "--mode", "draft")
+	u.answer("scripted, not an AI", "enter")
+	u.answer("check.sh passed", "down")
+	u.comment("why?")
+	u.Press("n")
+	u.WaitFor("model: A script has one answer")
+}

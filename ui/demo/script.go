@@ -72,10 +72,7 @@ func answer(request scripted.Request) scripted.Reply {
 	if len(request.Tools) == 0 {
 		return scripted.Reply{Text: "The task is to make `" + testCommand + "` pass. Run it to see where that stands."}
 	}
-	// What the checks found in a review comes with the verdict, and starts no new turn.
-	messages := slices.DeleteFunc(slices.Clone(request.Messages), func(m scripted.Message) bool {
-		return m.Role == "user" && strings.HasPrefix(m.Text, "[sayso] During the review")
-	})
+	messages := withoutEvidence(request.Messages)
 	if last := messages[len(messages)-1]; last.Role == "user" {
 		if reply, ok := afterReview(last.Text, isMeddled(messages)); ok {
 			return reply
@@ -93,6 +90,17 @@ func answer(request scripted.Request) scripted.Reply {
 		return propose(t)
 	}
 	return afterEdits(t)
+}
+
+// withoutEvidence leaves out what the checks found in a review of edits. It follows their results, and starts no new turn.
+func withoutEvidence(messages []scripted.Message) (kept []scripted.Message) {
+	for i, message := range messages {
+		afterResult := i > 0 && messages[i-1].Role == "tool"
+		if !afterResult || !strings.HasPrefix(message.Text, "[sayso] During the review") {
+			kept = append(kept, message)
+		}
+	}
+	return kept
 }
 
 // isMeddled reports whether the script's last edit of the discount was the one that nobody asked for.
