@@ -120,6 +120,14 @@ func (d *Draft) collect(c *privateCopy) {
 	}
 }
 
+// collectUnignored takes in what commands left in ignored folders of the copy, where an edit has now lifted the rule.
+func (d *Draft) collectUnignored() {
+	// If the copy cannot be refreshed, the next command says so.
+	if c := d.copy.Load(); c != nil && d.refresh(context.Background(), c) == nil {
+		d.collect(c)
+	}
+}
+
 // takeOver saves the records ahead of the content, as store does.
 func (d *Draft) takeOver(c *privateCopy, changes []mirror.Change) error {
 	if len(changes) == 0 {

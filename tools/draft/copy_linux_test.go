@@ -153,6 +153,23 @@ func TestSecretsAreNotCopied(t *testing.T) {
 	f.wantView("private/db.key", "s3cr3t")
 }
 
+func TestMovingASecretsFolderDoesNotEmptyIt(t *testing.T) {
+	f := onCopy(t, files{"d/test.key": "s3cr3t", "d/a": "1"})
+	f.run("mv d t")
+	wantIn(t, f.warned(), "d/test.key may hold secrets")
+	f.wantChanges("d/a: 1 → <none>", "t/a: <none> → 1")
+	f.run("rm -rf d; mv t d; : > d/test.key")
+	f.wantChanges()
+	f.wantView("d/test.key", "s3cr3t")
+}
+
+func TestAFolderThatIsNoLongerIgnoredJoinsTheDraft(t *testing.T) {
+	f := onCopy(t, files{".gitignore": "gen/"})
+	f.run("mkdir gen; echo 1 > gen/a")
+	f.put(".gitignore", "other/")
+	f.wantChanges(".gitignore: gen/ → other/", "gen/a: <none> → 1")
+}
+
 func TestWorkspaceLinksAndEditableInstallsLeadToTheDraft(t *testing.T) {
 	f := onCopy(t, files{".gitignore": "node_modules/\n.venv/\nbuild/", "src/code": "real"})
 	const site = "lib/python3/site-packages"

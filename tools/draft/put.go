@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -16,7 +17,9 @@ import (
 // Put writes the file tools' edits into the draft. If a Before is not what View shows,
 // the error is a *workspace.StaleError and nothing is written. It waits for a running command.
 func (d *Draft) Put(changes []diff.Change) error {
-	return d.exclusively(func() error {
+	d.writer.Lock()
+	defer d.writer.Unlock()
+	err := d.locked(func() error {
 		// What a crashed command changed must be recorded first, or its result would pass for the Before.
 		if err := d.ensureRecorded(); err != nil {
 			return err
@@ -36,6 +39,10 @@ func (d *Draft) Put(changes []diff.Change) error {
 		}
 		return d.store(changes)
 	})
+	if err == nil && slices.ContainsFunc(changes, func(c diff.Change) bool { return path.Base(c.Path) == ".gitignore" }) {
+		d.collectUnignored()
+	}
+	return err
 }
 
 // store saves the records ahead of the content, so that a crash leaves no change without its Before.

@@ -127,8 +127,9 @@ func (c *collection) entry(abs string, n *node, is stamp.Stamp, rules ruleset) e
 		n.Kind = foreign
 		c.Git = c.Git || c.changedGit(filepath.Dir(abs))
 		return nil
-	case n.Kind == secret:
-		c.latest = append(c.latest, fmt.Sprintf("%s may hold secrets, so commands find it empty, and what this one did to it is not kept.", abs))
+	case n.Kind == secret, c.isStandIn(abs, is):
+		c.warnOfSecret(abs)
+		n.Kind = secret
 		n.Copy = stamp.Stamp{}
 		return nil
 	case n.Kind == linked, slices.Contains(c.o.Private, abs):
@@ -153,6 +154,15 @@ func (c *collection) entry(abs string, n *node, is stamp.Stamp, rules ruleset) e
 		*n = node{Name: n.Name, Copy: is}
 	}
 	return nil
+}
+
+// isStandIn reports whether a file takes the place of a secret, as it does when the folder of one is moved.
+func (c *collection) isStandIn(abs string, is stamp.Stamp) bool {
+	return is != (stamp.Stamp{}) && !is.Mode.IsDir() && c.o.Secret(abs) && (is.Size == 0 || fspath.Exists(abs))
+}
+
+func (c *collection) warnOfSecret(abs string) {
+	c.latest = append(c.latest, fmt.Sprintf("%s may hold secrets, so commands find it empty, and what this one did to it is not kept.", abs))
 }
 
 // unchanged reports whether a file was only touched, or written as it was.
@@ -189,6 +199,8 @@ func (c *collection) removed(abs string, n *node, rules ruleset) {
 		for _, child := range n.Children {
 			if child.Kind == plain || child.Kind == ignoredFolder {
 				c.removed(filepath.Join(abs, child.Name), child, rules.enter(abs))
+			} else if child.Kind == secret {
+				c.warnOfSecret(filepath.Join(abs, child.Name))
 			}
 		}
 	}
