@@ -84,7 +84,9 @@ const (
 	// runners are followed by a command of its own.
 	runners = "uv|poetry run, pnpm|npm|yarn|bundle exec, python|python3 -m, npx|bunx"
 	// taskRunners are followed by the name of one of the project's scripts.
-	taskRunners  = "npm|pnpm|yarn|bun|mise|composer run, deno task, npm|pnpm|yarn|bun|make|just|task|rake|mvn|gradle|gradlew"
+	taskRunners = "npm|pnpm|yarn|bun|mise|composer run, deno task, npm|pnpm|yarn|bun|make|just|task|rake|mvn|gradle|gradlew"
+	// takesTargets are those for which a further word is a further task, as in make test deploy.
+	takesTargets = "make just task rake mvn gradle gradlew"
 	interpreters = shells + " python python3 node ruby perl php"
 )
 
@@ -135,7 +137,7 @@ func recognise(words []word) (action, int) {
 		return action{}, 0
 	}
 	a := task(words[n].text)
-	if onlyLooks(words) {
+	if onlyLooks(words) || oneOf(programName(words[0]), takesTargets) {
 		a.width = exactly
 	}
 	return a, n + 1
@@ -219,7 +221,7 @@ func (p *part) meantForRepository(words []word) bool {
 	if !a.forRepository {
 		return false
 	}
-	if words[n-1].text == "checkout" && discardsChanges("checkout", words[n:]) { // That is an edit.
+	if words[n-1].text == "checkout" && p.discardsChanges("checkout", words[n:], folders{p.dir}) { // That is an edit.
 		return false
 	}
 	dir := p.dir

@@ -154,7 +154,7 @@ func TestOfferedRules(t *testing.T) {
 		"git reset --hard":                   "[bash(git reset --hard)]",
 		"git log ../other":                   "[bash(git log ../other)]", // It is the home folder.
 		"gh pr view 7 && gh run list":        "[github(read)]",
-		"make test > log":                    "[bash(make test * > log)]",
+		"make test > log":                    "[bash(make test > log)]",
 		"python3 - <<'E'\nprint(1)\nE":       "[]",
 		"cat README.md | sh":                 "[]",
 		"make; cat .env":                     "[]",

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// danger says how a command destroys work, or returns "".
-func danger(words []word) string {
+// dangerOf says how a command destroys work, or returns "". It may run in any of some folders.
+func (p Policy) dangerOf(words []word, at folders) string {
 	if len(words) == 0 {
 		return ""
 	}
@@ -14,7 +14,7 @@ func danger(words []word) string {
 	has := flagFinder(args)
 	switch {
 	case name == "git":
-		return gitDanger(args)
+		return p.gitDanger(args, at)
 	case name == "rm" && has("-r -R --recursive"):
 		return "rm -r deletes whole folders."
 	case name == "find" && slices.Contains(texts(args), "-delete"):
@@ -42,8 +42,12 @@ func shortens(name, full string) bool {
 	return len(name) > 2 && name[:2] == "--" && strings.HasPrefix(full, name)
 }
 
-func gitDanger(args []word) string {
+func (p Policy) gitDanger(args []word, at folders) string {
+	at = slices.Clone(at)
 	for len(args) > 0 && args[0].isFlag() {
+		for i := 0; i < len(at) && len(args) > 1 && args[0].text == "-C"; i++ {
+			at[i] = join(at[i], args[1].text)
+		}
 		if len(args) > 1 && oneOf(args[0].text, "-C -c --git-dir --work-tree --namespace") {
 			args = args[1:]
 		}
@@ -54,7 +58,7 @@ func gitDanger(args []word) string {
 	}
 	verb, args := args[0].text, args[1:]
 	switch {
-	case discardsChanges(verb, args):
+	case p.discardsChanges(verb, args, at):
 		return "git " + verb + " discards work that is not committed."
 	case dropsHistory(verb, args):
 		return "git " + verb + " can lose commits for good."
@@ -62,7 +66,7 @@ func gitDanger(args []word) string {
 	return ""
 }
 
-func discardsChanges(verb string, args []word) bool {
+func (p Policy) discardsChanges(verb string, args []word, at folders) bool {
 	has := flagFinder(args)
 	switch verb {
 	case "reset":
@@ -72,7 +76,7 @@ func discardsChanges(verb string, args []word) bool {
 	case "restore":
 		return !has("-S --staged") || has("-W --worktree")
 	case "checkout":
-		return has("-f --force --ours --theirs --pathspec-from-file") || !has("-b -B --orphan") && namesFiles(args)
+		return has("-f --force --ours --theirs --pathspec-from-file") || !has("-b -B --orphan") && p.namesFiles(args, at)
 	case "switch", "rm", "worktree", "submodule":
 		return has("-f --force --discard-changes")
 	case "stash":
@@ -82,11 +86,12 @@ func discardsChanges(verb string, args []word) bool {
 }
 
 // namesFiles reports whether the arguments of git checkout look like files rather than one branch.
-func namesFiles(args []word) bool {
+func (p Policy) namesFiles(args []word, at folders) bool {
 	operands := slices.DeleteFunc(slices.Clone(args), func(w word) bool { return w.isFlag() && w.text != "--" })
 	return len(operands) > 1 || slices.ContainsFunc(operands, func(w word) bool {
 		dot := strings.LastIndexByte(w.text, '.')
-		return dot >= 0 && !isNumber(w.text[dot+1:]) || strings.ContainsAny(w.text, "*:") || strings.HasSuffix(w.text, "/")
+		exists := slices.ContainsFunc(at, func(dir string) bool { return p.exists(join(dir, w.text)) })
+		return exists || dot >= 0 && !isNumber(w.text[dot+1:]) || strings.ContainsAny(w.text, "*:") || strings.HasSuffix(w.text, "/")
 	})
 }
 
@@ -98,6 +103,10 @@ func dropsHistory(verb string, args []word) bool {
 			slices.ContainsFunc(args, func(w word) bool { return strings.IndexAny(w.text, "+:") == 0 })
 	case "branch":
 		return has("-D -M -f --force")
+	case "checkout":
+		return has("-B")
+	case "switch":
+		return has("-C --force-create")
 	case "reflog":
 		return len(args) > 0 && oneOf(args[0].text, "expire delete")
 	case "gc":

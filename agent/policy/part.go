@@ -90,7 +90,7 @@ func (j *judge) command(c command, at folders) exit {
 	for _, layer := range layers {
 		p.checkDenied(layer)
 	}
-	p.warn(danger(words))
+	p.warn(p.dangerOf(words, at))
 	if len(c.env) > 0 {
 		name, _, _ := strings.Cut(c.env[0].text, "=")
 		p.unsafe("sets " + excerpt(name) + ", which can change what a program does")

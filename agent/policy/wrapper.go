@@ -95,7 +95,7 @@ func (p *part) launches(words, input []word, at folders) {
 		}
 		if i > 0 && !oneOf(name, shells) {
 			p.checkDenied(slices.Concat(words[i:], fed))
-			p.warn(danger(words[i:]))
+			p.warn(p.dangerOf(words[i:], at))
 		}
 		for _, script := range scripts(words[i:], input) {
 			p.inspect(script, at)
