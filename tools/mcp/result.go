@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,6 +29,10 @@ func resultText(result *sdk.CallToolResult) string {
 		encoder.SetEscapeHTML(false)
 		_ = encoder.Encode(data) // It was decoded from JSON.
 		parts = append(parts, strings.TrimSpace(encoded.String()))
+		// The SDK has read every number as a float64.
+		if regexp.MustCompile(`[:,\[]-?\d{16,}`).MatchString(encoded.String()) {
+			parts = append(parts, "[Numbers of 16 digits or more may have been rounded here. Do not use one as an id.]")
+		}
 	}
 	// Here a carriage return ends a line; it does not redraw one.
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.Join(parts, "\n"))

@@ -101,6 +101,7 @@ func TestStructuredDataIsGivenOnce(t *testing.T) {
 		{`{"b": 2, "a": 1}`, `{"a":1,"b":2}`, `{"b": 2, "a": 1}`},
 		{"two\nlines", `{"content":"two\nlines"}`, "two\nlines"},
 		{"[1, 2]", `{"result":[1,2]}`, "[1, 2]"},
+		{"", `{"id":1234567890123456789}`, `{"id":1234567890123456800}` + "\n[Numbers of 16 digits or more may have been rounded here. Do not use one as an id.]"},
 		{"", `null`, "(no output)"},
 	} {
 		result := &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: c.text}}}
