@@ -11,7 +11,7 @@ var numbers = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`
 
 // failedTest matches how go test, pytest, unittest, jest, vitest, cargo and TAP name one.
 var failedTest = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^[ \t]*(?:(?:--- FAIL:|FAILED|ERROR:?|FAIL:?)[ \t]+\S+|(?:●|not ok) .*|test \S+ \.\.\. FAILED)`)
+	return regexp.MustCompile(`(?m)^[ \t]*(?:(?:--- FAIL:|FAILED|ERROR:?|FAIL:?)[ \t]+(\pL\S*)|(?:●|not ok \d*) (.*)|test (\S+) \.\.\. FAILED)`)
 })
 
 // Against returns a failure with the parts marked that the same check has without the change.
@@ -55,9 +55,19 @@ func (r Result) Against(before Result) Result {
 
 // failsOtherTests reports whether some output names a failed test that the earlier one does not. Such a test may blame no line.
 func failsOtherTests(output, earlier string) bool {
-	known := map[string]bool{}
-	for _, line := range failedTest().FindAllString(earlier, -1) {
-		known[numbers().ReplaceAllString(line, "0")] = true
+	known := failedTests(earlier)
+	for name := range failedTests(output) {
+		if !known[name] {
+			return true
+		}
 	}
-	return slices.ContainsFunc(failedTest().FindAllString(output, -1), func(line string) bool { return !known[numbers().ReplaceAllString(line, "0")] })
+	return false
+}
+
+func failedTests(output string) map[string]bool {
+	names := map[string]bool{}
+	for _, match := range failedTest().FindAllStringSubmatch(output, -1) {
+		names[strings.Join(match[1:], "")] = true
+	}
+	return names
 }

@@ -137,10 +137,10 @@ func TestOldFailuresAreToldFromNew(t *testing.T) {
 	if !got.FailedBefore || after.Against(Result{Passed: true}).FailedBefore || after.Findings[1].Before || before.Findings[0].Before {
 		t.Errorf("wrong marks, or the inputs were changed: %+v", got)
 	}
-	before.Output = "--- FAIL: TestA (0.01s)\n"
+	before.Output = "--- FAIL: TestV1 (0.01s)\n"
 	slower, wider := before, before
-	slower.Output = "--- FAIL: TestA (0.92s)\n"
-	wider.Output += "--- FAIL: ExampleTotal (0.00s)\n"
+	slower.Output = "--- FAIL: TestV1 (0.92s)\n"
+	wider.Output += "--- FAIL: TestV2 (0.00s)\n"
 	if !slower.Against(before).Old || wider.Against(before).Old {
 		t.Error("a failed test that blames no line is new if it did not fail before, and only then")
 	}
