@@ -124,16 +124,20 @@ func (a Args) find(name string) (found json.RawMessage) {
 	return found
 }
 
-// With returns the arguments with some replaced, however the call spelt them. A nil value removes one.
+// Spellings returns the names by which the built-in tools take the same argument as by this one.
+func Spellings(spelling string) (same []string) {
+	for name, others := range spellings {
+		if all := strings.Fields(name + " " + others); slices.Contains(all, spelling) {
+			same = append(same, all...)
+		}
+	}
+	return same
+}
+
+// With returns the arguments with some replaced. A nil value removes one.
 func (a Args) With(changes map[string]json.RawMessage) json.RawMessage {
 	fields := map[string]json.RawMessage{}
 	maps.Copy(fields, a.fields)
-	for name, others := range spellings {
-		all := strings.Fields(name + " " + others)
-		if slices.ContainsFunc(all, func(spelling string) bool { _, changed := changes[spelling]; return changed }) {
-			maps.DeleteFunc(fields, func(field string, _ json.RawMessage) bool { return slices.Contains(all, field) })
-		}
-	}
 	maps.Copy(fields, changes)
 	maps.DeleteFunc(fields, func(_ string, value json.RawMessage) bool { return value == nil })
 	raw, _ := json.Marshal(fields) // Each value has been parsed once.

@@ -86,13 +86,28 @@ func (r Runner) BeforeCall(ctx context.Context, call Call) Outcome {
 		outcome.Blocked = joined(outcome.Blocked, "A hook changed the arguments, which cannot be done for this call. Use edit_file or write_file, one change at a time.")
 		return outcome
 	}
-	var ms int
-	if call.Name == "bash" && json.Unmarshal(outcome.updates["timeout"], &ms) == nil {
-		outcome.updates["timeout"] = encode((ms + 999) / 1000) // Ours is in seconds.
-		outcome.updates["timeout_ms"] = nil
+	if claudeNames[call.Name] != "" {
+		outcome.updates = forOurTool(call.Name, outcome.updates)
 	}
 	outcome.Arguments = call.Args.With(outcome.updates)
 	return outcome
+}
+
+// forOurTool has changes in Claude Code's terms replace an argument however the model spelt it.
+func forOurTool(tool string, updates map[string]json.RawMessage) map[string]json.RawMessage {
+	ours := map[string]json.RawMessage{}
+	for name := range updates {
+		for _, spelling := range tools.Spellings(name) {
+			ours[spelling] = nil
+		}
+	}
+	maps.Copy(ours, updates)
+	var ms int
+	if tool == "bash" && json.Unmarshal(updates["timeout"], &ms) == nil {
+		ours["timeout"] = encode((ms + 999) / 1000) // Ours is in seconds.
+		ours["timeout_ms"] = nil
+	}
+	return ours
 }
 
 // changedFields returns the fields in which a hook's input differs from what it was shown. One that it dropped is nil.
