@@ -37,7 +37,7 @@ func (p Policy) Fetch(page *url.URL, private bool) Decision {
 
 // Task decides on starting the sub-agent of some name, or the plain one.
 func (p Policy) Task(name string) Decision {
-	return p.decide(func(p Policy) Decision { return p.task(cmp.Or(skill.Name(name), skill.PlainAgent)) })
+	return p.decide(func(p Policy) Decision { return p.task(skill.AgentName(name)) })
 }
 
 // decide adds the ask rules to a judgement. They are read as widely as deny rules, so they are tried in the place of those.

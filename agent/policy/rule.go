@@ -53,7 +53,7 @@ func ParseRule(s string) (Rule, error) {
 	case !doublestar.ValidatePattern(rule.body):
 		err = errors.New(`its glob has an unclosed [ or {, or ends in \`)
 	case rule.kind == taskRule:
-		rule.body = skill.Name(rule.body)
+		rule.body = skill.AgentName(rule.body)
 	case rule.kind == mcpRule && !strings.Contains(rule.body, "/"):
 		rule.body += "/*"
 	case rule.kind != mcpRule && strings.HasSuffix(rule.body, "/"):

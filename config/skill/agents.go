@@ -29,6 +29,14 @@ func AgentListing(definitions []Definition) string {
 // PlainAgent is Claude Code's name for a sub-agent that has no definition.
 const PlainAgent = "general-purpose"
 
+// AgentName returns the name by which a call or a rule means a sub-agent.
+func AgentName(written string) string {
+	if name := Name(written); name != "" && name != "general" {
+		return name
+	}
+	return PlainAgent
+}
+
 // Agents returns the definitions that are sub-agents.
 func Agents(definitions []Definition) []Definition {
 	return slices.DeleteFunc(slices.Clone(definitions), func(d Definition) bool { return d.Kind != Agent })
