@@ -49,6 +49,29 @@ func TestWorkInAReviewWithNoSessionOutlivesAKill(t *testing.T) {
 	stdout()
 }
 
+func TestOtherReviewsLeaveStoredWorkAlone(t *testing.T) {
+	t.Parallel()
+	p := uncommitted(t)
+	first, _ := p.review("")
+	first.comment("why?")
+	beside, stdout := p.review("")
+	wantIn(t, beside.Screen(), "open in another")
+	beside.Press("q")
+	stdout()
+	p.killOnceStored(first, "why?")
+
+	changed := p.read("a")
+	p.write("a", ten)
+	without, stdout := p.review("")
+	without.Press("q")
+	wantNotIn(t, stdout(), "why?")
+
+	p.write("a", changed)
+	last, stdout := p.review("")
+	last.Press("q")
+	wantIn(t, stdout(), "why?")
+}
+
 func TestCommentsOnACommitOutliveAKill(t *testing.T) {
 	t.Parallel()
 	p := uncommitted(t)

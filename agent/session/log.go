@@ -95,10 +95,12 @@ func (l *Log) flush() error {
 	return nil
 }
 
+const locksFolder = "locks"
+
 // hold opens the log's file and keeps other copies of sayso from writing to it.
 // The lock is a file of its own, as on Windows a locked file cannot be read either.
 func (l *Log) hold(flags int) error {
-	unlock, err := safefile.TryLock(filepath.Join(filepath.Dir(l.path), "locks", l.id))
+	unlock, err := safefile.TryLock(filepath.Join(filepath.Dir(l.path), locksFolder, l.id))
 	if errors.Is(err, safefile.ErrHeld) {
 		return fmt.Errorf("session %s is open in another sayso: go on there, or quit that one first", l.id)
 	}

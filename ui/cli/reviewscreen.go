@@ -11,6 +11,7 @@ import (
 	"sayso/agent/session"
 	"sayso/config/crash"
 	"sayso/diffview/diff/phrase"
+	"sayso/tools/blob"
 	"sayso/tools/diffsource"
 	"sayso/ui"
 	"sayso/ui/headless"
@@ -86,9 +87,16 @@ func (a *app) showReview(review event.Review) ([]event.Note, error) {
 
 // askAlone shows a review. The work in it outlives a kill or a signal, but not the user's leaving.
 func (a *app) askAlone(term *terminal.Terminal, review event.Review) (event.Verdict, error) {
-	lone, loadErr := session.In(a.dirs.Data, a.ws.Root()).Lone(review)
-	if loadErr != nil {
-		lone.Review.Warnings = append(lone.Review.Warnings, "Earlier work in this review could not be loaded: "+loadErr.Error())
+	key := review.Title
+	if a.prompt() == "-" { // All patches from stdin have one title.
+		for _, f := range review.Files {
+			key += f.Change.Path + blob.Hash(f.Change.After.Data)
+		}
+	}
+	lone, storeErr := session.In(a.dirs.Data, a.ws.Root()).Lone(key, review)
+	defer lone.Close()
+	if storeErr != nil {
+		lone.Review.Warnings = append(lone.Review.Warnings, "Your work in this review will not outlive a kill: "+storeErr.Error()+".")
 	}
 	checks, stop := a.checkBeside(lone, term)
 	verdict, err := ui.ReviewAlone(term, a.settings.Theme, a.keys, lone.Review, checks.Send)
