@@ -113,6 +113,7 @@ func (s *Settings) followEnvironment() {
 		p := &s.providers[i]
 		baseURL, err := addressInVariable(builtIn, raw)
 		switch {
+		case p.moved && isVendorsOwn(builtIn): // It may well be set for the vendor's tools, and the settings are for sayso.
 		case builtIn.Local && baseURL == builtIn.BaseURL: // It tells the server where to listen, and sayso nothing new.
 		case err != nil:
 			p.moved = true
@@ -135,9 +136,11 @@ func (s *Settings) addressVariable(p Provider) string {
 	return strings.TrimSpace(s.sources.Getenv(p.BaseURLEnv))
 }
 
+func isVendorsOwn(p Provider) bool { return p.Name == "anthropic" || p.Name == "ollama" }
+
 // addressInVariable reads a provider's variable as the vendor's own tools do: those of Anthropic and Ollama have no /v1.
 func addressInVariable(p Provider, raw string) (string, error) {
-	if p.Name != "anthropic" && p.Name != "ollama" {
+	if !isVendorsOwn(p) {
 		return addressFrom(raw, p.BaseURLPath)
 	}
 	if raw = strings.Trim(raw, `"'`); p.Name == "ollama" && !strings.Contains(raw, "://") {

@@ -160,3 +160,12 @@ func TestVendorsVariablesMoveTheirProviders(t *testing.T) {
 		equal(t, brief(s.endpoint(t)), c.provider+" "+c.want)
 	}
 }
+
+func TestAProvidersTableBeatsTheVendorsVariable(t *testing.T) {
+	s := setup{
+		user:  "[providers.ollama]\nbase_url = 'http://gpu.example.com/v1'",
+		env:   variables{"OLLAMA_HOST": "other.example.com"},
+		flags: config.Flags{Provider: "ollama", Model: "m"},
+	}
+	equal(t, s.endpoint(t).BaseURL, "http://gpu.example.com/v1")
+}
