@@ -78,7 +78,7 @@ func (s Source) Named(ctx context.Context, word string) (Set, error) {
 		return s.patchFile(word, name)
 	}
 	set, err := s.fromGit(ctx, word)
-	if unknown := errors.Is(err, ErrUnknown) || errors.Is(err, errNoRepository); unknown && isFile {
+	if unknown := errors.Is(err, errUnknown) || errors.Is(err, errNoRepository); unknown && isFile {
 		return s.patchFile(word, name)
 	} else if unknown && likePatch {
 		return Set{}, fmt.Errorf("there is no patch file %s", word)

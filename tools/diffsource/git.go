@@ -17,8 +17,8 @@ import (
 )
 
 var (
-	// ErrUnknown follows a word that names no diff.
-	ErrUnknown      = errors.New("is not a commit, a range or a patch file here")
+	// errUnknown follows a word that names no diff.
+	errUnknown      = errors.New("is not a commit, a range or a patch file here")
 	errNoRepository = errors.New("this folder is not in a git repository, so only a patch can be reviewed here")
 )
 

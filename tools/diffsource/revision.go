@@ -31,7 +31,7 @@ type commit struct{ id, parents, title string }
 
 // resolve returns the commit that a revision names.
 func (r repository) resolve(ctx context.Context, revision string) (commit, error) {
-	unknown := fmt.Errorf("%s %w", revision, ErrUnknown)
+	unknown := fmt.Errorf("%s %w", revision, errUnknown)
 	if strings.HasPrefix(revision, "-") {
 		return commit{}, unknown
 	}

@@ -45,7 +45,7 @@ func (inv *invocation) reviewCommand() *cobra.Command {
 
 func (a *app) review(flags reviewFlags) error {
 	set, err := a.diffToReview(flags.staged)
-	if errors.Is(err, diffsource.ErrUnknown) {
+	if word := a.prompt(); err != nil && word != "" && word != "-" && !flags.staged && !flags.outline {
 		return usagef("%w. To send a prompt that starts with review, put -- before it", err)
 	} else if err != nil {
 		return usageError{err}

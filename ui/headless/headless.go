@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"sayso/agent/event"
@@ -175,6 +176,10 @@ func remedy(review event.Review) string {
 	for _, rule := range review.Rules {
 		flags = append(flags, "--allow "+Quote(rule))
 	}
+	warnings := review.Warnings
+	for _, file := range review.Files {
+		warnings = slices.Concat(warnings, file.Warnings)
+	}
 	mode := "--mode auto"
 	if review.Purpose == event.ForEdits {
 		mode = "--mode edit"
@@ -189,8 +194,8 @@ func remedy(review event.Review) string {
 		return "To allow it, add " + strings.Join(flags, " ") + ", or " + mode + "."
 	case review.Request != nil:
 		return review.Request.Reason + " No rule covers it: run without -p to be asked, or see whether --mode auto allows it."
-	case len(review.Warnings) > 0:
-		return strings.Join(review.Warnings, " ") + " Run without -p to be asked."
+	case len(warnings) > 0:
+		return strings.Join(warnings, " ") + " Run without -p to be asked."
 	}
 	return "No rule covers it: run without -p to be asked, or see whether --mode auto allows it."
 }
