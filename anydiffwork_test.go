@@ -76,11 +76,11 @@ func TestCommentsOnACommitOutliveAKill(t *testing.T) {
 	t.Parallel()
 	p := uncommitted(t)
 	u, _ := p.review("", "HEAD")
-	u.comment("why?")
-	p.killOnceStored(u, "why?")
+	u.comment("too late")
+	p.killOnceStored(u, "too late")
 	u, stdout := p.review("", "HEAD")
 	u.Press("q")
-	wantIn(t, stdout(), "why?")
+	wantIn(t, stdout(), "too late")
 }
 
 func TestWorkInADiffBeforeAnyPromptOutlivesAKill(t *testing.T) {

@@ -94,10 +94,10 @@ func (a *app) askAlone(term *terminal.Terminal, review event.Review) (event.Verd
 		}
 	}
 	lone, storeErr := session.In(a.dirs.Data, a.ws.Root()).Lone(key, review)
-	defer lone.Close()
 	if storeErr != nil {
 		lone.Review.Warnings = append(lone.Review.Warnings, "Your work in this review will not outlive a kill: "+storeErr.Error()+".")
 	}
+	defer lone.Close()
 	checks, stop := a.checkBeside(lone, term)
 	verdict, err := ui.ReviewAlone(term, a.settings.Theme, a.keys, lone.Review, checks.Send)
 	stop()

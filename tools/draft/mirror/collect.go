@@ -197,10 +197,12 @@ func (c *collection) removed(abs string, n *node, rules ruleset) {
 	folder := n.Copy.Mode.IsDir()
 	if n.Kind == plain {
 		for _, child := range n.Children {
-			if child.Kind == plain || child.Kind == ignoredFolder {
+			switch child.Kind {
+			case plain, ignoredFolder:
 				c.removed(filepath.Join(abs, child.Name), child, rules.enter(abs))
-			} else if child.Kind == secret {
+			case secret:
 				c.warnOfSecret(filepath.Join(abs, child.Name))
+			default:
 			}
 		}
 	}
