@@ -52,4 +52,7 @@ func TestTheDemoAnswersACommentOnADraft(t *testing.T) {
 	u.comment("why?")
 	u.Press("n")
 	u.WaitFor("model: A script has one answer")
+	u.Press("y")
+	u.WaitFor(idle)
+	u.quit()
 }

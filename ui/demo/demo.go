@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"sayso/agent/llm/scripted"
+	"sayso/tools/fspath"
 )
 
 //go:embed project
@@ -70,5 +71,5 @@ func (t *Tour) URL() string { return t.server.URL() }
 // Close stops the model and removes the project.
 func (t *Tour) Close() error {
 	t.server.Close()
-	return os.RemoveAll(t.Home)
+	return fspath.RemoveAll(t.Home)
 }
