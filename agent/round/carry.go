@@ -24,8 +24,8 @@ func (f File) ProposeTicked() File {
 
 // carry puts the work on an earlier proposal onto a new one for the same file.
 func carry(earlier, next File) File {
-	if earlier.Conflict && !next.Conflict && earlier.Final().Equal(yield(next.Change, earlier.Change.Before)) {
-		earlier.Ticked = nil // it was the conflict that unticked those lines, not the reviewer
+	if earlier.Conflict && !next.Conflict && untickedOnlyByConflict(earlier, next) {
+		earlier.Ticked = nil
 	}
 	earlier = earlier.Rebase(next.Change.Before)
 	safe := next.Final()
@@ -41,6 +41,17 @@ func carry(earlier, next File) File {
 	next.Seen = carrySeen(earlier, next)
 	next.Notes = follow(markChanged(earlier.Notes, earlier, next), earlier, next)
 	return next
+}
+
+// untickedOnlyByConflict reports whether a file has all ticked, hand edits included, that does not clash with what was on disk.
+func untickedOnlyByConflict(earlier, next File) bool {
+	whole := next.Change
+	if earlier.Edited != nil {
+		if rebased := earlier.Rebase(whole.Before); rebased.Edited != nil {
+			whole.After = carryEdit(rebased, whole.After)
+		}
+	}
+	return earlier.Final().Equal(yield(whole, earlier.Change.Before))
 }
 
 // carryEdit makes the hand edits in a new proposal, but for lines that the model has changed anew.
