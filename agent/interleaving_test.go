@@ -25,7 +25,12 @@ func TestInterleavings(t *testing.T) {
 	if err != nil {
 		seeds = 16
 	}
+	chosen := []int{62, 99, 209} // These reach corners that the first seeds do not.
 	for seed := range seeds {
+		chosen = append(chosen, seed)
+	}
+	slices.Sort(chosen)
+	for _, seed := range slices.Compact(chosen) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			s := newSimulation(t, uint64(seed))

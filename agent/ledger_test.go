@@ -119,21 +119,31 @@ func (s *simulation) checkDisk() {
 	written := map[string]bool{}
 	for at, value := range now {
 		if value != s.disk[at] {
-			if !s.allowed[transition{at, s.disk[at], value}] {
+			if !s.approved(at, s.disk[at], value) {
 				s.t.Fatalf("%v went from %s to %s, which nobody approved", at, s.disk[at], value)
 			}
 			written[value] = true
 		}
-		if due, ok := s.due[at]; ok && value != due {
+		if due, ok := s.due[at]; ok && value != due && !s.allowed[transition{at, due, value}] {
 			s.t.Fatalf("%v was approved as %s, and holds %s", at, due, value)
 		}
-		if s.owed[at] == value {
+		if owed := s.owed[at]; owed == value || s.due[at] == owed && s.allowed[transition{at, owed, value}] {
 			delete(s.owed, at)
 		}
 	}
 	s.disk = now
 	clear(s.due)
 	s.countTurn(written)
+}
+
+// approved also follows two changes in a row, as when a draft is applied and the reply's edits then go on in auto mode.
+func (l *ledger) approved(at slot, from, to string) bool {
+	for first := range l.allowed {
+		if first.at == at && first.from == from && (first.to == to || l.allowed[transition{at, first.to, to}]) {
+			return true
+		}
+	}
+	return false
 }
 
 // countTurn keeps the stack of turns. Which turn wrote is known from the disk and the prompts; only an undo is taken from the agent's word.
@@ -213,8 +223,12 @@ func (s *simulation) checkUndo(review event.Review) {
 			}
 		}
 	}
-	for _, value := range s.disk {
-		if latest.values[value] && !offered[value] && strings.HasPrefix(value, "model") {
+	// An undo is planned once. A file that it has named as in conflict stays so if a save during the review ends the conflict.
+	warnings := strings.Join(review.Warnings, "\n")
+	reopened := strings.Contains(warnings, "Nothing is written yet")
+	for at, value := range s.disk {
+		named := reopened && strings.Contains(warnings, "Cannot be put back: "+at.file+":")
+		if latest.values[value] && !offered[value] && !named && strings.HasPrefix(value, "model") {
 			s.t.Fatalf("the undo leaves %s, which turn %d wrote", value, latest.number)
 		}
 	}
