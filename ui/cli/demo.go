@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"sayso/config"
+	"sayso/tools/fspath"
 	"sayso/ui"
 	"sayso/ui/demo"
 )
@@ -34,6 +35,7 @@ func (inv *invocation) runDemo() error {
 		played.words = []string{demo.Prompt}
 	}
 	dirs := config.Dirs{Config: filepath.Join(tour.Home, "config"), Data: filepath.Join(tour.Home, "data")}
+	defer func() { _ = fspath.RemoveAll(dirs.Data) }() // An overlay leaves a folder that the tour could not remove.
 	app, err := played.openIn(tour.Workspace, dirs, func(string) string { return "" })
 	if err != nil {
 		return err

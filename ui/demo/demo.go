@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"sayso/agent/llm/scripted"
-	"sayso/tools/fspath"
 )
 
 //go:embed project
@@ -71,5 +70,5 @@ func (t *Tour) URL() string { return t.server.URL() }
 // Close stops the model and removes the project.
 func (t *Tour) Close() error {
 	t.server.Close()
-	return fspath.RemoveAll(t.Home)
+	return os.RemoveAll(t.Home)
 }
