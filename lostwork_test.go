@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -31,19 +32,19 @@ var (
 // meddledWith returns a realistic project whose model makes some calls, and in which the user acts before its last reply.
 func meddledWith(t *testing.T, act func(*project), made ...scripted.Call) *project {
 	t.Parallel()
-	var p *project
+	var p atomic.Pointer[project]
 	server, err := scripted.StartFunc(func(request scripted.Request) scripted.Reply {
 		switch len(request.Messages) {
 		case 1:
 			return calls(made...)
 		case 2 + len(made):
-			act(p)
+			act(p.Load())
 		}
 		return says("Done.")
 	})
 	must(t, err)
-	p = projectOn(t, map[string]string{"a": forty()}, server).realistic()
-	return p
+	p.Store(projectOn(t, map[string]string{"a": forty()}, server).realistic())
+	return p.Load()
 }
 
 func TestADraftOutlivesASwitchOfBranch(t *testing.T) {
