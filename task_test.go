@@ -174,6 +174,16 @@ func TestANamedSubAgentGetsItsPromptAndOnlyItsTools(t *testing.T) {
 	wantIn(t, p.request().Results()[2], `no sub-agent "poet"`, "code-reviewer")
 }
 
+func TestASubAgentOfYourOwnMayBeCalledGeneral(t *testing.T) {
+	t.Parallel()
+	p := delegating(t, map[string]string{"../.claude/agents/g.md": "---\nname: general\ndescription: Mine\n---\nBe stern.\n"},
+		func(string, []string) scripted.Reply { return says("Seen.") },
+		calls(scripted.With("task", "prompt", "look", "subagent_type", "general")), calls(task("look")))
+	p.run(0, "-p", "go")
+	wantIn(t, p.subAgentRequests()[0].System, "Be stern.")
+	wantNotIn(t, p.subAgentRequests()[1].System, "Be stern.")
+}
+
 func TestADeniedSubAgentIsNotStarted(t *testing.T) {
 	t.Parallel()
 	p := delegating(t, map[string]string{projectClaude: `{"permissions": {"deny": ["Agent(Explore)"]}}`},

@@ -108,7 +108,7 @@ func (s *subAgent) follow(e event.Event) {
 
 // findSubAgent returns the zero definition for the plain sub-agent, which also answers to the names of Claude Code's own.
 func findSubAgent(named []skill.Definition, name string) (skill.Definition, error) {
-	name = skill.AgentName(name)
+	name = skill.Name(name)
 	var names []string
 	for _, d := range named {
 		if d.Name == name {
@@ -116,7 +116,7 @@ func findSubAgent(named []skill.Definition, name string) (skill.Definition, erro
 		}
 		names = append(names, d.Name)
 	}
-	if slices.Contains([]string{skill.PlainAgent, "explore", "plan"}, name) {
+	if slices.Contains([]string{skill.PlainAgent, "explore", "plan"}, skill.AgentName(name)) {
 		return skill.Definition{}, nil
 	}
 	advice := "Leave subagent_type out"
