@@ -12,7 +12,8 @@ import (
 // covers reports whether a hook's rule may match a call. When in doubt the hook runs.
 func (r Runner) covers(rule string, u *use) bool {
 	tool, body, _ := strings.Cut(rule, "(")
-	if alias := tool + " " + u.tool; tool != u.tool && alias != "Edit Write" && alias != "Task Agent" {
+	sameTool := tool == u.tool || tool == "Edit" && u.tool == "Write" || tool == "Task" && u.tool == "Agent"
+	if !sameTool {
 		return strings.HasPrefix(u.tool, strings.TrimSuffix(tool, "*")) && strings.HasPrefix(tool, "mcp__")
 	}
 	if u.path != "" {

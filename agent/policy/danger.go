@@ -45,8 +45,10 @@ func shortens(name, full string) bool {
 func (p Policy) gitDanger(args []word, at folders) string {
 	at = slices.Clone(at)
 	for len(args) > 0 && args[0].isFlag() {
-		for i := 0; i < len(at) && len(args) > 1 && args[0].text == "-C"; i++ {
-			at[i] = join(at[i], args[1].text)
+		if len(args) > 1 && args[0].text == "-C" {
+			for i, dir := range at {
+				at[i] = join(dir, args[1].text)
+			}
 		}
 		if len(args) > 1 && oneOf(args[0].text, "-C -c --git-dir --work-tree --namespace") {
 			args = args[1:]

@@ -3,6 +3,7 @@ package web
 import (
 	"strconv"
 
+	"github.com/JohannesKaufmann/dom"
 	"golang.org/x/net/html"
 )
 
@@ -13,7 +14,7 @@ const maxPadding = 20
 // The converter fills in every cell of the grid, so a few bytes of spans could cost gigabytes.
 func flattenSparseTables(document *html.Node) {
 	for node := range document.Descendants() {
-		if isElement(node, "table") && isSparse(node) {
+		if dom.NodeName(node) == "table" && isSparse(node) {
 			node.Data = "div"
 		}
 	}
@@ -24,12 +25,12 @@ func isSparse(table *html.Node) bool {
 	// A cell that reaches down can add rows, and push those below it to the right.
 	var deepest, pushed int
 	for row := range table.Descendants() {
-		if !isElement(row, "tr") {
+		if dom.NodeName(row) != "tr" {
 			continue
 		}
 		width := 0
 		for cell := range row.ChildNodes() {
-			if !isElement(cell, "td") && !isElement(cell, "th") {
+			if name := dom.NodeName(cell); name != "td" && name != "th" {
 				continue
 			}
 			cells++
@@ -46,16 +47,7 @@ func isSparse(table *html.Node) bool {
 	return (rows+deepest)*columns+pushed > maxPadding*cells
 }
 
-func isElement(node *html.Node, name string) bool {
-	return node.Type == html.ElementNode && node.Data == name
-}
-
 func span(cell *html.Node, name string) int {
-	for _, attribute := range cell.Attr {
-		if attribute.Key == name {
-			n, _ := strconv.ParseInt(attribute.Val, 10, 16) // One that is too large gives the largest, and any other fault 0.
-			return max(1, int(n))
-		}
-	}
-	return 1
+	n, _ := strconv.ParseInt(dom.GetAttributeOr(cell, name, "1"), 10, 16) // One that is too large gives the largest, and any other fault 0.
+	return max(1, int(n))
 }

@@ -17,6 +17,8 @@ With no argument it is the working tree against HEAD: y keeps what is ticked and
 Of a patch, from a file or from - for stdin, y applies what is ticked. sayso undo takes either back.
 The index, a commit and a range can be read and commented on. On leaving, the comments go to stdout.`
 
+const reviewAsPrompt = "To send a prompt that starts with review, put -- before it"
+
 // reviewFlags are the flags of `sayso review`.
 type reviewFlags struct{ staged, outline, json bool }
 
@@ -28,7 +30,7 @@ func (inv *invocation) reviewCommand() *cobra.Command {
 		Long:  reviewDescription,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) > 1 {
-				return usagef("review takes one word: write a range as A..B. To send a prompt that starts with review, put -- before it")
+				return usagef("review takes one word: write a range as A..B. %s", reviewAsPrompt)
 			}
 			return nil
 		},
@@ -46,7 +48,7 @@ func (inv *invocation) reviewCommand() *cobra.Command {
 func (a *app) review(flags reviewFlags) error {
 	set, err := a.diffToReview(flags.staged)
 	if word := a.prompt(); err != nil && word != "" && word != "-" && !flags.staged && !flags.outline {
-		return usagef("%w. To send a prompt that starts with review, put -- before it", err)
+		return usagef("%w. %s", err, reviewAsPrompt)
 	} else if err != nil {
 		return usageError{err}
 	}

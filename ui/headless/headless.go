@@ -176,9 +176,9 @@ func remedy(review event.Review) string {
 	for _, rule := range review.Rules {
 		flags = append(flags, "--allow "+Quote(rule))
 	}
-	warnings := review.Warnings
+	warnings := slices.Clone(review.Warnings)
 	for _, file := range review.Files {
-		warnings = slices.Concat(warnings, file.Warnings)
+		warnings = append(warnings, file.Warnings...)
 	}
 	mode := "--mode auto"
 	if review.Purpose == event.ForEdits {
